@@ -1,0 +1,36 @@
+SUITES := $(patsubst tests/suites/%/run,test-%,$(wildcard tests/suites/*/run))
+PYTHON ?= python3
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+export DO_NOT_TRACK := 1
+export DBT_SEND_ANONYMOUS_USAGE_STATS := false
+
+.PHONY: install demo test lint suites lock $(SUITES)
+
+install: .venv/installed
+
+.venv/installed: requirements.lock pyproject.toml
+	test -x .venv/bin/uv || { $(PYTHON) -m venv .venv && .venv/bin/python -m pip install --quiet uv; }
+	.venv/bin/uv pip install --quiet --python .venv --compile-bytecode -r requirements.lock -e .
+	touch $@
+
+demo: install
+	bash scripts/demo.sh
+
+test: install
+	.venv/bin/pytest --quiet --numprocesses auto --dist loadfile
+
+lint: install
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy --strict dbt_contracts_gen
+	.venv/bin/lint-imports
+
+# Each folder in tests/suites installs something heavy and has its own target, test-<folder>.
+suites: $(SUITES)
+
+$(SUITES): test-%: install
+	bash tests/suites/$*/run
+
+lock:
+	.venv/bin/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
+		--extra duckdb --group dev pyproject.toml --output-file requirements.lock

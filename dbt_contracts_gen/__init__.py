@@ -1,0 +1,1 @@
+"""Turn data contracts into enforced dbt models, and block breaking changes."""

@@ -1,0 +1,3 @@
+from dbt_contracts_gen.cli.main import main
+
+main()

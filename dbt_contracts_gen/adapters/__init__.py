@@ -1,0 +1,1 @@
+"""What differs between warehouses: one table an adapter. No I/O."""

@@ -1,0 +1,1 @@
+"""Everything outside the process: git, dbt, HTTP and file writes."""

@@ -1,0 +1,1 @@
+"""Contracts to dbt entries, and those entries into the user's files."""

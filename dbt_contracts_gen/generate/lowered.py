@@ -1,0 +1,74 @@
+"""What the contracts ask of a dbt project, before any of it meets the user's files."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.promises import Promise
+
+# Plain data in dbt's shape, already escaped for Jinja and in the syntax of the target release.
+Entry = dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Target:
+    adapter: str
+    dbt_version: tuple[int, ...] = (1, 11, 0)
+
+    @property
+    def tests_key(self) -> str:
+        return "data_tests" if self.dbt_version >= (1, 8) else "tests"
+
+    @property
+    def nests_arguments(self) -> bool:
+        """Before 1.10.8, `arguments:` needs a project flag."""
+        return self.dbt_version >= (1, 10, 8)
+
+    @property
+    def nests_meta(self) -> bool:
+        """From 1.10, a column's meta and tags, and a source's freshness, go under `config`."""
+        return self.dbt_version >= (1, 10)
+
+
+@dataclass(frozen=True, slots=True)
+class Enforcement:
+    """How one promise of one model version is kept, or why it is not."""
+
+    model: str
+    version: str | None
+    promise: Promise
+    constraint: bool = False
+    tests: tuple[str, ...] = ()  # the names of the dbt tests
+    gap: str | None = None  # why nothing enforces it
+
+
+@dataclass(frozen=True, slots=True)
+class Starter:
+    """A model file to write once, because the model has none. From then on it is the user's."""
+
+    stem: str
+    template: str
+    context: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class LoweredModel:
+    """One item of `models:`, with all its versions; or one table of a source."""
+
+    entry: Entry
+    contract_files: tuple[str, ...]
+    location: Location | None
+    source: Entry | None = None  # for a source table: the source's own keys, with no `tables`
+    starters: tuple[Starter, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Lowered:
+    models: tuple[LoweredModel, ...] = ()
+    groups: tuple[Entry, ...] = ()  # those that the project does not define itself
+    macros: tuple[str, ...] = ()  # file names for macros/dcg/, as `macro_text` knows them
+    fixtures: Mapping[str, str] = field(default_factory=dict)  # CSV text by file name
+    enforcements: tuple[Enforcement, ...] = ()
+    remarks: tuple[Finding, ...] = ()

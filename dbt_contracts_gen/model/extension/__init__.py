@@ -1,0 +1,93 @@
+"""Facts that the contract formats have no word for, kept under their one extension key, `dbt`.
+
+The text under each field is published in the JSON Schema and the reference.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from dbt_contracts_gen.model.extension.lifecycle import ColumnLifecycleKeys, ModelLifecycleKeys
+
+TierName = Literal["error", "fatal", "warn", "quarantine"]
+
+
+class RuleKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    expression: str
+    """A SQL condition that every row meets, such as `shipped_at >= ordered_at`."""
+    name: str | None = None
+    """Names the dbt test."""
+    description: str | None = None
+    """Why the rule holds."""
+    severity: TierName = "error"
+    """What a breach does."""
+
+
+class SourceKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    name: str
+    """The dbt source that the table belongs to."""
+    schema: str | None = None
+    """Default: the schema of the contract's server, else the source's name."""
+    database: str | None = None
+    """Default: the dbt target's database."""
+    staging: bool = False
+    """Also write a typed model, `stg_<source>__<table>`."""
+
+
+class AuditKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    quarantine_limit: int | str = "1%"
+    """The most rows to set aside in one run, as a count or a percentage. More is fatal."""
+    watermark: str | None = None
+    """For an incremental model: audit only rows past this column's published maximum."""
+
+
+class ModelKeys(ModelLifecycleKeys, frozen=True, kw_only=True):
+    """On a model, or on the contract as the default for all its models."""
+
+    name: str | None = None
+    """The dbt model's name. Default: the name in the contract."""
+    alias: str | None = None
+    """The table's name. Default: the physical name, else the name that it has today."""
+    access: Literal["public", "protected", "private"] | None = None
+    """Who may `ref()` the model. Default: public."""
+    group: str | None = None
+    """The dbt group. Default: named after the contract's owner."""
+    materialized: str | None = None
+    """Default: what the project says, else a table."""
+    versioned: bool = True
+    """Set to false for a model with no `versions`."""
+    enforce: bool = True
+    """Set to false for tests only, with no enforced dbt contract."""
+    foreign_keys: bool = False
+    """Write references as constraints too, and not only as tests."""
+    source: str | SourceKeys | None = None
+    """We only consume this table: make it a dbt source."""
+    rules: tuple[RuleKeys, ...] = ()
+    """Conditions across the columns of one row."""
+    fixture: bool = False
+    """Write the example rows as a fixture for dbt unit tests."""
+    audit: bool | AuditKeys = False
+    """Publish the table only once its new rows pass (write-audit-publish)."""
+    notice_period: str | None = None
+    """The least notice before a version goes, such as `P3M`. ODCS has no key for it."""
+    consumers: tuple[str, ...] | None = None
+    """Who reads the table. An empty list declares that nobody does."""
+    protect: Literal["readers", "both"] | None = None
+    """`both` also blocks tightened guarantees. Default: readers for models, both for sources."""
+
+
+class ColumnKeys(ColumnLifecycleKeys, frozen=True, kw_only=True):
+    """On a column or a nested field."""
+
+    name: str | None = None
+    """The column's name in the table. Default: the physical name, else the name in the contract."""
+    data_type: str | None = None
+    """The warehouse type, written to dbt as it stands."""
+    quote: bool | None = None
+    """Default: only where the adapter needs it."""
+    unit: str | None = None
+    """What the number counts, such as `cents`. Changing it is a break."""
+    timezone: str | None = None
+    """The zone of a wall-clock time. Changing it is a break."""
+    severity: TierName | dict[str, TierName] = "error"
+    """What a breach does: for all the column's promises, or by key, such as `{pattern: warn}`."""

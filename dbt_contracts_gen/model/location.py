@@ -1,0 +1,25 @@
+"""Where a fact was written."""
+
+from dataclasses import dataclass, replace
+
+# A mapping key, a list index, or (key, value) for "the list item whose key has this value".
+Step = str | int | tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A file, relative to the project with forward slashes, and the keys down to a value in it.
+
+    Lines are costly to track, so `readers.positions` fills them in only for what gets reported.
+    """
+
+    file: str
+    path: tuple[Step, ...] = ()
+    line: int | None = None
+    column: int | None = None
+
+    def child(self, *steps: Step) -> "Location":
+        return replace(self, path=self.path + steps, line=None, column=None)
+
+    def __str__(self) -> str:
+        return ":".join(str(part) for part in (self.file, self.line, self.column) if part)

@@ -1,0 +1,39 @@
+"""What a dbt project already holds, as far as generating depends on it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class ModelFile:
+    """A model's SQL or Python file, with the config that the user gave it anywhere.
+
+    Values that we wrote ourselves are left out, so that a second run sees what the first did.
+    """
+
+    stem: str
+    path: str
+    materialized: str | None = None
+    on_schema_change: str | None = None
+    alias: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ExistingModel:
+    # By version, for the versions that its properties entry lists; the key None when it lists none.
+    files: Mapping[str | None, ModelFile] = field(default_factory=dict)
+    # Each listed version's table name today, whoever wrote it.
+    tables: Mapping[str, str] = field(default_factory=dict)
+    latest_version: str | None = None
+    access: str | None = None  # the user's own
+    group: str | None = None  # the user's own
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectFacts:
+    models: Mapping[str, ExistingModel] = field(default_factory=dict)
+    files: Mapping[str, ModelFile] = field(default_factory=dict)  # every model file, by stem
+    other_refs: frozenset[str] = frozenset()  # seeds and snapshots
+    groups: frozenset[str] = frozenset()  # the user's own
+    # What the project's config gives a new file in the folder that we write to.
+    default_materialized: str | None = None

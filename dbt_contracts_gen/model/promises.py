@@ -1,0 +1,219 @@
+"""What a reader may rely on about a table's rows, however it was spelled or is enforced."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from decimal import Decimal
+from enum import Enum
+
+from dbt_contracts_gen.model.location import Location
+
+# A column's name, then the steps into it: field names, ITEMS and KEYS.
+ColumnPath = tuple[str, ...]
+ITEMS = "[]"  # every item of an array, or every value of a map
+KEYS = "{}"  # every key of a map
+
+Value = str | Decimal | bool | None
+Bound = Decimal | str  # dates and times are ISO 8601 text
+
+
+def dotted(path: ColumnPath) -> str:
+    return ".".join(path).replace(f".{ITEMS}", ITEMS).replace(f".{KEYS}", KEYS)
+
+
+@dataclass(frozen=True, slots=True)
+class Interval:
+    """The values between two bounds. A missing bound is open."""
+
+    minimum: Bound | None = None
+    maximum: Bound | None = None
+    exclusive_minimum: bool = False
+    exclusive_maximum: bool = False
+
+    def __str__(self) -> str:
+        if self.minimum is not None and self.minimum == self.maximum:
+            return f"= {self.minimum}"
+        sides = (
+            (">" if self.exclusive_minimum else ">=", self.minimum),
+            ("<" if self.exclusive_maximum else "<=", self.maximum),
+        )
+        return " and ".join(f"{sign} {bound}" for sign, bound in sides if bound is not None)
+
+
+@dataclass(frozen=True, slots=True)
+class Threshold:
+    """A measured value must lie inside the interval, or outside it."""
+
+    interval: Interval
+    outside: bool = False
+
+    def __str__(self) -> str:
+        return f"not ({self.interval})" if self.outside else str(self.interval)
+
+
+@dataclass(frozen=True, slots=True)
+class NotNull:
+    column: ColumnPath
+
+
+@dataclass(frozen=True, slots=True)
+class Unique:
+    """No two rows share these values. A null in a lone column is not a duplicate."""
+
+    columns: tuple[ColumnPath, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class PrimaryKey:
+    """Unique together, and none of them null."""
+
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    columns: tuple[str, ...]
+    to_model: str  # a model's name, or `source_name.table` for a dbt source
+    to_columns: tuple[str, ...]
+    to_version: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class AllowedValues:
+    column: ColumnPath
+    values: tuple[Value, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Pattern:
+    """The regular expression is found somewhere in the value, as in JSON Schema."""
+
+    column: ColumnPath
+    pattern: str
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    column: ColumnPath
+    format: str  # email, uuid, ...
+
+
+@dataclass(frozen=True, slots=True)
+class Length:
+    """Characters of a text, or items of an array. Both bounds are inclusive."""
+
+    column: ColumnPath
+    minimum: int | None = None
+    maximum: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    column: ColumnPath
+    interval: Interval
+
+
+@dataclass(frozen=True, slots=True)
+class RowRule:
+    """A SQL condition that is false for no row."""
+
+    expression: str
+
+
+class MetricName(Enum):
+    NULL_VALUES = "null_values"
+    MISSING_VALUES = "missing_values"
+    INVALID_VALUES = "invalid_values"
+    DUPLICATE_VALUES = "duplicate_values"
+    ROW_COUNT = "row_count"
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    """A count of rows, or their percentage of all rows, held to a threshold."""
+
+    metric: MetricName
+    threshold: Threshold
+    columns: tuple[ColumnPath, ...] = ()
+    percent: bool = False
+    values: tuple[Value, ...] = ()  # those that count as missing, or as valid
+    pattern: str | None = None  # what a valid value matches
+    window: timedelta | None = None  # count only rows whose `window_column` is this recent
+    window_column: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SqlCheck:
+    """A query that returns one number, held to a threshold."""
+
+    query: str
+    threshold: Threshold
+    column: ColumnPath | None = None
+    dialect: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Freshness:
+    """The newest value of the column is at most this old."""
+
+    column: str
+    max_age: timedelta
+
+
+@dataclass(frozen=True, slots=True)
+class Opaque:
+    """A promise that we can compare but not understand: prose, or another engine's check."""
+
+    kind: str
+    detail: str
+    column: ColumnPath | None = None
+
+
+Guarantee = (
+    NotNull
+    | Unique
+    | PrimaryKey
+    | Reference
+    | AllowedValues
+    | Pattern
+    | Format
+    | Length
+    | Range
+    | RowRule
+    | Metric
+    | SqlCheck
+    | Freshness
+    | Opaque
+)
+
+
+class Tier(Enum):
+    """What a breach does. Quarantine is an error wherever the model has no audit step."""
+
+    ERROR = "error"
+    QUARANTINE = "quarantine"
+    WARN = "warn"
+
+
+@dataclass(frozen=True, slots=True)
+class Promise:
+    guarantee: Guarantee
+    tier: Tier = Tier.ERROR
+    where: str | None = None  # holds only for rows that meet this SQL condition
+    name: str | None = field(default=None, compare=False)
+    description: str | None = field(default=None, compare=False)
+    location: Location | None = field(default=None, compare=False)
+
+
+def columns_of(guarantee: Guarantee) -> tuple[ColumnPath, ...]:
+    """The columns that a guarantee names. SQL text is not searched."""
+    match guarantee:
+        case Unique() | Metric():
+            return guarantee.columns
+        case PrimaryKey() | Reference():
+            return tuple((name,) for name in guarantee.columns)
+        case Freshness():
+            return ((guarantee.column,),)
+        case RowRule():
+            return ()
+        case _:
+            return (guarantee.column,) if guarantee.column else ()

@@ -1,0 +1,16 @@
+"""The `generate` section of dcg.yml."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class GenerateSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """What `dcg generate` writes, and where."""
+
+    folder: str | None = None
+    """For models that have no file yet. Default: `contracts` in the first model path."""
+    default_decimal: tuple[int, int] = (38, 9)
+    """The precision and scale of a decimal whose contract gives none."""
+    catalogs: tuple[Literal["datahub", "openmetadata"], ...] = ()
+    """Also write the `meta` keys that these catalogs read."""
