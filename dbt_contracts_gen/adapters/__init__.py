@@ -1,1 +1,40 @@
 """What differs between warehouses: one table an adapter. No I/O."""
+
+from functools import cache
+from importlib import import_module
+
+from dbt_contracts_gen.adapters.adapter import Adapter
+from dbt_contracts_gen.model.errors import DcgError, suggest
+
+# Each names a module in `tables`, which holds one table or a few close relatives.
+_TABLES = (
+    "duckdb",
+    "postgres",
+    "snowflake",
+    "bigquery",
+    "databricks",
+    "redshift",
+    "trino",
+    "clickhouse",
+    "sqlserver",
+)
+
+
+@cache
+def all_adapters() -> tuple[Adapter, ...]:
+    modules = (import_module(f"{__name__}.tables.{name}") for name in _TABLES)
+    return tuple(adapter for module in modules for adapter in module.ADAPTERS)
+
+
+@cache
+def find_adapter(name: str) -> Adapter | None:
+    """By dbt's name for it, or by a contract's server type."""
+    name = name.lower()
+    return next((a for a in all_adapters() if name == a.name or name in a.aliases), None)
+
+
+def get_adapter(name: str) -> Adapter:
+    if adapter := find_adapter(name):
+        return adapter
+    known = (adapter.name for adapter in all_adapters())
+    raise DcgError(f"there is no type table for the adapter `{name}`", suggest(name, known))

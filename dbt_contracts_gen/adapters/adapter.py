@@ -1,0 +1,113 @@
+"""The shape of an adapter's table."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dbt_contracts_gen.adapters.type_writing import write_type
+from dbt_contracts_gen.model.types import DataType
+
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+# dbt writes constraints only where it writes a `create table` with a column list.
+TABLE_MATERIALIZATIONS = ("table", "incremental")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Sql:
+    """Expressions with `{slots}`. None means that the warehouse has no way to say it."""
+
+    matches: str | None  # {pattern}, a literal, is found anywhere in {value}
+    ago: str  # the instant {seconds} ago
+    wall_clock: str  # {instant} as a time without a zone, in {zone}
+    length: str = "length({value})"
+    remainder: str = "mod({value}, {divisor})"
+    backslash_escapes: bool = False
+    literal_prefix: str = ""
+    booleans: tuple[str, str] = ("true", "false")
+    utc_suffix: str = "+00:00"
+    # Inside native nested types. {item} names each item within {condition}.
+    field: str | None = None  # {name} is an identifier, {key} the same as a literal
+    any_item: str | None = None
+    item_count: str | None = None
+    distinct_item_count: str | None = None
+    map_keys: str | None = None
+    map_values: str | None = None
+    # The same inside JSON, for warehouses that store nested data so.
+    json: "JsonSql | None" = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class JsonSql:
+    field: str
+    scalar: str  # {value} as {type}, with a JSON null as null
+    any_item: str
+    item_count: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Adapter:
+    name: str
+    dialect: str  # sqlglot's
+    aliases: tuple[str, ...] = ()  # how contracts and profiles also name it
+    # Native type names in lower case, space-separated with `_` for a space, and what they mean.
+    # None: what the name means everywhere.
+    reads: Mapping[str, DataType | None]
+    # Spellings by the keys of `type_writing`; a missing key falls back to a wider type.
+    writes: Mapping[str, str]
+    max_precision: int = 38
+    max_length: int | None = None  # of sized text; longer is written unsized
+    enforces_length: bool = True
+    enforced: frozenset[str] = frozenset({"not_null"})
+    declared: frozenset[str] = frozenset()  # accepted and shown, but not checked
+    names_constraints: bool = False
+    quotes: str = '""'
+    folds: Literal["lower", "upper"] | None = None
+    reserved: frozenset[str] = frozenset()
+    sql: Sql
+    meanings: Mapping[str, DataType | None] = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        meanings = {name: type_ for names, type_ in self.reads.items() for name in names.split()}
+        object.__setattr__(self, "meanings", meanings)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    def needs_quotes(self, name: str) -> bool:
+        if not _PLAIN_NAME.fullmatch(name) or name.lower() in self.reserved:
+            return True
+        # Where names fold up, people still write them in lower case and mean the folded name.
+        return self.folds is not None and name not in (name.lower(), self.fold(name))
+
+    def quote(self, name: str) -> str:
+        opening, closing = self.quotes
+        return f"{opening}{name.replace(closing, closing * 2)}{closing}"
+
+    def identifier(self, name: str) -> str:
+        return self.quote(name) if self.needs_quotes(name) else name
+
+    def fold(self, name: str) -> str:
+        """What an unquoted name resolves to."""
+        return name.upper() if self.folds == "upper" else name.lower()
+
+    def literal(self, text: str) -> str:
+        if self.sql.backslash_escapes:
+            text = text.replace("\\", "\\\\").replace("'", "\\'").replace("\n", "\\n")
+        else:
+            text = text.replace("'", "''")
+        return f"{self.sql.literal_prefix}'{text}'"
+
+    def enforces(self, constraint: str, materialized: str | None) -> bool:
+        return constraint in self.enforced and materialized in TABLE_MATERIALIZATIONS
+
+    def render(self, data_type: DataType, *, nullable: bool = True) -> str:
+        """The narrowest native type that holds every value. Raises `Unwritable` if none does."""
+        return write_type(data_type, self, nullable)
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())

@@ -1,0 +1,1 @@
+"""One module a warehouse, each with its `ADAPTERS`."""

@@ -1,0 +1,65 @@
+"""BigQuery.
+
+dbt checks a contract with `cast(null as <type>)`, and BigQuery takes no sizes in a cast. So types
+are written unsized, in a form that holds every value of the sized one.
+"""
+
+from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
+from dbt_contracts_gen.model import types as t
+
+BIGQUERY = Adapter(
+    name="bigquery",
+    dialect="bigquery",
+    reads={
+        "string float64 bool boolean date time datetime interval bytes json geography": None,
+        "int64 int smallint integer bigint tinyint byteint": t.BIGINT,
+        "numeric decimal": decimal(38, 9),
+        "bignumeric bigdecimal": decimal(76, 38),
+        "timestamp": t.TIMESTAMP_TZ,
+    },
+    writes={
+        "text": "string",
+        "int64": "int64",
+        "decimal": "numeric",
+        "wide_decimal": "bignumeric",
+        "float64": "float64",
+        "boolean": "bool",
+        "date": "date",
+        "time": "time",
+        "timestamp": "datetime",
+        "timestamp_tz": "timestamp",
+        "interval": "interval",
+        "binary": "bytes",
+        "json": "json",
+        "array": "array<{item}>",
+        "array_of_arrays": "json",
+        "map": "array<struct<key {key}, value {item}>>",
+        "struct": "struct<{fields}>",
+        "field": "{name} {type}",
+    },
+    max_precision=76,
+    enforces_length=False,
+    declared=words("primary_key foreign_key"),
+    quotes="``",
+    reserved=words(
+        RESERVED + "any array asc assert_rows_modified at between by collate contains cube current"
+        " default define desc end enum escape except exclude exists extract fetch following"
+        " grouping groups hash if ignore interval lateral limit lookup merge natural new no nulls"
+        " of outer over partition preceding proto qualify range recursive respect rollup rows set"
+        " some struct tablesample to treat unbounded unnest window within"
+    ),
+    sql=Sql(
+        matches="regexp_contains(cast({value} as string), {pattern})",
+        ago="timestamp_sub(current_timestamp(), interval {seconds} second)",
+        wall_clock="datetime({instant}, {zone})",
+        remainder="mod(cast({value} as bignumeric), cast('{divisor}' as bignumeric))",
+        backslash_escapes=True,
+        field="{value}.{name}",
+        any_item="exists (select 1 from unnest({value}) as {item} where {condition})",
+        item_count="array_length({value})",
+        distinct_item_count="(select count(distinct item) from unnest({value}) as item)",
+        map_keys="array(select entry.key from unnest({value}) as entry)",
+    ),
+)
+ADAPTERS = (BIGQUERY,)

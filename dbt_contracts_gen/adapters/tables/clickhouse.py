@@ -1,0 +1,65 @@
+"""ClickHouse. Type names are case-sensitive, and a column holds nulls only as `Nullable`."""
+
+from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, timestamp
+from dbt_contracts_gen.model import types as t
+
+CLICKHOUSE = Adapter(
+    name="clickhouse",
+    dialect="clickhouse",
+    reads={
+        "string fixedstring int16 int32 int64 int128 int256 uint8 uint16 uint32 uint64 uint128"
+        " float32 float64 bool date date32 uuid json ipv4 ipv6": None,
+        "int8": t.TINYINT,
+        "float": t.FLOAT,
+        "decimal": decimal(10, 0),
+        "datetime": timestamp(0),
+        "datetime64": timestamp(3),
+    },
+    writes={
+        "nullable": "Nullable({type})",
+        "text": "String",
+        **{f"int{bits}": f"Int{bits}" for bits in (8, 16, 32, 64, 128, 256)},
+        **{f"uint{bits}": f"UInt{bits}" for bits in (8, 16, 32, 64, 128, 256)},
+        "decimal": "Decimal({precision}, {scale})",
+        "float32": "Float32",
+        "float64": "Float64",
+        "boolean": "Bool",
+        "date": "Date32",
+        "timestamp": "DateTime64(6)",
+        "timestamp_ns": "DateTime64(9)",
+        "timestamp_tz": "DateTime64(6, 'UTC')",
+        "timestamp_tz_ns": "DateTime64(9, 'UTC')",
+        "binary": "String",
+        "uuid": "UUID",
+        "array": "Array({item})",
+        "map": "Map({key}, {item})",
+        "struct": "Tuple({fields})",
+        "field": "{name} {type}",
+    },
+    max_precision=76,
+    enforces_length=False,
+    enforced=words("check"),
+    names_constraints=True,
+    quotes="``",
+    reserved=words(
+        RESERVED + "array between by end except final format global index interval limit offset"
+        " prewhere sample settings table to top"
+    ),
+    sql=Sql(
+        matches="match(toString({value}), {pattern})",
+        ago="subtractSeconds(now64(6), {seconds})",
+        wall_clock="toTimeZone({instant}, {zone})",
+        length="lengthUTF8({value})",
+        remainder="modulo({value}, {divisor})",
+        backslash_escapes=True,
+        utc_suffix="",
+        field="tupleElement({value}, {key})",
+        any_item="arrayExists({item} -> ifNull({condition}, false), {value})",
+        item_count="length({value})",
+        distinct_item_count="length(arrayDistinct({value}))",
+        map_keys="mapKeys({value})",
+        map_values="mapValues({value})",
+    ),
+)
+ADAPTERS = (CLICKHOUSE,)

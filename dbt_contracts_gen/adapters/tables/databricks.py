@@ -1,0 +1,74 @@
+"""Databricks and Spark."""
+
+from dataclasses import replace
+
+from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
+from dbt_contracts_gen.model import types as t
+
+SPARK = Adapter(
+    name="spark",
+    dialect="spark",
+    aliases=("dataframe", "hive"),
+    reads={
+        "string tinyint byte smallint short int integer bigint long real double boolean date"
+        " timestamp_ntz timestamp_ltz binary": None,
+        "float": t.FLOAT,
+        "decimal dec numeric": decimal(10, 0),
+        "timestamp": t.TIMESTAMP_TZ,
+    },
+    writes={
+        "text": "string",
+        "int8": "tinyint",
+        "int16": "smallint",
+        "int32": "int",
+        "int64": "bigint",
+        "decimal": "decimal({precision},{scale})",
+        "float32": "float",
+        "float64": "double",
+        "boolean": "boolean",
+        "date": "date",
+        "timestamp": "timestamp_ntz",
+        "timestamp_tz": "timestamp",
+        "binary": "binary",
+        "array": "array<{item}>",
+        "map": "map<{key}, {item}>",
+        "struct": "struct<{fields}>",
+        "field": "{name}: {type}",
+    },
+    enforces_length=False,
+    # dbt-spark adds constraints after the table is built, and only for Delta.
+    enforced=frozenset(),
+    quotes="``",
+    reserved=words(
+        RESERVED + "anti any authorization both check collate column constraint current_date"
+        " current_time current_timestamp current_user default end escape except fetch filter"
+        " foreign grant lateral leading minus natural offset only outer overlaps primary"
+        " references semi session_user some table time to trailing unique unknown user"
+    ),
+    sql=Sql(
+        matches="cast({value} as string) rlike {pattern}",
+        ago="current_timestamp() - interval '{seconds}' second",
+        wall_clock="convert_timezone({zone}, cast({instant} as timestamp_ntz))",
+        backslash_escapes=True,
+        field="{value}.{name}",
+        any_item="exists({value}, {item} -> {condition})",
+        item_count="array_size({value})",
+        distinct_item_count="array_size(array_distinct({value}))",
+        map_keys="map_keys({value})",
+        map_values="map_values({value})",
+    ),
+)
+DATABRICKS = replace(
+    SPARK,
+    name="databricks",
+    dialect="databricks",
+    aliases=(),
+    reads={**SPARK.reads, "variant": None},
+    writes={**SPARK.writes, "json": "variant"},
+    enforced=words("not_null check"),
+    declared=words("primary_key foreign_key"),
+    # Unnamed ones collide, or are made again on each incremental run.
+    names_constraints=True,
+)
+ADAPTERS = (DATABRICKS, SPARK)

@@ -1,0 +1,59 @@
+"""Redshift. Nested data is `super`.
+
+Keys are not declared: the planner trusts them unchecked, so a duplicate would give wrong answers.
+"""
+
+from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.tables.common import decimal, text
+from dbt_contracts_gen.adapters.tables.postgres import POSTGRES
+
+REDSHIFT = Adapter(
+    name="redshift",
+    dialect="redshift",
+    reads={
+        "smallint int2 int integer int4 bigint int8 real float4 float float8 double_precision"
+        " boolean bool date time timetz timestamp timestamp_without_time_zone timestamptz"
+        " timestamp_with_time_zone varbyte varbinary super geometry geography hllsketch": None,
+        "text string varchar nvarchar character_varying": text(256),
+        "char character nchar": text(1, padded=True),
+        "bpchar": text(256, padded=True),
+        "decimal numeric": decimal(18, 0),
+    },
+    writes={
+        "text": "varchar(max)",
+        "varchar": "varchar({length})",
+        "int16": "smallint",
+        "int32": "integer",
+        "int64": "bigint",
+        "decimal": "decimal({precision},{scale})",
+        "float32": "real",
+        "float64": "double precision",
+        "boolean": "boolean",
+        "date": "date",
+        "time": "time",
+        "time_tz": "timetz",
+        "timestamp": "timestamp",
+        "timestamp_tz": "timestamptz",
+        "binary": "varbyte",
+        "json": "super",
+    },
+    max_length=65_535,
+    folds="lower",
+    reserved=POSTGRES.reserved
+    | words(
+        "aes128 aes256 allowoverwrite az64 backup between blanksasnull bytedict bzip2 credentials"
+        " current_user_id deflate defrag delta delta32k disable emptyasnull enable encode encrypt"
+        " encryption explicit globaldict256 globaldict64k gzip identity ignore interval language"
+        " lun luns lzo lzop minus mostly16 mostly32 mostly8 new nulls off offline oid old open"
+        " parallel partition percent permissions pivot raw readratio recover rejectlog resort"
+        " respect restore snapshot sysdate system tag tdes text255 text32k timestamp top"
+        " truncatecolumns unnest unpivot wallet without"
+    ),
+    sql=Sql(
+        matches="regexp_instr(cast({value} as varchar(max)), {pattern}, 1, 1, 0, 'p') > 0",
+        ago="dateadd(second, -{seconds}, getdate())",
+        wall_clock="convert_timezone({zone}, {instant})",
+        backslash_escapes=True,
+    ),
+)
+ADAPTERS = (REDSHIFT,)

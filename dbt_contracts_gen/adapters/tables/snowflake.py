@@ -1,0 +1,61 @@
+"""Snowflake. Nested data is semi-structured: `object`, `array` and `variant`."""
+
+from dbt_contracts_gen.adapters.adapter import Adapter, JsonSql, Sql, words
+from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, text
+from dbt_contracts_gen.model import types as t
+
+SNOWFLAKE = Adapter(
+    name="snowflake",
+    dialect="snowflake",
+    reads={
+        "text string varchar nvarchar nvarchar2 char_varying boolean date time datetime timestamp"
+        " timestamp_ntz timestampntz timestamp_tz timestamptz timestamp_ltz timestampltz"
+        " timestamp_with_time_zone timestamp_without_time_zone timestamp_with_local_time_zone"
+        " binary varbinary variant object array geography geometry": None,
+        "char character nchar": text(1),
+        "number decimal dec numeric int integer bigint smallint tinyint byteint": decimal(38, 0),
+        "float float4 float8 double double_precision real": t.DOUBLE,
+    },
+    writes={
+        "text": "varchar",
+        "varchar": "varchar({length})",
+        "int32": "integer",
+        "int64": "bigint",
+        "decimal": "number({precision},{scale})",
+        "float64": "float",
+        "boolean": "boolean",
+        "date": "date",
+        "time": "time",
+        "timestamp": "timestamp_ntz",
+        "timestamp_tz": "timestamp_tz",
+        "binary": "binary",
+        "json": "variant",
+        "array": "array",
+        "map": "object",
+        "struct": "object",
+    },
+    max_length=16_777_216,
+    declared=words("primary_key unique foreign_key"),
+    folds="upper",
+    reserved=words(
+        RESERVED + "alter any between by check column connect constraint current current_date"
+        " current_time current_timestamp current_user delete drop exists following grant ilike"
+        " increment insert lateral localtime localtimestamp minus natural of qualify regexp revoke"
+        " rlike row rows sample set some start table tablesample to trigger try_cast unique update"
+        " values whenever"
+    ),
+    sql=Sql(
+        # regexp_like would anchor the pattern at both ends.
+        matches="regexp_instr(cast({value} as varchar), {pattern}) > 0",
+        ago="dateadd(second, -{seconds}, current_timestamp())",
+        wall_clock="cast(convert_timezone({zone}, {instant}) as timestamp_ntz)",
+        backslash_escapes=True,
+        json=JsonSql(
+            field="strip_null_value(get({value}, {key}))",
+            scalar="cast({value} as {type})",
+            any_item="array_size(filter(cast({value} as array), {item} -> {condition})) > 0",
+            item_count="array_size({value})",
+        ),
+    ),
+)
+ADAPTERS = (SNOWFLAKE,)

@@ -1,0 +1,95 @@
+"""SQL Server and Fabric. Nested data is JSON in text.
+
+Keys are tested and not declared: Fabric does not check them, SQL Server cannot index unbounded
+text, and its unique constraint allows only one null. Regular expressions need SQL Server 2025.
+"""
+
+from dataclasses import replace
+
+from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, integer, text, timestamp
+from dbt_contracts_gen.model import types as t
+
+SQLSERVER = Adapter(
+    name="sqlserver",
+    dialect="tsql",
+    aliases=("mssql", "synapse"),
+    reads={
+        "varchar nvarchar smallint int integer bigint money smallmoney real float date time"
+        " datetime2 smalldatetime datetimeoffset binary varbinary uniqueidentifier xml": None,
+        "char nchar": text(1, padded=True),
+        "bit": t.BOOLEAN,
+        "tinyint": integer(8, unsigned=True),
+        "decimal numeric": decimal(18, 0),
+        "datetime": timestamp(3),
+    },
+    writes={
+        "text": "nvarchar(max)",
+        "varchar": "nvarchar({length})",
+        "char": "nchar({length})",
+        "uint8": "tinyint",
+        "int16": "smallint",
+        "int32": "int",
+        "int64": "bigint",
+        "decimal": "decimal({precision},{scale})",
+        "float32": "real",
+        "float64": "float",
+        "boolean": "bit",
+        "date": "date",
+        "time": "time(6)",
+        "timestamp": "datetime2(6)",
+        "timestamp_ns": "datetime2(7)",
+        "timestamp_tz": "datetimeoffset(6)",
+        "timestamp_tz_ns": "datetimeoffset(7)",
+        "binary": "varbinary(max)",
+        "uuid": "uniqueidentifier",
+    },
+    max_length=4_000,
+    reserved=words(
+        RESERVED + "add alter any asc authorization backup begin between break browse bulk by"
+        " cascade check checkpoint close clustered coalesce collate column commit compute"
+        " constraint contains continue convert current current_date current_time"
+        " current_timestamp current_user cursor database dbcc deallocate declare default delete"
+        " deny desc disk distributed double drop dump end errlvl escape except exec execute exists"
+        " exit external fetch file fillfactor foreign freetext function goto grant holdlock"
+        " identity if index insert key kill lineno load merge national nocheck nonclustered nullif"
+        " of off offsets open option outer over percent pivot plan precision primary print proc"
+        " procedure public raiserror read reconfigure references replication restore restrict"
+        " return revert revoke rollback rowcount rule save schema session_user set setuser"
+        " shutdown some statistics system_user table tablesample textsize to top tran transaction"
+        " trigger truncate unique unpivot update use user values varying view waitfor while"
+    ),
+    sql=Sql(
+        matches=None,
+        ago="dateadd(second, -{seconds}, sysdatetimeoffset())",
+        wall_clock="cast({instant} at time zone {zone} as datetime2(6))",
+        # len() would not count trailing spaces.
+        length="(len({value} + 'x') - 1)",
+        remainder="({value} % {divisor})",
+        literal_prefix="N",
+        booleans=("1", "0"),
+    ),
+)
+FABRIC = replace(
+    SQLSERVER,
+    name="fabric",
+    dialect="fabric",
+    aliases=(),
+    reads={
+        "varchar smallint int integer bigint real float date varbinary uniqueidentifier": None,
+        "char": text(1, padded=True),
+        "bit": t.BOOLEAN,
+        "decimal numeric": decimal(18, 0),
+    },
+    writes={
+        key: spelling.replace("nvarchar", "varchar").replace("nchar", "char")
+        for key, spelling in SQLSERVER.writes.items()
+        if key != "uint8" and not key.startswith(("timestamp_ns", "timestamp_tz"))
+    }
+    # Fabric stores no offsets, so an instant is its time in UTC.
+    | {"timestamp_tz": "datetime2(6)"},
+    max_length=8_000,
+    quotes="[]",
+    sql=replace(SQLSERVER.sql, utc_suffix=""),
+)
+ADAPTERS = (SQLSERVER, FABRIC)
