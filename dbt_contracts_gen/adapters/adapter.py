@@ -20,6 +20,7 @@ class Sql:
     matches: str | None  # {pattern}, a literal, is found anywhere in {value}
     ago: str  # the instant {seconds} ago
     wall_clock: str  # {instant} as a time without a zone, in {zone}
+    regex: Literal["full", "re2", "postgres", "posix"] = "full"
     length: str = "length({value})"
     remainder: str = "mod({value}, {divisor})"
     backslash_escapes: bool = False
@@ -84,7 +85,7 @@ class Adapter:
         return self.folds is not None and name not in (name.lower(), self.fold(name))
 
     def quote(self, name: str) -> str:
-        opening, closing = self.quotes
+        opening, closing = self.quotes[0], self.quotes[1]
         return f"{opening}{name.replace(closing, closing * 2)}{closing}"
 
     def identifier(self, name: str) -> str:

@@ -41,6 +41,7 @@ class Enforcement:
     promise: Promise
     constraint: bool = False
     tests: tuple[str, ...] = ()  # the names of the dbt tests
+    source_freshness: bool = False  # by `dbt source freshness`
     gap: str | None = None  # why nothing enforces it
 
 

@@ -1,6 +1,6 @@
 """Where a fact was written."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 # A mapping key, a list index, or (key, value) for "the list item whose key has this value".
 Step = str | int | tuple[str, str]
@@ -19,7 +19,7 @@ class Location:
     column: int | None = None
 
     def child(self, *steps: Step) -> "Location":
-        return replace(self, path=self.path + steps, line=None, column=None)
+        return Location(self.file, self.path + steps)
 
     def __str__(self) -> str:
         return ":".join(str(part) for part in (self.file, self.line, self.column) if part)

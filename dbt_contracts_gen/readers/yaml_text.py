@@ -5,7 +5,7 @@ libyaml parses. We build the values, because PyYAML follows YAML 1.1, where `no`
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +39,7 @@ class Hints:
     text: frozenset[str] = frozenset()  # `name: null` is the word "null"
     flags: frozenset[str] = frozenset()  # `required: yes` is true
     value_lists: frozenset[str] = frozenset()  # in `enum: [True, NULL]` both are words
+    plain: Callable[[str], Any] | None = None  # reads unquoted scalars in place of YAML 1.2
 
 
 NO_HINTS = Hints()
@@ -109,6 +110,7 @@ class _Builder:
     def __init__(self, file: str, hints: Hints) -> None:
         self.file = file
         self.hints = hints
+        self.plain = hints.plain or _plain
         self.hinted = hints.text | hints.flags
         self.anchors: dict[str, tuple[Any, int, int]] = {}  # value, size, height
         self.values = 0
@@ -152,7 +154,7 @@ class _Builder:
                 return text if text not in ("", "~") else None
             if text.lower() in FLAG_WORDS:
                 return FLAG_WORDS[text.lower()]
-        return _plain(text)
+        return self.plain(text)
 
     def sequence(self, stream: Iterator[Any], depth: int, key: str | None) -> list[Any]:
         items: list[Any] = []

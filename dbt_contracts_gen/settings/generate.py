@@ -12,5 +12,7 @@ class GenerateSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     """For models that have no file yet. Default: `contracts` in the first model path."""
     default_decimal: tuple[int, int] = (38, 9)
     """The precision and scale of a decimal whose contract gives none."""
+    test_constraints: bool = True
+    """Also test what a constraint enforces. Turn it off to save those queries."""
     catalogs: tuple[Literal["datahub", "openmetadata"], ...] = ()
     """Also write the `meta` keys that these catalogs read."""

@@ -51,6 +51,7 @@ BIGQUERY = Adapter(
     ),
     sql=Sql(
         matches="regexp_contains(cast({value} as string), {pattern})",
+        regex="re2",
         ago="timestamp_sub(current_timestamp(), interval {seconds} second)",
         wall_clock="datetime({instant}, {zone})",
         remainder="mod(cast({value} as bignumeric), cast('{divisor}' as bignumeric))",

@@ -48,6 +48,7 @@ CLICKHOUSE = Adapter(
     ),
     sql=Sql(
         matches="match(toString({value}), {pattern})",
+        regex="re2",
         ago="subtractSeconds(now64(6), {seconds})",
         wall_clock="toTimeZone({instant}, {zone})",
         length="lengthUTF8({value})",

@@ -64,6 +64,7 @@ DUCKDB = Adapter(
     ),
     sql=Sql(
         matches="regexp_matches(cast({value} as varchar), {pattern})",
+        regex="re2",
         ago="current_timestamp - to_seconds({seconds})",
         wall_clock="timezone({zone}, {instant})",
         field="struct_extract({value}, {key})",

@@ -54,6 +54,7 @@ POSTGRES = Adapter(
     ),
     sql=Sql(
         matches="cast({value} as text) ~ {pattern}",
+        regex="postgres",
         ago="current_timestamp - {seconds} * interval '1 second'",
         wall_clock="timezone({zone}, {instant})",
         remainder="mod(cast({value} as numeric), {divisor})",

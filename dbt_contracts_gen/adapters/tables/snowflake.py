@@ -47,6 +47,7 @@ SNOWFLAKE = Adapter(
     sql=Sql(
         # regexp_like would anchor the pattern at both ends.
         matches="regexp_instr(cast({value} as varchar), {pattern}) > 0",
+        regex="posix",
         ago="dateadd(second, -{seconds}, current_timestamp())",
         wall_clock="cast(convert_timezone({zone}, {instant}) as timestamp_ntz)",
         backslash_escapes=True,

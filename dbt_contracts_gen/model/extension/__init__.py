@@ -64,8 +64,8 @@ class ModelKeys(ModelLifecycleKeys, frozen=True, kw_only=True):
     """We only consume this table: make it a dbt source."""
     rules: tuple[RuleKeys, ...] = ()
     """Conditions across the columns of one row."""
-    fixture: bool = False
-    """Write the example rows as a fixture for dbt unit tests."""
+    fixture: bool = True
+    """Write the contract's example rows, if it has any, as a fixture for dbt unit tests."""
     audit: bool | AuditKeys = False
     """Publish the table only once its new rows pass (write-audit-publish)."""
     notice_period: str | None = None

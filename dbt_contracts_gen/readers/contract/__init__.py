@@ -1,0 +1,1 @@
+"""The two contract formats, and the parts that they share."""

@@ -1,0 +1,90 @@
+"""Find contract files, tell their format, and read them."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.errors import DcgError, closest
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.readers.contract.dcs import read_dcs
+from dbt_contracts_gen.readers.contract.node import Node
+from dbt_contracts_gen.readers.contract.odcs import read_odcs
+from dbt_contracts_gen.readers.contract.refs import HINTS, Documents, Fetch
+from dbt_contracts_gen.readers.files import FileTree, read_text
+from dbt_contracts_gen.readers.positions import located_errors
+from dbt_contracts_gen.readers.yaml_text import load_yaml
+
+CONTRACT_ENDINGS = (".yaml", ".yml", ".json")
+_NEWEST_MAJOR = {"dataContractSpecification": 1, "apiVersion": 3}
+
+
+def contract_files(tree: FileTree, paths: Iterable[str]) -> list[str]:
+    """The files named, and those in the folders named that may be contracts."""
+    found = (
+        file
+        for path in paths
+        for file in tree.files_under(path)
+        if file == path or file.lower().endswith(CONTRACT_ENDINGS)
+    )
+    return list(dict.fromkeys(found))
+
+
+def read_contract(tree: FileTree, path: str, *, fetch: Fetch | None = None) -> Contract:
+    contract = read_if_contract(tree, path, Documents(tree, fetch))
+    if contract is None:
+        raise _not_a_contract(path)
+    return contract
+
+
+def read_contracts(
+    tree: FileTree, paths: Iterable[str], *, fetch: Fetch | None = None
+) -> tuple[Contract, ...]:
+    """Other YAML in a folder, such as shared definitions, is passed over."""
+    documents = Documents(tree, fetch)
+    files = contract_files(tree, paths)
+    return tuple(filter(None, (read_if_contract(tree, file, documents) for file in files)))
+
+
+def read_if_contract(tree: FileTree, path: str, documents: Documents) -> Contract | None:
+    text = read_text(tree, path)
+    if text is None:
+        raise DcgError("there is no such file", "correct the path", Location(path))
+    with located_errors(tree):
+        document = load_yaml(text, path, HINTS)
+        marker = _marker(document, path)
+        if marker is None:
+            return None
+        root = Node(document, Location(path))
+        _refuse_newer(root, marker)
+        documents.add(path, document)
+        contract = (read_odcs if marker == "apiVersion" else read_dcs)(root, documents)
+    return replace(contract, document=document, includes=tuple(sorted(documents.used - {path})))
+
+
+def _marker(document: Any, path: str) -> str | None:
+    if not isinstance(document, dict):
+        return None
+    if "dataContractSpecification" in document:
+        return "dataContractSpecification"
+    if str(document.get("kind")).lower() == "datacontract":
+        return "apiVersion"
+    # Passing over a contract with a mistyped first line would leave its table unguarded.
+    is_dcs = isinstance(document.get("models"), dict) and document.keys() & {"info", "id"}
+    is_odcs = isinstance(document.get("schema"), list) and document.keys() & {"apiVersion", "id"}
+    if is_dcs or is_odcs or closest("dataContractSpecification", document, cutoff=0.85):
+        raise _not_a_contract(path)
+    return None
+
+
+def _not_a_contract(path: str) -> DcgError:
+    fix = "start it with `dataContractSpecification: 1.2.1`, or `kind: DataContract` for ODCS"
+    return DcgError("the file does not say that it is a contract", fix, Location(path, line=1))
+
+
+def _refuse_newer(root: Node, marker: str) -> None:
+    major = re.match(r"[vV]?(\d{1,9})", root.text(marker) or "")
+    if major and int(major[1]) > _NEWEST_MAJOR[marker]:
+        cause = f"`{marker}: {root.text(marker)}` is newer than this release can read"
+        raise DcgError(cause, "upgrade dbt-contracts-gen", root.place(marker))
