@@ -1,0 +1,1 @@
+"""Who reads a model or a column, and what a change does to them."""

@@ -1,0 +1,65 @@
+"""A team that reads our tables: what it reads, what it needs, and what it has agreed to."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from decimal import Decimal
+
+from dbt_contracts_gen.model.location import Location
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """One model that a consumer reads."""
+
+    model: str
+    version: str | None = None  # None follows the latest
+    columns: tuple[str, ...] | None = None  # dotted for nested fields; None is not stated
+    freshness: timedelta | None = None
+    max_null_percent: Mapping[str, Decimal] = field(default_factory=dict)
+    allowed_values: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    location: Location | None = field(default=None, compare=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.model}.v{self.version}" if self.version else self.model
+
+    def is_of(self, model: str, version: str | None, latest: str | None) -> bool:
+        """Whether this reads that version. An unversioned model has only the one."""
+        if self.model != model:
+            return False
+        return version is None or (self.version or latest or version) == version
+
+
+@dataclass(frozen=True, slots=True)
+class Consumer:
+    name: str
+    team: str
+    contact: str | None = None  # an email address, or a channel
+    reads: tuple[Read, ...] = ()
+    type: str = "application"  # as dbt's exposures name it
+    description: str | None = None
+    url: str | None = None
+    approvers: tuple[str, ...] = ()  # as CODEOWNERS names them
+    file: str = ""
+
+    @property
+    def email(self) -> str | None:
+        user, at, domain = (self.contact or "").partition("@")
+        return self.contact if user and at and "." in domain and " " not in user + domain else None
+
+    def reads_of(self, model: str, version: str | None, latest: str | None) -> tuple[Read, ...]:
+        return tuple(read for read in self.reads if read.is_of(model, version, latest))
+
+
+@dataclass(frozen=True, slots=True)
+class Approval:
+    """One consumer's agreement to the one finding that has this fingerprint."""
+
+    consumer: str
+    fingerprint: str
+    rule: str
+    subject: str
+    reason: str
+    author: str
+    file: str
