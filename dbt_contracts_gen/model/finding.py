@@ -1,15 +1,30 @@
 """Something to tell the user. Findings are data; only reports format them."""
 
 from dataclasses import dataclass
+from datetime import date
 from enum import Enum
 
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.semver import Bump
 
 
 class Severity(Enum):
     ERROR = "error"
     WARNING = "warning"
     INFO = "info"
+
+
+@dataclass(frozen=True, slots=True)
+class Waiver:
+    """A committed exception for the one finding that has this fingerprint."""
+
+    fingerprint: str
+    rule: str
+    subject: str
+    reason: str
+    author: str
+    expires: date  # the last day on which it holds
+    location: Location | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,3 +37,24 @@ class Finding:
     model: str | None = None
     version: str | None = None
     column: str | None = None
+    # What changed, free of wording and position. The fingerprint follows it.
+    facts: tuple[str, ...] = ()
+    bump: Bump = Bump.NONE  # what the change asks of the contract's version
+    # Further lines for the reader, as (label, text), such as ("affects", "loss_ratio (finance)").
+    details: tuple[tuple[str, str], ...] = ()
+    waiver: Waiver | None = None
+    excerpt: str | None = None  # the line that `location` points at
+
+    @property
+    def subject(self) -> str:
+        version = f"v{self.version}" if self.version else None
+        return ".".join(part for part in (self.model, version, self.column) if part)
+
+    @property
+    def fingerprint(self) -> str:
+        """Stays the same when files move or wording changes, and not when the change does."""
+        from hashlib import sha256
+
+        file = self.location.file if self.location else ""
+        parts = (self.rule, self.subject, *(self.facts or (file, self.message)))
+        return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,15 @@
+"""A promise as a dbt project keeps it."""
+
+from dataclasses import dataclass
+
+from dbt_contracts_gen.model.promises import Promise
+
+# Kinds of `Opaque` guarantee.
+SINGULAR_TEST = "singular test"
+PROSE = "text"
+
+
+@dataclass(frozen=True, slots=True)
+class DbtPromise(Promise):
+    checked: bool = True  # false for a constraint that the warehouse or a view ignores
+    tolerance: int = 0  # failing rows that the test lets through

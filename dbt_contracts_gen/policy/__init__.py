@@ -1,0 +1,1 @@
+"""Severity, waivers and version arithmetic: findings to a verdict. No I/O."""

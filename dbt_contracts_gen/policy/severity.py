@@ -1,0 +1,57 @@
+"""The severities that dcg.yml sets."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from dbt_contracts_gen.model.errors import DcgError, suggest
+from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.policy.standing import Standing
+from dbt_contracts_gen.settings import SETTINGS_FILE
+from dbt_contracts_gen.settings.check import CheckSettings, Override
+
+EVERY_BLOCKING_RULE = "*"
+
+
+def configured(finding: Finding, standing: Standing, settings: CheckSettings) -> Finding | None:
+    """None when the rule is off."""
+    tables = [settings.severity]
+    tables += (o.severity for o in settings.overrides if _selects(o, finding, standing))
+    level: str = finding.severity.value
+    for table in tables:
+        blocks = level == Severity.ERROR.value or finding.severity is Severity.ERROR
+        level = table.get(finding.rule) or (blocks and table.get(EVERY_BLOCKING_RULE)) or level
+    return None if level == "off" else replace(finding, severity=Severity(level))
+
+
+def without_blocking(finding: Finding) -> Finding:
+    if finding.severity is not Severity.ERROR:
+        return finding
+    details = (*finding.details, ("allowed because", "the gate is set to warn only"))
+    return replace(finding, severity=Severity.WARNING, details=details)
+
+
+def check_rule_ids(settings: CheckSettings, known: Iterable[str]) -> None:
+    at = Location(SETTINGS_FILE, ("check",))
+    tables = [(at, settings.severity)]
+    tables += ((at.child("overrides", n), o.severity) for n, o in enumerate(settings.overrides))
+    ids = {*known, EVERY_BLOCKING_RULE}
+    for place, table in tables:
+        for rule_id in (key for key in table if key not in ids):
+            cause = f"there is no rule `{rule_id}`"
+            raise DcgError(cause, suggest(rule_id, ids), place.child("severity", rule_id))
+
+
+def _selects(override: Override, finding: Finding, standing: Standing) -> bool:
+    names = [finding.model, f"{finding.model}.v{finding.version}"] if finding.model else []
+    folders = [path.replace("\\", "/").removeprefix("./").rstrip("/") for path in override.paths]
+    selectors = (
+        (override.models, names),
+        (override.tags, standing.tags),
+        ([pattern for path in folders for pattern in (path, f"{path}/*")], standing.files),
+    )
+    return all(
+        not patterns or any(fnmatchcase(value, pattern) for pattern in patterns for value in values)
+        for patterns, values in selectors
+    )

@@ -1,0 +1,179 @@
+"""The parts of dbt's manifest that we read.
+
+A `Raw` field stays as bytes until someone needs it, so comparing two nodes decodes next to nothing.
+"""
+
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.semver import dbt_version
+
+T = TypeVar("T")
+NULL = Raw(b"null")
+Version = str | int | float | None
+
+
+class Switch(Struct, frozen=True, gc=False):
+    enforced: bool | None = None
+    enabled: bool | None = None
+
+
+class Config(Struct, frozen=True, gc=False):
+    enabled: bool | None = True
+    materialized: str | None = None
+    alias: str | None = None
+    schema: str | None = None
+    database: str | None = None
+    access: str | None = None
+    contract: Switch | None = None
+    latest_version_pointer: Switch | bool | None = None
+    grants: Raw = NULL
+    meta: Raw = NULL
+    severity: str | None = None
+    where: str | None = None
+    limit: int | None = None
+    error_if: str | None = None
+    fail_calc: str | None = None
+
+
+class DependsOn(Struct, frozen=True, gc=False):
+    nodes: tuple[str, ...] | None = ()
+
+
+class Node(Struct, frozen=True, gc=False):
+    """A model, seed, snapshot, test, source or exposure."""
+
+    unique_id: str
+    name: str
+    resource_type: str = ""
+    package_name: str = ""
+    original_file_path: str = ""
+    patch_path: str | None = None
+    database: str | None = None
+    schema: str | None = None
+    alias: str | None = None
+    relation_name: str | None = None
+    config: Config | None = None
+    unrendered_config: Raw = NULL
+    raw_code: Raw = NULL
+    description: Raw = NULL
+    tags: tuple[str, ...] | None = ()
+    meta: Raw = NULL
+    columns: Raw = NULL
+    constraints: Raw = NULL
+    contract: Switch | bool | None = None
+    access: str | None = None
+    group: str | None = None
+    version: Version = None
+    latest_version: Version = None
+    deprecation_date: str | None = None
+    refs: Raw = NULL
+    depends_on: DependsOn | None = None
+    attached_node: str | None = None
+    column_name: str | None = None
+    test_metadata: Raw = NULL
+    source_name: str | None = None
+    freshness: Raw = NULL
+    loaded_at_field: str | None = None
+
+    @property
+    def settings(self) -> Config:
+        return self.config or Config()
+
+    @property
+    def v(self) -> str | None:
+        return dbt_version(self.version)
+
+    @property
+    def enabled(self) -> bool:
+        return self.settings.enabled is not False
+
+    @property
+    def enforced(self) -> bool:
+        switch = self.settings.contract or self.contract
+        return bool(switch.enforced if isinstance(switch, Switch) else switch)
+
+    @property
+    def is_guarded(self) -> bool:
+        """It is built, and has an enforced dbt contract or a data contract."""
+        built = self.enabled and self.settings.materialized != "ephemeral"
+        return built and (self.enforced or self.data_contract is not None)
+
+    @property
+    def data_contract(self) -> dict[str, Any] | None:
+        for raw in (self.settings.meta, self.meta):
+            found = mapping(raw).get("data_contract")
+            if isinstance(found, dict):
+                return found
+        return None
+
+    @property
+    def parents(self) -> tuple[str, ...]:
+        return (self.depends_on and self.depends_on.nodes) or ()
+
+    @property
+    def file(self) -> str:
+        return self.original_file_path.replace("\\", "/")
+
+    @property
+    def properties_file(self) -> str | None:
+        return self.patch_path and self.patch_path.split("://")[-1].replace("\\", "/")
+
+
+class Constraint(Struct, frozen=True):
+    type: str
+    expression: str | None = None
+    columns: tuple[str, ...] | None = None
+    to: str | None = None
+    to_columns: tuple[str, ...] | None = None
+
+
+class ColumnInfo(Struct, frozen=True):
+    name: str
+    data_type: str | None = None
+    description: str | None = None
+    quote: bool | None = None
+    constraints: tuple[Constraint, ...] | None = None
+    meta: dict[str, Any] | None = None
+    config: dict[str, Any] | None = None
+    tags: tuple[str, ...] | None = None
+
+
+class GenericTest(Struct, frozen=True):
+    name: str
+    namespace: str | None = None
+    kwargs: dict[str, Any] | None = None
+
+
+class Ref(Struct, frozen=True):
+    name: str
+    version: Version = None
+
+
+def decoded(raw: Raw, shape: Any, fallback: T) -> T:
+    try:
+        value: T | None = msgspec.json.decode(raw, type=shape | None)
+    except msgspec.DecodeError as error:
+        cause = f"the manifest is not as dbt writes it: {error}"
+        raise DcgError(cause, "make it again with `dbt parse`") from None
+    return fallback if value is None else value
+
+
+def mapping(raw: Raw) -> dict[str, Any]:
+    value = msgspec.json.decode(raw)
+    return value if isinstance(value, dict) else {}
+
+
+def columns_in(node: Node) -> list[ColumnInfo]:
+    none: dict[str, ColumnInfo] = {}
+    return list(decoded(node.columns, dict[str, ColumnInfo], none).values())
+
+
+def refs_in(node: Node) -> list[Ref]:
+    """Before schema v9 a ref is a list, and has no version."""
+    none: list[Ref | list[str]] = []
+    refs = decoded(node.refs, list[Ref | list[str]], none)
+    return [ref if isinstance(ref, Ref) else Ref(ref[-1]) for ref in refs if ref]

@@ -1,0 +1,34 @@
+"""Warnings on the way to a result: short, and fewer when there are many of a kind."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.readers.files import FileTree
+from dbt_contracts_gen.readers.positions import Locator
+from dbt_contracts_gen.reports.escaping import one_line
+
+MANY = 12
+SHOWN_OF_A_KIND = 3
+# These hold the only copy of text that a run replaces.
+_ALWAYS_SHOWN = frozenset({"hand-edit"})
+
+
+def remarks_text(findings: Iterable[Finding], tree: FileTree, *, condense: bool = True) -> str:
+    everything = list(dict.fromkeys(findings))
+    seen: Counter[str] = Counter()
+    left_out: Counter[str] = Counter()
+    locator, lines = Locator(tree), []
+    for finding in everything:
+        seen[finding.rule] += 1
+        is_surplus = len(everything) > MANY and seen[finding.rule] > SHOWN_OF_A_KIND
+        if condense and is_surplus and finding.rule not in _ALWAYS_SHOWN:
+            left_out[finding.rule] += 1
+            continue
+        place = f"{locator.locate(finding.location)}: " if finding.location else ""
+        level = "note" if finding.severity is Severity.INFO else "warning"
+        lines += [f"{place}{level}[{finding.rule}]: {finding.message}", f"  help: {finding.help}"]
+    if left_out:
+        counts = ", ".join(f"{count} {rule}" for rule, count in left_out.most_common())
+        lines.append(f"and more of the same: {counts}; `dcg generate --verbose` shows all")
+    return "".join(f"{one_line(line)}\n" for line in lines)
