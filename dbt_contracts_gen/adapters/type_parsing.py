@@ -43,7 +43,7 @@ def is_native(text: str, adapter: Adapter) -> bool:
     if _WRAPPER.fullmatch(tidy) or _ZONED_CLICKHOUSE.fullmatch(tidy):
         return "nullable" in adapter.writes
     plain = _split(tidy)
-    if plain is None or plain[0] not in adapter.meanings or "[" in tidy:
+    if plain is None or plain[0] not in adapter.meanings or re.search(r"\[|^interval ", tidy):
         return False
     size = plain[1]
     if size and not size.isdigit():
@@ -55,8 +55,8 @@ def is_native(text: str, adapter: Adapter) -> bool:
 
 def _split(tidy: str) -> tuple[str, str | None, str | None] | None:
     """`timestamp(3) with time zone` is ("timestamp_with_time_zone", "3", None)."""
-    name, size, scale = tidy, None, None
-    if "(" in tidy or "[" in tidy:
+    name, size, scale = "interval" if tidy.startswith("interval ") else tidy, None, None
+    if "(" in name or "[" in name:
         plain = _PLAIN.fullmatch(tidy)
         if plain is None:
             return None

@@ -90,7 +90,6 @@ def _violations(contract: Contract) -> Iterator[tuple[tuple[Step, ...], str, str
     if validator.is_valid(document):
         return
     errors = list(validator.iter_errors(document))
-    # When one key fails, the validator also calls its well-formed siblings and parents unexpected.
     failing = {tuple(e.instance_path[:n]) for e in errors for n in range(len(e.instance_path))}
     failing |= {tuple(e.instance_path) for e in errors if e.kind.name != "unevaluatedProperties"}
     known = _known_keys(contract.standard)
@@ -99,16 +98,24 @@ def _violations(contract: Contract) -> Iterator[tuple[tuple[Step, ...], str, str
         if _is_excused(error, path, value, contract):
             continue
         if error.kind.name in ("unevaluatedProperties", "additionalProperties"):
-            echo = (
-                error.kind.name == "unevaluatedProperties" and tuple(error.instance_path) in failing
-            )
-            for key in error.kind.unexpected:
-                if not (echo and (key in known or _is_old(contract))):
-                    meant = None if key in known else closest(key, known, cutoff=0.8)
-                    fix = f"did you mean `{meant}`?" if meant else "move it to `customProperties`"
-                    yield (*path, key), f"`{key}` is not allowed here", fix
+            for key in _truly_unexpected(error, errors, failing, known):
+                meant = None if key in known else closest(key, known, cutoff=0.8)
+                fix = f"did you mean `{meant}`?" if meant else "move it to `customProperties`"
+                yield (*path, key), f"`{key}` is not allowed here", fix
         else:
             yield path, *_explain(error, path, value)
+
+
+def _truly_unexpected(
+    error: Any, errors: list[Any], failing: set[tuple[Step, ...]], known: frozenset[str]
+) -> list[str]:
+    """When one key fails, the validator calls its well-formed siblings and parents unexpected."""
+    keys: list[str] = error.kind.unexpected
+    if error.kind.name != "unevaluatedProperties":
+        return keys
+    twins = (e for e in errors if e.instance_path == error.instance_path)
+    keys = min((e.kind.unexpected for e in twins if e.kind.name == error.kind.name), key=len)
+    return [key for key in keys if key not in known or tuple(error.instance_path) not in failing]
 
 
 def _follow(document: Any, steps: list[Step]) -> tuple[tuple[Step, ...], Any]:

@@ -63,7 +63,13 @@ MEANINGS = {name: meaning for names, meaning in _GROUPS.items() for name in name
 
 # Servers that contracts name and that we write no dbt for.
 FOREIGN_MEANINGS: dict[str, dict[str, DataType]] = {
-    "oracle": {"date": timestamp(0), "long": t.TEXT},
+    "oracle": {
+        "date": timestamp(0),
+        "long": t.TEXT,
+        "rowid": t.TEXT,
+        "urowid": t.TEXT,
+        "bfile": t.BINARY,
+    },
     "mysql": {"float": t.FLOAT, "timestamp": t.TIMESTAMP_TZ},
 }
 

@@ -21,7 +21,7 @@ from dbt_contracts_gen.readers.contract.table import (
     Table,
     column_keys,
     distinct_columns,
-    read_bounds,
+    read_limits,
     typed_values,
 )
 
@@ -149,7 +149,11 @@ class _Fields:
         else:
             within = (*within, node.inherited.at) if node.inherited else within
             type_, children = self.shape(node, path, within)
+        if config and (portable := config.text("portableType")):
+            type_ = parse_type(portable, None)
         self.promises(node, path, type_)
+        if config:
+            read_limits(config.optional("limits"), path, type_, self.table)
         tags = node.words("tags")
         return Column(
             name=path[-1],
@@ -209,7 +213,7 @@ class _Fields:
         name = node.text("format")
         if name and (type_ is None or type_.kind is t.Kind.TEXT):
             table.promise(p.Format(path, name.lower()), node.place("format"))
-        read_bounds(node, path, type_, table)
+        read_bounds(node, path, table)
         read_quality(node, table, path, type_)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from dbt_contracts_gen.adapters import find_adapter
-from dbt_contracts_gen.model.contract import Contract, ServiceLevel, Standard
+from dbt_contracts_gen.model.contract import Contract, Server, ServiceLevel, Standard
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import Interface, Owner
@@ -26,7 +26,7 @@ def read_odcs(root: Node, documents: Documents) -> Contract:
     remarks: list[Finding] = []
     custom = Custom(root)
     defaults = custom.child("dbt")
-    servers = tuple(common.read_server(n.prose("server") or "", n) for n in root.listed("servers"))
+    servers = tuple(map(_server, root.listed("servers")))
     types = [server.type for server in servers]
     server_type = next((kind for kind in types if find_adapter(kind)), types[0] if types else None)
     nodes: dict[str, Node] = {}
@@ -61,6 +61,7 @@ def read_odcs(root: Node, documents: Documents) -> Contract:
     about, price = root.optional("description"), root.optional("price")
     price_parts = (price.prose(key) for key in ("priceAmount", "priceCurrency", "priceUnit"))
     period = defaults.prose("notice_period") or custom.prose("noticePeriod")
+    status = (root.prose("status") or "").lower()
     return Contract(
         id=root.text("id") or root.prose("name") or root.at.file,
         version=version,
@@ -69,7 +70,7 @@ def read_odcs(root: Node, documents: Documents) -> Contract:
         interfaces=tuple(interface(name, node) for name, node in nodes.items()),
         title=root.prose("name"),
         description=about.prose("purpose") or root.prose("description"),
-        status=(root.prose("status") or "").lower() or None,
+        status=None if status in ("", "unspecified") else status,
         owner=owner,
         domain=root.prose("domain"),
         tags=root.words("tags"),
@@ -84,6 +85,13 @@ def read_odcs(root: Node, documents: Documents) -> Contract:
         servers=servers,
         remarks=tuple(remarks),
     )
+
+
+def _server(node: Node) -> Server:
+    """What ODCS has no key or type for, such as a topic, is in the custom properties."""
+    custom = Custom(node)
+    facts = custom.data | node.data | {"type": custom.prose("customType") or node.prose("type")}
+    return common.read_server(node.prose("server") or "", Node(facts, node.at))
 
 
 def _end_of_life(levels: tuple[ServiceLevel, ...], model: str) -> date | None:

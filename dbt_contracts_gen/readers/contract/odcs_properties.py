@@ -19,7 +19,7 @@ from dbt_contracts_gen.readers.contract.table import (
     Table,
     column_keys,
     distinct_columns,
-    read_bounds,
+    read_limits,
     typed_values,
 )
 
@@ -82,7 +82,10 @@ class Properties:
         self.table.enter(path, keys, node.at)
         kind, children = self.children(node, path)
         type_ = common.with_digits(self.type_of(node, options, kind, children), custom, options)
+        if portable := custom.text("portableType"):
+            type_ = parse_type(portable, None)
         self.promises(node, options, custom, path, type_)
+        read_limits(custom.optional("limits"), path, type_, self.table)
         for required in options.words("required"):
             found = (c.name for c in children if required in (c.logical_name, c.name))
             self.table.promise(p.NotNull((*path, next(found, required))), options.place("required"))
@@ -168,7 +171,7 @@ class Properties:
             name = options.text("format")
             if name and (type_ is None or type_.kind is Kind.TEXT):
                 table.promise(p.Format(path, name.lower()), options.place("format"))
-            read_bounds(options, path, type_, table)
+            read_bounds(options, path, table)
             if size := options.count("dimensions"):
                 table.promise(p.Length(path, size, size), options.place("dimensions"))
         read_quality(node, table, path, type_)

@@ -56,6 +56,9 @@ def read_quality(
 def foreign_check(check: Node, path: p.ColumnPath | None = None) -> p.Opaque:
     """A check in another engine's language."""
     body = check.data.get("implementation", check.data.get("specification", check.data))
+    if check.prose("engine") == "dbt-contracts-gen":  # what `dcg export` had no other way to say
+        note = check.child("implementation")
+        return p.Opaque(note.text("kind") or "text", note.text("detail") or "", path)
     text = body.strip() if isinstance(body, str) else json.dumps(body, sort_keys=True)
     return p.Opaque(f"{check.prose('engine') or check.prose('type') or 'custom'} check", text, path)
 
@@ -69,7 +72,8 @@ def _guarantees(
     if kind == "text" or not (kind or name or query):
         return [p.Opaque("text", check.prose("description") or "", path)]
     if query and kind in ("sql", ""):
-        dialect = check.text("dialect")
+        custom = (c for c in check.listed("customProperties") if c.prose("property") == "dialect")
+        dialect = check.text("dialect") or next((entry.text("value") for entry in custom), None)
         thresholds = _thresholds(check, table)
         checks = [p.SqlCheck(query.strip(), limit, path, dialect) for limit in thresholds]
         return [*checks] or [p.Opaque("SQL check with no threshold", query.strip(), path)]

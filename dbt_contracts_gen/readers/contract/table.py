@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError, suggest
@@ -17,6 +17,7 @@ from dbt_contracts_gen.readers.yaml_text import FLAG_WORDS, written
 
 MAX_FIELDS = 50_000  # in one table, with every `$ref` expanded
 MAX_NESTING = 30
+_KIND_ORDER = {kind: rank for rank, kind in enumerate(get_args(p.Guarantee))}
 _WARN_WORDS = ("warn", "warning", "info", "low", "minor", "trivial")
 # What a column's `severity` mapping calls each guarantee.
 SEVERITY_KEYS: dict[type, str] = {
@@ -118,7 +119,9 @@ class Table:
             guarantee = p.RowRule(rule.expression.strip())
             place = at.child("rules", index)
             self.promise(guarantee, place, tier_named(rule.severity), rule.name, rule.description)
-        return tuple(self._promises.values())
+        # By kind, so that the order does not depend on how a format spells each promise.
+        promises = self._promises.values()
+        return tuple(sorted(promises, key=lambda promise: _KIND_ORDER[type(promise.guarantee)]))
 
     def retarget(self, resolve: "dict[p.Reference, p.Reference]") -> None:
         """Swap references for the same ones under their targets' dbt names."""
@@ -162,13 +165,10 @@ def _typed(item: Any, type_: DataType | None, at: Location) -> p.Value:
         value = as_number(item)
     elif type_ and type_.kind is Kind.BOOLEAN:
         value = FLAG_WORDS.get(written(item).lower())
-    if value is None:
-        cause = f"`{written(item)}` is not a value of the column's type, {type_}"
-        raise DcgError(cause, "correct the value or the type", at)
-    return value
+    return written(item) if value is None else value
 
 
-def read_bounds(node: Node, path: p.ColumnPath, type_: DataType | None, table: Table) -> None:
+def read_bounds(node: Node, path: p.ColumnPath, table: Table) -> None:
     """The limits that both formats spell as JSON Schema does."""
     data = node.data
     for low, high in (("minLength", "maxLength"), ("minItems", "maxItems")):
@@ -176,15 +176,15 @@ def read_bounds(node: Node, path: p.ColumnPath, type_: DataType | None, table: T
             shortest, longest = node.count(low) or None, node.count(high)
             if shortest is not None or longest is not None:
                 place = node.place(high if high in data else low)
-                _refuse_empty(shortest, longest, place)
+                _doubt_empty(shortest, longest, place, table)
                 table.promise(p.Length(path, shortest, longest), place)
     if pattern := node.text("pattern"):
         table.promise(p.Pattern(path, pattern), node.place("pattern"))
     if keys := [key for key in _RANGE_KEYS if data.get(key) is not None]:
-        minimum, above = _bound(node, "minimum", "exclusiveMinimum", type_)
-        maximum, below = _bound(node, "maximum", "exclusiveMaximum", type_)
+        minimum, above = _bound(node, "minimum", "exclusiveMinimum")
+        maximum, below = _bound(node, "maximum", "exclusiveMaximum")
         if minimum is not None or maximum is not None:
-            _refuse_empty(minimum, maximum, node.place(keys[0]))
+            _doubt_empty(minimum, maximum, node.place(keys[0]), table)
             interval = p.Interval(minimum, maximum, above, below)
             table.promise(p.Range(path, interval), node.place(keys[0]))
     if divisor := node.number("multipleOf"):
@@ -199,12 +199,8 @@ def read_bounds(node: Node, path: p.ColumnPath, type_: DataType | None, table: T
 _RANGE_KEYS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
 
 
-def _bound(
-    node: Node, inclusive_key: str, exclusive_key: str, type_: DataType | None
-) -> tuple[p.Bound | None, bool]:
+def _bound(node: Node, inclusive_key: str, exclusive_key: str) -> tuple[p.Bound | None, bool]:
     def read(key: str) -> p.Bound | None:
-        if type_ and type_.kind in NUMERIC_KINDS:
-            return node.number(key)
         number = as_number(node.data.get(key))
         return node.text(key) if number is None else number
 
@@ -219,6 +215,9 @@ def _bound(
     return (inclusive, False) if inclusive_is_tighter else (exclusive, True)
 
 
-def _refuse_empty(low: p.Bound | int | None, high: p.Bound | int | None, at: Location) -> None:
+def _doubt_empty(
+    low: p.Bound | int | None, high: p.Bound | int | None, at: Location, table: Table
+) -> None:
     if isinstance(low, Decimal | int) and isinstance(high, Decimal | int) and low > high:
-        raise DcgError(f"no value is at least {low} and at most {high}", "correct the limits", at)
+        message = f"no value is at least {low} and at most {high}"
+        table.remark("limits-contradict", message, "correct the limits", at)
