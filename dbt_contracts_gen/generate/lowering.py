@@ -44,6 +44,12 @@ def lower(
     )
 
 
+def refuse_clashes(contracts: Sequence[Contract]) -> None:
+    """Raise if two contracts describe the same version of a model."""
+    tables = ((contract, table) for contract in contracts for table in contract.interfaces)
+    by_model([Subject(contract, table) for contract, table in tables if table.role is Role.MODEL])
+
+
 def _source_tables(scope: Scope) -> list[Subject]:
     tables: dict[tuple[str, str], Subject] = {}
     for subject in scope.subjects:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError, closest
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.readers.contract.dcs import read_dcs
@@ -48,19 +48,32 @@ def read_contracts(
 
 
 def read_if_contract(tree: FileTree, path: str, documents: Documents) -> Contract | None:
+    loaded = load_contract_file(tree, path)
+    with located_errors(tree):
+        return loaded and interpret(loaded, documents)
+
+
+def load_contract_file(tree: FileTree, path: str) -> Contract | None:
+    """The file's format and document, and nothing more yet. None if it is no contract."""
     text = read_text(tree, path)
     if text is None:
         raise DcgError("there is no such file", "correct the path", Location(path))
+    document = load_yaml(text, path, HINTS)
+    marker = _marker(document, path)
+    if marker is None:
+        return None
     with located_errors(tree):
-        document = load_yaml(text, path, HINTS)
-        marker = _marker(document, path)
-        if marker is None:
-            return None
-        root = Node(document, Location(path))
-        _refuse_newer(root, marker)
-        documents.add(path, document)
-        contract = (read_odcs if marker == "apiVersion" else read_dcs)(root, documents)
-    return replace(contract, document=document, includes=tuple(sorted(documents.used - {path})))
+        _refuse_newer(Node(document, Location(path)), marker)
+    standard = Standard.ODCS if marker == "apiVersion" else Standard.DCS
+    return Contract(path, None, path, standard, document=document)
+
+
+def interpret(loaded: Contract, documents: Documents) -> Contract:
+    documents.add(loaded.file, loaded.document)
+    read = read_odcs if loaded.standard is Standard.ODCS else read_dcs
+    contract = read(Node(loaded.document, Location(loaded.file)), documents)
+    includes = tuple(sorted(documents.used - {loaded.file}))
+    return replace(contract, document=loaded.document, includes=includes)
 
 
 def _marker(document: Any, path: str) -> str | None:

@@ -1,9 +1,11 @@
 """The project that a command works on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.readers.files import Folder
 from dbt_contracts_gen.readers.settings import read_settings
 from dbt_contracts_gen.settings import Settings
@@ -19,6 +21,14 @@ class Workspace:
     @property
     def root(self) -> Path:
         return self.tree.root
+
+    def existing(self, paths: Sequence[Path]) -> list[str]:
+        """Paths from the command line, taken from the current folder or else from the project's."""
+        found = [path if path.exists() else self.root / path for path in paths]
+        for given, path in zip(paths, found, strict=True):
+            if not path.exists():
+                raise DcgError("there is no such file", "correct the path", Location(str(given)))
+        return [self.tree.relative(path) for path in found]
 
 
 def find_root(project_dir: Path | None, *, need_project: bool = True) -> Path:

@@ -128,7 +128,7 @@ class Checks:
             known = target.subject.interface.columns if target.subject else ()
             column = next((c for c in known if name in (c.name, c.logical_name)), None)
             if known and column is None:
-                self.doubt("reference-unresolved", f"{reference.to_model} has no column {name}")
+                self.doubt("reference-broken", f"{reference.to_model} has no column {name}")
                 raise Gap(f"{reference.to_model} has no column {name}")
             spelled = identifier_of(column, self.scope) if column else self.adapter.identifier(name)
             fields.append(encode_argument(spelled))

@@ -210,10 +210,7 @@ class _Fields:
         if values := node.items("enum"):
             at = node.place("enum")
             table.promise(p.AllowedValues(path, typed_values(values, type_, at)), at)
-        name = node.text("format")
-        if name and (type_ is None or type_.kind is t.Kind.TEXT):
-            table.promise(p.Format(path, name.lower()), node.place("format"))
-        read_bounds(node, path, table)
+        read_limits(node, path, type_, table)
         read_quality(node, table, path, type_)
 
 

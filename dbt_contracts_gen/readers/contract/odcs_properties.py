@@ -168,10 +168,7 @@ class Properties:
                 at = holder.place("enum")
                 table.promise(p.AllowedValues(path, typed_values(_enum(holder), type_, at)), at)
         if options.data:
-            name = options.text("format")
-            if name and (type_ is None or type_.kind is Kind.TEXT):
-                table.promise(p.Format(path, name.lower()), options.place("format"))
-            read_bounds(options, path, table)
+            read_limits(options, path, type_, table)
             if size := options.count("dimensions"):
                 table.promise(p.Length(path, size, size), options.place("dimensions"))
         read_quality(node, table, path, type_)

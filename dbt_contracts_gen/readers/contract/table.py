@@ -168,9 +168,13 @@ def _typed(item: Any, type_: DataType | None, at: Location) -> p.Value:
     return written(item) if value is None else value
 
 
-def read_bounds(node: Node, path: p.ColumnPath, table: Table) -> None:
+def read_limits(node: Node, path: p.ColumnPath, type_: DataType | None, table: Table) -> None:
     """The limits that both formats spell as JSON Schema does."""
     data = node.data
+    if not data:
+        return
+    if (name := node.text("format")) and (type_ is None or type_.kind is Kind.TEXT):
+        table.promise(p.Format(path, name.lower()), node.place("format"))
     for low, high in (("minLength", "maxLength"), ("minItems", "maxItems")):
         if low in data or high in data:
             shortest, longest = node.count(low) or None, node.count(high)
