@@ -1,0 +1,1 @@
+"""Fit lowered entries into the project's own properties files."""

@@ -1,0 +1,171 @@
+"""From contracts to the file changes that they ask of a project. Nothing is written."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from dbt_contracts_gen.external.pending import FileChange, PendingTree
+from dbt_contracts_gen.generate.lowered import Enforcement, Lowered, LoweredModel, Target
+from dbt_contracts_gen.generate.lowering import lower
+from dbt_contracts_gen.generate.macros import macro_text
+from dbt_contracts_gen.generate.merge import own_files
+from dbt_contracts_gen.generate.merge.equal_tests import StandIn
+from dbt_contracts_gen.generate.merge.project import Placed, PropertiesMerge
+from dbt_contracts_gen.generate.merge.properties import Key
+from dbt_contracts_gen.generate.placement import Placement, file_name
+from dbt_contracts_gen.generate.survey import Survey, survey_project
+from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.readers.contract.refs import Fetch
+from dbt_contracts_gen.readers.contracts import contract_files, read_contracts
+from dbt_contracts_gen.readers.files import FileTree
+from dbt_contracts_gen.readers.positions import located_errors
+from dbt_contracts_gen.readers.templates import Templates
+from dbt_contracts_gen.settings import Settings
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    changes: tuple[FileChange, ...]
+    findings: tuple[Finding, ...]  # of lowering and merging; their lines are not filled in
+    contracts: tuple[Contract, ...]  # those that were asked for
+    enforcements: tuple[Enforcement, ...]  # of those contracts
+    stand_ins: Mapping[str, StandIn]  # by the name of the test that we did not write
+    lowered: Lowered  # of all the project's contracts
+    target: Target
+    facts: ProjectFacts
+    survey: Survey
+
+
+def plan_generate(
+    tree: FileTree,
+    settings: Settings,
+    *,
+    paths: Sequence[str] = (),
+    adapter: str | None = None,
+    fetch: Fetch | None = None,
+) -> Plan:
+    """With `paths`, only the models of those contracts are touched, and nothing is cleared out."""
+    with located_errors(tree):
+        survey = survey_project(tree, settings)
+        contracts = project_contracts(survey, paths, fetch)
+        chosen = _chosen(tree, contracts, paths)
+        if not contracts and not survey.properties.records():
+            cause = f"there is no contract in {', '.join(settings.contract_paths)}"
+            raise DcgError(
+                cause, "write one there, or make them from your models with `dcg import`"
+            )
+        target, facts = survey.target(contracts, adapter), survey.facts(contracts)
+        lowered = lower(contracts, facts, target, settings.generate)
+        files = {contract.file for contract in chosen}
+        models = [model for model in lowered.models if not files.isdisjoint(model.contract_files)]
+        writing = _Writing(survey, PendingTree(tree), Placement(facts, target, survey.folder))
+        findings, stand_ins = writing.run(lowered, models, clear_out=not paths)
+    names = {model.entry["name"] for model in models}
+    others = {contract.file for contract in contracts} - files
+    remarks = (r for r in lowered.remarks if not (r.location and r.location.file in others))
+    return Plan(
+        changes=writing.pending.changes(),
+        findings=(*remarks, *findings),
+        contracts=chosen,
+        enforcements=tuple(e for e in lowered.enforcements if not paths or e.model in names),
+        stand_ins=stand_ins,
+        lowered=lowered,
+        target=target,
+        facts=facts,
+        survey=survey,
+    )
+
+
+def project_contracts(
+    survey: Survey, paths: Sequence[str] = (), fetch: Fetch | None = None
+) -> tuple[Contract, ...]:
+    """Those in the usual place, those named, and those that an earlier run was given by name."""
+    tree = survey.tree
+    for path in survey.settings.contract_paths:
+        if not tree.holds(path):
+            fix = "keep the contracts inside the repository"
+            raise DcgError(
+                f"{path} lies outside the repository", fix, Location("dcg.yml", ("contracts",))
+            )
+    files = dict.fromkeys(contract_files(tree, (*survey.settings.contract_paths, *paths)))
+    recorded = (file for record in survey.properties.records() for file in record.contracts)
+    files |= {f: None for f in recorded if f not in files and tree.holds(f) and tree.read(f)}
+    return read_contracts(tree, files, fetch=fetch)
+
+
+def _chosen(
+    tree: FileTree, contracts: tuple[Contract, ...], paths: Sequence[str]
+) -> tuple[Contract, ...]:
+    if not paths:
+        return contracts
+    chosen: dict[str, Contract] = {}
+    for path in paths:
+        files = set(contract_files(tree, [path]))
+        found = [c for c in contracts if c.file in files or not files.isdisjoint(c.includes)]
+        if not found:
+            cause = "there is no contract here" if files else "there is no such file or folder"
+            raise DcgError(cause, "name a contract, or a folder of them", Location(path))
+        chosen |= {contract.file: contract for contract in found}
+    return tuple(chosen.values())
+
+
+@dataclass(frozen=True, slots=True)
+class _Writing:
+    survey: Survey
+    pending: PendingTree
+    placement: Placement
+
+    def run(
+        self, lowered: Lowered, models: list[LoweredModel], *, clear_out: bool
+    ) -> tuple[list[Finding], dict[str, StandIn]]:
+        project, properties = self.survey.project, self.survey.properties
+        templates = Templates(self.survey.tree, self.survey.settings.templates)
+        wanted: dict[Key, Placed] = {}
+        for group in lowered.groups:
+            wanted |= self.placement.group(group)
+        for model in models:
+            wanted |= {k: v for k, v in self.placement.model(model).items() if k not in wanted}
+            self._write_starters(model, templates)
+        properties.load_mentions({key[1] for key in wanted})
+        merge = PropertiesMerge(self.pending, properties, self.placement.target)
+        merge.merge(wanted)
+        if clear_out:
+            merge.clear_out({*wanted, *self._out_of_reach()}, self._code)
+        merge.write()
+
+        macro_folder, fixture_folder = self._macro_folder, f"{project.test_paths[0]}/fixtures/dcg"
+        macros = {f"{macro_folder}/{name}": macro_text(name, templates) for name in lowered.macros}
+        fixtures = {f"{fixture_folder}/{file_name(n)}": t for n, t in lowered.fixtures.items()}
+        findings = merge.findings + own_files.write_macros(self.pending, macros)
+        own_files.write_fixtures(self.pending, fixtures)
+        if clear_out:
+            own_files.remove_unused_macros(self.pending, macro_folder, macros, self._code)
+            own_files.remove_unused_fixtures(self.pending, fixture_folder, fixtures, self._code)
+        return findings, merge.stand_ins
+
+    @property
+    def _macro_folder(self) -> str:
+        return f"{self.survey.project.macro_paths[0]}/dcg"
+
+    def _write_starters(self, model: LoweredModel, templates: Templates) -> None:
+        for starter in model.starters:
+            path = f"{self.placement.folder_of(model)}/{file_name(starter.stem)}.sql"
+            if starter.stem not in self.placement.facts.files and self.pending.read(path) is None:
+                self.pending.write(path, templates.render(starter.template, starter.context))
+
+    def _out_of_reach(self) -> Iterator[Key]:
+        """Entries from a contract outside the repository. We can't tell whether that is gone."""
+        for key, found in self.survey.properties.entries.items():
+            if found.record and not all(map(self.pending.holds, found.record.contracts)):
+                yield from (key, key[:2])
+
+    def _code(self) -> str:
+        """All the text that dbt reads, as it now stands, apart from our macros."""
+        project = self.survey.project
+        paths = project.files(self.pending, project.all_paths, ".sql", ".py", ".yml", ".yaml")
+        theirs = (path for path in paths if not path.startswith(f"{self._macro_folder}/"))
+        contents = (self.pending.read(path) or b"" for path in ("dbt_project.yml", *theirs))
+        return b"\n".join(contents).decode(errors="replace")

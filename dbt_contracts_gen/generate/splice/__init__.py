@@ -1,0 +1,1 @@
+"""Change the data in a YAML file while every other byte of it stays."""
