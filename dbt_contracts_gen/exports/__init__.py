@@ -1,0 +1,1 @@
+"""Our model to other formats. No I/O."""
