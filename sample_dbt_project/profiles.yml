@@ -1,0 +1,7 @@
+health_insurer:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: warehouse.duckdb
+      threads: 2
