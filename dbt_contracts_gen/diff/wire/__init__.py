@@ -1,0 +1,1 @@
+"""Two schemas of a topic: can one read what the other wrote?"""
