@@ -1,7 +1,7 @@
 """From contracts to the file changes that they ask of a project. Nothing is written."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dbt_contracts_gen.external.pending import FileChange, PendingTree
 from dbt_contracts_gen.generate.lowered import Enforcement, Lowered, LoweredModel, Target
@@ -60,8 +60,14 @@ def plan_generate(
         target, facts = survey.target(contracts, adapter), survey.facts(contracts)
         lowered = lower(contracts, facts, target, settings.generate)
         files = {contract.file for contract in chosen}
-        models = [model for model in lowered.models if not files.isdisjoint(model.contract_files)]
+        models = _models_of(lowered, files)
         writing = _Writing(survey, PendingTree(tree), Placement(facts, target, survey.folder))
+        writing.write_starters(models)
+        if any(model.starters and model.entry["name"] in facts.models for model in models):
+            # The new file takes on config from its model and folder. See it as the next run will.
+            facts = replace(survey, tree=writing.pending).facts(contracts)
+            lowered = lower(contracts, facts, target, settings.generate)
+            models = _models_of(lowered, files)
         findings, stand_ins = writing.run(lowered, models, clear_out=not paths)
     names = {model.entry["name"] for model in models}
     others = {contract.file for contract in contracts} - files
@@ -96,6 +102,10 @@ def project_contracts(
     return read_contracts(tree, files, fetch=fetch)
 
 
+def _models_of(lowered: Lowered, files: set[str]) -> list[LoweredModel]:
+    return [model for model in lowered.models if not files.isdisjoint(model.contract_files)]
+
+
 def _chosen(
     tree: FileTree, contracts: tuple[Contract, ...], paths: Sequence[str]
 ) -> tuple[Contract, ...]:
@@ -128,7 +138,6 @@ class _Writing:
             wanted |= self.placement.group(group)
         for model in models:
             wanted |= {k: v for k, v in self.placement.model(model).items() if k not in wanted}
-            self._write_starters(model, templates)
         properties.load_mentions({key[1] for key in wanted})
         merge = PropertiesMerge(self.pending, properties, self.placement.target)
         merge.merge(wanted)
@@ -150,8 +159,9 @@ class _Writing:
     def _macro_folder(self) -> str:
         return f"{self.survey.project.macro_paths[0]}/dcg"
 
-    def _write_starters(self, model: LoweredModel, templates: Templates) -> None:
-        for starter in model.starters:
+    def write_starters(self, models: list[LoweredModel]) -> None:
+        templates = Templates(self.survey.tree, self.survey.settings.templates)
+        for model, starter in ((one, starter) for one in models for starter in one.starters):
             path = f"{self.placement.folder_of(model)}/{file_name(starter.stem)}.sql"
             if starter.stem not in self.placement.facts.files and self.pending.read(path) is None:
                 self.pending.write(path, templates.render(starter.template, starter.context))

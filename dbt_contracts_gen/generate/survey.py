@@ -50,12 +50,17 @@ class Survey:
         return Target(choose_adapter(named, records, contracts), syntax)
 
     def facts(self, contracts: Sequence[Contract]) -> ProjectFacts:
-        names = set()
+        names, versions = set(), {}
         for interface in (interface for c in contracts for interface in c.interfaces):
             names.add(interface.name)
+            if interface.version:
+                stem = interface.keys.defined_in or f"{interface.name}_v{interface.version}"
+                versions[stem] = interface.name, f"v{interface.version}"
             guarantees = (promise.guarantee for promise in interface.promises)
             names.update(g.to_model for g in guarantees if isinstance(g, Reference))
-        return project_facts(self.tree, self.project, self.properties, sorted(names), self.folder)
+        return project_facts(
+            self.tree, self.project, self.properties, sorted(names), versions, self.folder
+        )
 
 
 def survey_project(tree: FileTree, settings: Settings) -> Survey:

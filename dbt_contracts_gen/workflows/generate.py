@@ -35,8 +35,7 @@ def generate(
 ) -> Generated:
     workspace = open_workspace(project_dir)
     tree = workspace.tree
-    # A path is taken from the current folder, and failing that from the project's.
-    named = [tree.relative(path if path.exists() else tree.root / path) for path in paths]
+    named = workspace.existing(paths) if paths else []
     fetch = fetch_document if allow_remote_refs else None
     with project_lock(workspace.root):
         plan = plan_generate(tree, workspace.settings, paths=named, adapter=adapter, fetch=fetch)

@@ -1,7 +1,7 @@
 """Merge one entry as data: take out what we wrote last time, and put in what we want now."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.generate.lowered import Entry, Target
@@ -23,6 +23,7 @@ from dbt_contracts_gen.generate.merge.statements import (
     Place,
     Statement,
     children,
+    config_of,
     is_enforced,
     put,
     statements,
@@ -33,6 +34,8 @@ from dbt_contracts_gen.generate.splice.values import CommentedOut, Overriding, a
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +93,7 @@ class _Merger:
     record: Record
     notes: Notes
     written: Written = field(default_factory=dict)
+    goal: Entry | None = None
 
     def run(self, existing: Entry | None, wanted: Wanted | None) -> Entry | None:
         goal: Entry | None = as_read_back(wanted.entry) if wanted else None
@@ -101,12 +105,14 @@ class _Merger:
                 raise DcgError(cause, "remove one or the other", self.notes.at)
             if len(theirs) > 1 or len(statements(theirs[ENTRY])) > 1:
                 goal = fitting.fit(goal)
+        self.goal = goal
         merged = self._node(existing and without_record(existing), goal, ENTRY)
         if merged and wanted:
             record = replace(wanted.record, checksum=checksum(self.written), wrote=self.written)
-            below = {key: merged.pop(key) for key in ("columns", "versions") if key in merged}
             put(merged, Statement(wanted.record_path, record.as_data()))
-            merged |= below
+            if "config" in merged and "config" not in (existing or {}):
+                merged["config"] = merged.pop("config")  # last, so the record is not read first
+            merged = _with_lists_for_versions(merged)
         return merged
 
     def _node(self, existing: Entry | None, goal: Entry | None, place: Place) -> Entry | None:
@@ -117,11 +123,16 @@ class _Merger:
             node = dict(goal or {})
         else:
             node = self._statements(existing, wanted, place, prefix)
+            if node.keys() != existing.keys():
+                order = _woven(list(existing), list(goal or ()))
+                node = {key: node[key] for key in order if key in node} | node
         for key in place.child_keys:
             items = self._children(existing, goal, key, place)
-            if items or children(existing, key):
-                node.pop(key, None)
-            if items:
+            if children(existing, key) and not items:
+                del node[key]
+            elif items:
+                if key not in (existing or ()):
+                    node.pop(key, None)  # a long list goes last
                 node[key] = _as_list(items)
         is_ours = place.column == SELECTOR or not all(self._is_users(place, k) for k in IDENTITY)
         return None if goal is None and is_ours and node.keys() <= set(IDENTITY) else node
@@ -181,27 +192,21 @@ class _Merger:
                 merged.append(node)
         return merged
 
-    def _order(self, present: list[Place | int], goals: list[Place]) -> list[Place | int]:
+    def _order(self, present: list[Place | int], goals: list[Place | int]) -> list[Place | int]:
         """The contract's order, unless the user placed some: those we never move."""
         is_all_ours = all(
             isinstance(place, Place) and not all(self._is_users(place, k) for k in IDENTITY)
             for place in present
             if not (isinstance(place, Place) and place.column == SELECTOR)
         )
-        leading: list[Place | int] = list(goals) if is_all_ours else present
-        following: list[Place | int] = present if is_all_ours else list(goals)
-        if not following or following == leading:
-            return leading
-        order, position = list(leading), 0
-        for place in following:
-            if place not in order:
-                order.insert(position, place)
-            position = order.index(place) + 1
-        return order
+        return _woven(goals, present) if is_all_ours else _woven(present, goals)
 
     def _leftover(self, node: Entry, place: Place, parent_goal: Entry | None) -> Any:
         """A version or column that no contract has, and that holds text of the user's."""
-        is_enforced_here = bool(parent_goal and is_enforced(parent_goal))
+        is_shared = place.version is None and "versions" in (self.goal or ())
+        is_enforced_here = (
+            not is_shared and parent_goal is not None and is_enforced(parent_goal, self.goal)
+        )
         if place.column == SELECTOR:
             return node
         if self._is_users(place, "name" if place.column else "v"):
@@ -216,6 +221,30 @@ class _Merger:
 
     def _is_users(self, place: Place, label: str) -> bool:
         return label not in self.record.wrote.get(place, ())
+
+
+def _woven(leading: list[T], following: list[T]) -> list[T]:
+    """`leading` in its order, with each of the others after the one that it follows."""
+    if not leading or leading == following:
+        return following
+    order, position = list(leading), 0
+    for item in following:
+        if item not in order:
+            order.insert(position, item)
+        position = order.index(item) + 1
+    return order
+
+
+def _with_lists_for_versions(entry: Entry) -> Entry:
+    """dbt joins a version's list to the model's, and would take `tags: pii` letter by letter."""
+    config = config_of(entry)
+    versions = [config_of(version) for version in children(entry, "versions")]
+    lone = {
+        key: [value]
+        for key, value in config.items()
+        if not isinstance(value, list) and any(isinstance(v.get(key), list) for v in versions)
+    }
+    return entry | {"config": config | lone} if lone else entry
 
 
 def _as_list(items: list[Any]) -> list[Any] | CommentedOut:

@@ -28,11 +28,19 @@ def model_files(tree: FileTree, project: DbtProject) -> dict[str, str]:
 
 
 def project_facts(
-    tree: FileTree, project: DbtProject, properties: Properties, names: Collection[str], folder: str
+    tree: FileTree,
+    project: DbtProject,
+    properties: Properties,
+    names: Collection[str],
+    versions: Mapping[str, tuple[str, str]],
+    folder: str,
 ) -> ProjectFacts:
-    """`names` are the models that matter, and `folder` is where new ones go."""
+    """`names` are the models that matter, and `folder` is where new ones go.
+
+    `versions` says which model and version a file is meant for, by its stem.
+    """
     properties.load_mentions(names)
-    files = _Files(tree, project, model_files(tree, project))
+    files = _Files(tree, project, properties, model_files(tree, project), versions)
     models = {}
     for name in names:
         if found := properties.entries.get(("models", name)):
@@ -62,10 +70,16 @@ class _Files(Mapping[str, ModelFile]):
 
     tree: FileTree
     project: DbtProject
+    properties: Properties
     paths: dict[str, str]
+    versions: Mapping[str, tuple[str, str]]
 
     def __getitem__(self, stem: str) -> ModelFile:
-        return self._file(stem, self._config(self.paths[stem], (stem,), {}))
+        name, *version = self.versions.get(stem, (stem,))
+        found = self.properties.entries.get(("models", name))
+        on_model = _values(users_part(found.entry, found.record)[ENTRY]) if found else {}
+        on_model.pop("alias", None)  # that is the first version's table
+        return self._file(stem, self._config(self.paths[stem], (name, *version), on_model))
 
     def __contains__(self, stem: object) -> bool:
         return stem in self.paths
@@ -92,6 +106,8 @@ class _Files(Mapping[str, ModelFile]):
             stem = str(version.get("defined_in") or f"{name}_v{number}")
             stem = name if stem not in self.paths and number == latest else stem
             config = on_model | _values(theirs.get(Place(number), {}))
+            if "alias" in _values(version):  # ours, if it is not theirs: it hides the model's
+                config["alias"] = _values(theirs.get(Place(number), {})).get("alias")
             if stem in self.paths:
                 config = self._config(self.paths[stem], (name, f"v{number}"), config)
                 files[number] = self._file(stem, config)

@@ -19,6 +19,7 @@ from dbt_contracts_gen.generate.merge.statements import (
     Place,
     Statement,
     children,
+    config_of,
     is_enforced,
     put,
     statements,
@@ -26,6 +27,7 @@ from dbt_contracts_gen.generate.merge.statements import (
 )
 
 _JINJA = re.compile(r"\{[{%#]")
+_LEADING_KEYS = ("name", "data_type", "description", "quote", "config")
 _NEVER_COPIED = frozenset({"name", "data_type", "tests", "constraints", "tags"})
 
 
@@ -38,6 +40,8 @@ class Fitting:
 
     def fit(self, wanted: Entry) -> Entry:
         """The lowered entry, less what the user has, plus what a version would hide."""
+        if "pre-hook" in config_of(self.theirs[ENTRY]):
+            wanted = _with_dashed_hook(wanted)
         if "versions" not in wanted:
             names = (column["name"] for column in children(wanted, "columns"))
             theirs = {name: self._said(Place(None, name)) for name in (None, *names)}
@@ -47,7 +51,7 @@ class Fitting:
         if "time_spine" in self._said(ENTRY):
             self.notes.lost_on_versions("time_spine")
         their_versions = {place.version for place in self.theirs if self.wrote_version(place)}
-        if their_versions <= {str(v["v"]) for v in versions} and all(map(is_enforced, versions)):
+        if their_versions <= {str(v["v"]) for v in versions} and is_enforced(versions[-1], wanted):
             for name in self._model_columns():
                 if name.lower() not in known:
                     self.notes.column_left_out(Place(None, name))
@@ -59,7 +63,9 @@ class Fitting:
     def _version(self, entry: Entry, version: Entry, known: set[str]) -> Entry:
         place = Place(str(version["v"]))
         names = [column["name"] for column in children(version, "columns")]
-        inherited, originals = self._model_columns_for(place, version, names, known)
+        inherited, originals = self._model_columns_for(
+            place, names, known, is_enforced(version, entry)
+        )
         absent = known.union(map(str.lower, self._model_columns())) - set(map(str.lower, names))
         from_model = {name: self._from_model_column(place, name, originals) for name in names}
         lists = self._from_model_lists(place, absent)
@@ -79,7 +85,7 @@ class Fitting:
         return {k: v for k, v in version.items() if k != "columns"} | {"columns": columns}
 
     def _model_columns_for(
-        self, place: Place, version: Entry, names: list[str], known: set[str]
+        self, place: Place, names: list[str], known: set[str], enforced: bool
     ) -> tuple[set[str], dict[str, str]]:
         """The model's columns that the version inherits; and all that apply, by lower-case name.
 
@@ -94,7 +100,7 @@ class Fitting:
         inherited: list[str] = []
         for name in theirs:
             is_next = names[len(inherited) : len(inherited) + 1] == [name]
-            if is_next if is_enforced(version) else (name in names or name.lower() not in known):
+            if is_next if enforced else (name in names or name.lower() not in known):
                 inherited.append(name)
         return set(inherited), {name.lower(): name for name in theirs}
 
@@ -120,7 +126,7 @@ class Fitting:
                 original = Place(None, originals[column["name"].lower()])
                 self.notes.compare_kept(original, label, statement, ours[label].value)
                 column = _with(column, label, statement)
-        return column
+        return {key: column[key] for key in _LEADING_KEYS if key in column} | column
 
     def _from_model_lists(self, version: Place, absent_columns: set[str]) -> Said:
         """The model's constraints and tests that make sense for a version."""
@@ -155,10 +161,11 @@ class Fitting:
             return version
         if "deprecation_date" in said and "deprecation_date" not in ours:
             put(version, said["deprecation_date"])
-        is_first = place.version == str(entry["versions"][0]["v"])
-        if "alias" in said and "alias" not in ours and not is_first:
-            own_table = f"{entry['name']}_v{place.version}"  # and not the first version's
-            put(version, Statement(("config", "alias"), own_table))
+        # The model's alias is the first version's table, even after that version is gone.
+        is_later = place.version != str(entry["versions"][0]["v"])
+        needs_table = is_later or "alias" in self.owned.get(place, ())
+        if "alias" in said and "alias" not in ours and needs_table:
+            put(version, Statement(("config", "alias"), f"{entry['name']}_v{place.version}"))
         return version
 
     def _test_for_a_version(self, test: Statement) -> Statement:
@@ -190,6 +197,15 @@ def shielded(value: Any) -> Any:
     if "endraw" not in value:
         return f"{{% raw %}}{value}{{% endraw %}}"
     return _JINJA.sub(lambda found: f"{{{{ '{found[0]}' }}}}", value)
+
+
+def _with_dashed_hook(node: Entry) -> Entry:
+    """dbt refuses both spellings at once, and on a model it renders this one a pass earlier."""
+    config = dict(config_of(node))
+    if hooks := config.pop("pre_hook", None):
+        node = node | {"config": config | {"pre-hook": hooks if "v" in node else shielded(hooks)}}
+    versions = [_with_dashed_hook(version) for version in children(node, "versions")]
+    return node | {"versions": versions} if versions else node
 
 
 def _with(node: Entry, label: str, statement: Statement) -> Entry:

@@ -17,6 +17,7 @@ IDENTITY = ("name", "v")
 _CHILDREN = frozenset({"versions", "columns", "tables"})
 _MAPPINGS = frozenset({"meta", "contract", "owner"})
 _LISTS = {"data_tests": "tests", "tests": "tests", "constraints": "constraints", "tags": "tags"}
+_LISTS |= {"pre_hook": "pre_hook", "pre-hook": "pre_hook"}
 
 
 class Statement(NamedTuple):
@@ -66,7 +67,7 @@ def statements(node: Entry, test_prefix: str = "") -> dict[str, Statement]:
     _collect(node, (), test_prefix, found)
     if "v" in node and "access" in node:  # dbt ignores it there, so it satisfies nothing
         found.pop("access")
-        _collect(_mapping(node.get("config")), ("config",), test_prefix, found)
+        _collect(config_of(node), ("config",), test_prefix, found)
     return found
 
 
@@ -83,8 +84,8 @@ def _collect(node: Entry, above: tuple[str, ...], prefix: str, found: dict[str, 
         elif key in _MAPPINGS and isinstance(value, dict):
             for name, inner in value.items():
                 found[f"{key}.{name}"] = Statement((*path, name), inner)
-        elif key == "config" and not above:
-            _collect(_mapping(value), path, prefix, found)
+        elif key == "config" and not above and isinstance(value, dict):
+            _collect(value, path, prefix, found)
         elif key not in _CHILDREN and value is not None and value != "":
             found[_LISTS.get(key, key)] = Statement(path, value)
 
@@ -92,6 +93,8 @@ def _collect(node: Entry, above: tuple[str, ...], prefix: str, found: dict[str, 
 def _item_label(key: str, item: Any, prefix: str) -> str:
     if key == "tags":
         return item if isinstance(item, str) and "{" not in item else f"~{digest(item)[:6]}"
+    if _LISTS[key] == "pre_hook":
+        return f"~{digest(item)[:6]}"
     if key == "constraints":
         constraint = _mapping(item)
         meaning = {k: v for k, v in constraint.items() if k not in _CONSTRAINT_OPTIONS}
@@ -116,9 +119,14 @@ def test_parts(test: Any) -> tuple[str, Entry]:
     return str(test.get("test_name")), {k: v for k, v in test.items() if k != "test_name"}
 
 
-def is_enforced(node: Entry) -> bool:
-    contract = _mapping(node.get("config")).get("contract")
-    return bool(_mapping(contract).get("enforced"))
+def is_enforced(*nodes: Entry | None) -> bool:
+    """Of a version, then its model: the first that says decides."""
+    contracts = (config_of(node).get("contract") for node in nodes if node)
+    return bool(next((_mapping(c)["enforced"] for c in contracts if "enforced" in _mapping(c)), 0))
+
+
+def config_of(node: Entry) -> Entry:
+    return _mapping(node.get("config"))
 
 
 def digest(value: Any) -> str:
@@ -172,8 +180,8 @@ def _respelled(node: Entry, path: tuple[str, ...]) -> tuple[str, ...]:
         return (next((key for key in TEST_KEYS if key in node), path[0]),)
     if path[0] == "config":
         is_above = path[1] in node and "v" not in node
-        return path[1:] if is_above and path[1] not in _mapping(node.get("config")) else path
-    is_below = path[0] not in node and path[0] in _mapping(node.get("config"))
+        return path[1:] if is_above and path[1] not in config_of(node) else path
+    is_below = path[0] not in node and path[0] in config_of(node)
     return ("config", *path) if is_below else path
 
 

@@ -137,17 +137,18 @@ class Rewriter:
             is_gone = pair.new is GONE or isinstance(pair.new, CommentedOut)
             if is_gone or is_first:
                 gap = _SEPARATING_COMMA.sub(r"\1", gap) if "#" in gap else ""
-            if pair.item and (is_gone or isinstance(pair.new, Overriding)):
+            if pair.item and not (same(pair.old, pair.new) or _fits(pair.item.value, pair.new)):
                 gap += self._flow_comments(pair, pair.item)
             out += gap if is_gone else gap + self._flow_item(pair)
             is_first = is_first and is_gone
         return out + text[items[-1].stop : span.end]
 
     def _flow_comments(self, pair: Pair, item: Item) -> str:
-        if pair.new is GONE:
-            comments = comments_in(item, self.text)
-        else:
+        """What must be kept of an item whose text goes."""
+        if isinstance(pair.new, CommentedOut | Overriding):
             comments = [f"# {line}" for line in self.text[item.start : item.stop].splitlines()]
+        else:
+            comments = comments_in(item, self.text)
         margin = " " * column_of(self.text, item.start)
         return "".join(f" {comment}{self.newline}{margin}" for comment in comments)
 
@@ -181,7 +182,12 @@ class Rewriter:
 
 
 def _fits(span: Span, new: Any) -> bool:
-    return isinstance(new, span.kind) and bool(span.items) and bool(as_read_back(new))
+    return (
+        span.kind is not str
+        and isinstance(new, span.kind)
+        and bool(span.items)
+        and bool(as_read_back(new))
+    )
 
 
 def _has_marks(data: Any) -> bool:
