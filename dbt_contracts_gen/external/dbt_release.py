@@ -12,7 +12,7 @@ def parse_release(text: str) -> Release | None:
     return tuple(map(int, found[0].split("."))) if found else None
 
 
-def installed_release(*, may_start_dbt: bool) -> Release | None:
+def installed_release(*, may_start_dbt: bool = False) -> Release | None:
     program = _find_dbt()
     if program is None:
         return None

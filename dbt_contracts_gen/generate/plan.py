@@ -1,16 +1,18 @@
 """From contracts to the file changes that they ask of a project. Nothing is written."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from dbt_contracts_gen.external.pending import FileChange, PendingTree
-from dbt_contracts_gen.generate.lowered import Enforcement, Lowered, LoweredModel, Target
+from dbt_contracts_gen.generate.lowered import Enforcement, Entry, Lowered, LoweredModel, Target
 from dbt_contracts_gen.generate.lowering import lower
-from dbt_contracts_gen.generate.macros import macro_text
+from dbt_contracts_gen.generate.macros import macro_files
 from dbt_contracts_gen.generate.merge import own_files
+from dbt_contracts_gen.generate.merge.entry import users_part
 from dbt_contracts_gen.generate.merge.equal_tests import StandIn
 from dbt_contracts_gen.generate.merge.project import Placed, PropertiesMerge
 from dbt_contracts_gen.generate.merge.properties import Key
+from dbt_contracts_gen.generate.merge.statements import children
 from dbt_contracts_gen.generate.placement import Placement, file_name
 from dbt_contracts_gen.generate.survey import Survey, survey_project
 from dbt_contracts_gen.model.contract import Contract
@@ -24,6 +26,9 @@ from dbt_contracts_gen.readers.files import FileTree
 from dbt_contracts_gen.readers.positions import located_errors
 from dbt_contracts_gen.readers.templates import Templates
 from dbt_contracts_gen.settings import Settings
+
+# A model's versions once the plan is carried out: None if it has none, empty if it is not there.
+Versions = Callable[[str], list[str | None]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +51,12 @@ def plan_generate(
     paths: Sequence[str] = (),
     adapter: str | None = None,
     fetch: Fetch | None = None,
+    exposures: Callable[[Versions, Target], list[Entry]] | None = None,
 ) -> Plan:
-    """With `paths`, only the models of those contracts are touched, and nothing is cleared out."""
+    """With `paths`, only the models of those contracts are touched, and nothing is cleared out.
+
+    Without `exposures`, those that we wrote before stay as they are.
+    """
     with located_errors(tree):
         survey = survey_project(tree, settings)
         contracts = project_contracts(survey, paths, fetch)
@@ -68,7 +77,8 @@ def plan_generate(
             facts = replace(survey, tree=writing.pending).facts(contracts)
             lowered = lower(contracts, facts, target, settings.generate)
             models = _models_of(lowered, files)
-        findings, stand_ins = writing.run(lowered, models, clear_out=not paths)
+        readers = None if paths or not exposures else exposures(writing.versions(lowered), target)
+        findings, stand_ins = writing.run(lowered, models, readers, clear_out=not paths)
     names = {model.entry["name"] for model in models}
     others = {contract.file for contract in contracts} - files
     remarks = (r for r in lowered.remarks if not (r.location and r.location.file in others))
@@ -129,7 +139,12 @@ class _Writing:
     placement: Placement
 
     def run(
-        self, lowered: Lowered, models: list[LoweredModel], *, clear_out: bool
+        self,
+        lowered: Lowered,
+        models: list[LoweredModel],
+        exposures: list[Entry] | None,
+        *,
+        clear_out: bool,
     ) -> tuple[list[Finding], dict[str, StandIn]]:
         project, properties = self.survey.project, self.survey.properties
         templates = Templates(self.survey.tree, self.survey.settings.templates)
@@ -138,15 +153,22 @@ class _Writing:
             wanted |= self.placement.group(group)
         for model in models:
             wanted |= {k: v for k, v in self.placement.model(model).items() if k not in wanted}
+        for exposure in exposures or ():
+            wanted |= self.placement.other(
+                "exposures", exposure, f"{self.survey.folder}/_exposures.yml"
+            )
         properties.load_mentions({key[1] for key in wanted})
         merge = PropertiesMerge(self.pending, properties, self.placement.target)
         merge.merge(wanted)
         if clear_out:
-            merge.clear_out({*wanted, *self._out_of_reach()}, self._code)
+            unasked = (
+                key for key in properties.entries if key[0] == "exposures" and exposures is None
+            )
+            merge.clear_out({*wanted, *unasked, *self._out_of_reach()}, self._code)
         merge.write()
 
         macro_folder, fixture_folder = self._macro_folder, f"{project.test_paths[0]}/fixtures/dcg"
-        macros = {f"{macro_folder}/{name}": macro_text(name, templates) for name in lowered.macros}
+        macros = {f"{macro_folder}/{n}": t for n, t in macro_files(lowered, templates).items()}
         fixtures = {f"{fixture_folder}/{file_name(n)}": t for n, t in lowered.fixtures.items()}
         findings = merge.findings + own_files.write_macros(self.pending, macros)
         own_files.write_fixtures(self.pending, fixtures)
@@ -154,6 +176,23 @@ class _Writing:
             own_files.remove_unused_macros(self.pending, macro_folder, macros, self._code)
             own_files.remove_unused_fixtures(self.pending, fixture_folder, fixtures, self._code)
         return findings, merge.stand_ins
+
+    def versions(self, lowered: Lowered) -> Versions:
+        contracted = {
+            model.entry["name"]: model.entry for model in lowered.models if not model.source
+        }
+        properties, facts = self.survey.properties, self.placement.facts
+
+        def versions_of(name: str) -> list[str | None]:
+            properties.load_mentions([name])
+            found = properties.entries.get(("models", name))
+            theirs = users_part(found.entry, found.record) if found else {}
+            numbers = [str(version["v"]) for version in children(contracted.get(name), "versions")]
+            numbers += (place.version for place in theirs if place.version and not place.column)
+            exists = name in contracted or name in facts.files or name in facts.other_refs
+            return [*dict.fromkeys(numbers)] or ([None] if exists else [])
+
+        return versions_of
 
     @property
     def _macro_folder(self) -> str:

@@ -1,20 +1,32 @@
 """`dcg generate`: contracts to dbt properties, tests and macros."""
 
+import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from dbt_contracts_gen.external.dbt_release import installed_release
 from dbt_contracts_gen.external.files import apply_changes, project_lock
 from dbt_contracts_gen.external.http import fetch_document
+from dbt_contracts_gen.external.last_run import LastRun, WatchedTree
 from dbt_contracts_gen.external.pending import FileChange
 from dbt_contracts_gen.generate.coverage import summary
-from dbt_contracts_gen.generate.plan import Plan, plan_generate
+from dbt_contracts_gen.generate.lowered import Entry, Target
+from dbt_contracts_gen.generate.plan import Plan, Versions, plan_generate
 from dbt_contracts_gen.generate.target import release_text, syntax_of
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.readers.consumers import read_consumers
+from dbt_contracts_gen.readers.contract.refs import Fetch
 from dbt_contracts_gen.readers.contract_schema import schema_findings
+from dbt_contracts_gen.readers.dbt_project import read_project
+from dbt_contracts_gen.readers.files import FileTree
+from dbt_contracts_gen.readers.profiles import profile_adapter
 from dbt_contracts_gen.reports.remarks import remarks_text
+from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.workflows.workspace import open_workspace
+
+WORTH_REMEMBERING = 20  # contracts
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,15 +46,48 @@ def generate(
     all_remarks: bool = False,
 ) -> Generated:
     workspace = open_workspace(project_dir)
-    tree = workspace.tree
-    named = workspace.existing(paths) if paths else []
+    folder, settings, named = workspace.tree, workspace.settings, workspace.existing(paths)
     fetch = fetch_document if allow_remote_refs else None
-    with project_lock(workspace.root):
-        plan = plan_generate(tree, workspace.settings, paths=named, adapter=adapter, fetch=fetch)
+    with project_lock(workspace.root), _no_cycle_collection():
+        tree = WatchedTree(folder)
+        machine = profile_adapter(tree, read_project(tree).profile), installed_release()
+        last_run = LastRun(workspace.root, settings, named, adapter, all_remarks, machine)
+        if not fetch and (said := last_run.recall(folder)):
+            return Generated((), *said)
+        plan = plan_project(tree, settings, paths=named, adapter=adapter, fetch=fetch)
         remarks = remarks_text(findings_of(plan), tree, condense=not all_remarks)
+        coverage = summary(plan.enforcements)
         if write:
-            apply_changes(tree, plan.changes)
-    return Generated(plan.changes, remarks, summary(plan.enforcements))
+            apply_changes(folder, plan.changes)
+        if (
+            not fetch
+            and len(plan.lowered.models) >= WORTH_REMEMBERING
+            and _would_say_the_same(plan)
+        ):
+            last_run.remember(tree, plan.changes, [remarks, coverage])
+    return Generated(plan.changes, remarks, coverage)
+
+
+def plan_project(
+    tree: FileTree,
+    settings: Settings,
+    *,
+    paths: Sequence[str] = (),
+    adapter: str | None = None,
+    fetch: Fetch | None = None,
+) -> Plan:
+    """All that `dcg generate` would change in a tree, the consumers' exposures included."""
+
+    def exposures(versions: Versions, target: Target) -> list[Entry]:
+        if not (consumers := read_consumers(tree, settings)):
+            return []
+        from dbt_contracts_gen.impact.exposures import exposure_entries
+
+        return exposure_entries(consumers, versions, nests_meta=target.nests_meta)
+
+    return plan_generate(
+        tree, settings, paths=paths, adapter=adapter, fetch=fetch, exposures=exposures
+    )
 
 
 def findings_of(plan: Plan) -> Iterator[Finding]:
@@ -50,7 +95,7 @@ def findings_of(plan: Plan) -> Iterator[Finding]:
         yield from contract.remarks
         yield from schema_findings(contract)
     yield from plan.findings
-    installed, written = installed_release(may_start_dbt=False), plan.target.dbt_version
+    installed, written = installed_release(), plan.target.dbt_version
     if not installed or plan.survey.settings.dbt_version:
         return
     # Past 1.10.8 a newer syntax only adds things, so neither direction matters.
@@ -59,3 +104,21 @@ def findings_of(plan: Plan) -> Iterator[Finding]:
         message = f"the YAML is written for dbt {ours}, and dbt {theirs} is installed here"
         fix = f"to change over, set `dbt_version: {theirs}` in dcg.yml"
         yield Finding("other-dbt-release", Severity.WARNING, message, fix)
+
+
+def _would_say_the_same(plan: Plan) -> bool:
+    """Whether the next run's remarks are this one's: none is about a file that changes."""
+    changed = {change.path for change in plan.changes}
+    return not any(f.location and f.location.file in changed for f in plan.findings)
+
+
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """A large run builds millions of objects with no cycles, and looking for some is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -273,3 +273,35 @@ def test_two_runs_at_once_both_succeed(tmp_path):
     runs = [subprocess.Popen(["dcg", "generate"], cwd=tmp_path) for _ in range(2)]
     assert [run.wait() for run in runs] == [0, 0]
     dcg(tmp_path, "generate", "--check")
+
+
+def test_a_rerun_in_a_large_project_is_remembered_and_notices_every_change(tmp_path, monkeypatch):
+    many = {f"contracts/m{n}.yaml": contract(name=f"m{n}") for n in range(20)}
+    first = dcg(project(tmp_path, BARE, **many), "generate")
+    with monkeypatch.context() as patch:
+        patch.setattr("dbt_contracts_gen.workflows.generate.plan_project", None)
+        assert dcg(tmp_path, "generate", "--check").stdout.endswith(
+            first.stdout.splitlines()[-1] + "\n"
+        )
+    edits = {
+        "contracts/m3.yaml": contract({"id": FIELDS["id"]}, name="m3"),
+        "contracts/new.yaml": contract(name="new"),
+        "models/contracts/m4.sql": "{{ config(materialized='view') }}",
+        "models/contracts/m5.yml": "",
+        "macros/dcg/tests.sql": "",
+        "dcg.yml": "adapter: snowflake",
+    }
+    for path, text in edits.items():
+        write_files(tmp_path, {path: text})
+        dcg(tmp_path, "generate", "--check", expect=1)
+        dcg(tmp_path, "generate", "--check", expect=1)
+        generate_twice(tmp_path)
+
+
+def test_a_declared_consumer_becomes_an_exposure_for_as_long_as_it_is_declared(root):
+    reads = "name: books\nteam: finance\ncontact: books@example.com\nreads:\n  - {model: orders, version: 1}\n"
+    generate_twice(write_files(root, {"consumers/books.yml": reads}))
+    assert "ref('orders', v=1)" in (root / "models/contracts/_exposures.yml").read_text()
+    (root / "consumers/books.yml").unlink()
+    generate_twice(root)
+    assert not (root / "models/contracts").exists()

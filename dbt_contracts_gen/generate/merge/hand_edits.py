@@ -80,4 +80,16 @@ def with_bookkeeping(ours: Statement, present: Statement | None) -> Statement:
     if not isinstance(ours.value, dict) or kind not in ours.value:
         return ours
     added = {key: value for key, value in config.items() if key in BOOKKEEPING}
-    return ours._replace(value={kind: body | {"config": added | body.get("config", {})}})
+    our_config = body.get("config", {})
+    tags = added.pop("tags", [])
+    theirs = [
+        t for t in (tags if isinstance(tags, list) else [tags]) if not str(t).startswith("dcg_")
+    ]
+    if tags := [
+        *our_config.get("tags", []),
+        *(t for t in theirs if t not in our_config.get("tags", [])),
+    ]:
+        our_config = our_config | {"tags": tags}
+    rest = {key: value for key, value in body.items() if key != "config"}
+    config = added | our_config
+    return ours._replace(value={kind: rest | ({"config": config} if config else {})})

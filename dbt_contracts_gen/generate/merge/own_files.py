@@ -11,6 +11,7 @@ from dbt_contracts_gen.model.location import Location
 
 _STAMP = "{{# Written by `dcg generate`, which replaces any edit. Checksum: {} -#}}\n"
 _STAMPED = re.compile(r"\s*\{# Written by `dcg generate`[^\n]*Checksum: (\w+) -#\}")
+_MATERIALIZATION = re.compile(r"\{%-?\s*materialization\s")
 _DEFINITION = re.compile(r"\{%-?\s*(?:macro|test)\s+(\w+)")
 
 
@@ -63,7 +64,9 @@ def remove_unused_fixtures(
 
 
 def _is_called(macro_file: str, code: str) -> bool:
-    return any(name in code for name in _DEFINITION.findall(macro_file))
+    """A file that replaces dbt's materializations acts on every model, so it never lingers."""
+    names = () if _MATERIALIZATION.search(macro_file) else _DEFINITION.findall(macro_file)
+    return any(name in code for name in names)
 
 
 def _text(pending: PendingTree, path: str) -> str | None:
