@@ -130,7 +130,7 @@ class ModelAdded(Change):
 class Removal(Enum):
     DELETED = "deleted"
     DISABLED = "disabled"
-    EPHEMERAL = "ephemeral"
+    EPHEMERAL = "made ephemeral"
 
 
 @dataclass(frozen=True, kw_only=True)

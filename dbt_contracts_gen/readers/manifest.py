@@ -72,7 +72,7 @@ class Manifest:
         return found
 
     def _tested_by(self, test: Node) -> list[str]:
-        if test.attached_node in self.nodes:
+        if test.attached_node in self.nodes or test.attached_node in self.sources:
             return [test.attached_node or ""]
         parents = list(dict.fromkeys(test.parents))
         generic = decoded(test.test_metadata, GenericTest, GenericTest(""))

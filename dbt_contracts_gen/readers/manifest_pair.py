@@ -39,6 +39,15 @@ class ManifestPair:
     before: tuple[Interface, ...]
     after: tuple[Interface, ...]
 
+    @property
+    def changed_sources(self) -> set[str]:
+        old = self.base.sources
+        return {
+            node.name
+            for key, node in self.head.sources.items()
+            if key not in old or _essence(self.base, [old[key]]) != _essence(self.head, [node])
+        }
+
 
 def pair_manifests(base: Manifest, head: Manifest, *, same_target: bool) -> ManifestPair:
     # Types are read as the readers' warehouse does, whichever one CI parsed the head for.

@@ -13,7 +13,7 @@ from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.readers import manifest_nodes as n
 from dbt_contracts_gen.readers.known_tests import FILTERS, known_guarantees, unquoted
 from dbt_contracts_gen.readers.manifest import Manifest
-from dbt_contracts_gen.readers.ref_text import parse_ref, without_raw_blocks
+from dbt_contracts_gen.readers.ref_text import as_rendered, parse_ref
 
 _WITHOUT_CONSTRAINTS = ("view", "materialized_view", "dynamic_table", "external", "ephemeral")
 _ANY_NUMBER_OF_ROWS = 10**12
@@ -46,7 +46,7 @@ class PromiseReader:
 
     def constraint(self, constraint: n.Constraint, names: tuple[str, ...]) -> Iterator[p.Promise]:
         paths = tuple(map(self.path_of, names))
-        expression = without_raw_blocks(constraint.expression or "")
+        expression = as_rendered(constraint.expression or "")
         found: list[p.Guarantee]
         match constraint.type:
             case "not_null":
@@ -93,7 +93,7 @@ class PromiseReader:
         generic = n.decoded(test.test_metadata, n.GenericTest, n.GenericTest(""))
         arguments = _arguments(generic)
         column = arguments.pop("column_name", None) or test.column_name
-        filters = [config.where and without_raw_blocks(config.where)]
+        filters = [config.where and as_rendered(config.where)]
         found = self.understood(generic.name, column and str(column), arguments)
         if found is not None:
             filters += (arguments.get(key) for key in FILTERS)
@@ -122,6 +122,10 @@ class PromiseReader:
     def understood(
         self, name: str, column: str | None, arguments: Mapping[str, Any]
     ) -> list[p.Guarantee] | None:
+        if name.startswith("dcg_"):
+            from dbt_contracts_gen.readers.generated_tests import generated_guarantee
+
+            return list(filter(None, [generated_guarantee(name, column, arguments)]))
         return known_guarantees(name, column, arguments, self.path_of)
 
     def resolved(self, guarantee: p.Guarantee, test: n.Node) -> p.Guarantee:
@@ -137,13 +141,7 @@ def _arguments(test: n.GenericTest) -> dict[str, Any]:
     arguments = dict(test.kwargs or {})
     if isinstance(arguments.get("arguments"), dict):
         arguments |= arguments.pop("arguments")
-    return {key: _plain(value) for key, value in arguments.items() if key != "model"}
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_plain(item) for item in value]
-    return without_raw_blocks(value) if isinstance(value, str) else value
+    return {key: as_rendered(value) for key, value in arguments.items() if key != "model"}
 
 
 def _tolerance(config: n.Config) -> int:

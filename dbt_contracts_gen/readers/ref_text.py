@@ -2,10 +2,13 @@
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from dbt_contracts_gen.model.semver import dbt_version
 
 _CALL = re.compile(r"\b(ref|source)\s*\(([^()]*)\)")
+_RAW_TAG = re.compile(r"\{%-?\s*(?:end)?raw\s*-?%\}")
+_JINJA_LITERAL = re.compile(r"\{\{ '(\{+|\{% (?:end)?raw %\})' \}\}")
 _ARGUMENT = re.compile(r"""(?:(\w+)\s*=\s*)?(?:\\?['"]+([^'"\\]*)\\?['"]+|([\d.]+))""")
 
 
@@ -32,9 +35,14 @@ def parse_ref(text: str) -> RefText | None:
     return next(iter(parse_refs(text)), None)
 
 
-def without_raw_blocks(text: str) -> str:
-    """The text inside the wrappers that keep Jinja from reading it."""
-    if "raw" not in text:
-        return text
-    text = re.sub(r"\{\{ '\{% (?:end)?raw %\}' \}\}", "", text)
-    return re.sub(r"\{%-?\s*(?:end)?raw\s*-?%\}", "", text)
+def as_rendered(value: Any) -> Any:
+    """Plain data, less the wrappers that keep Jinja from reading its text."""
+    if isinstance(value, dict):
+        return {key: as_rendered(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_rendered(item) for item in value]
+    if not isinstance(value, str) or "{" not in value:
+        return value
+    for _ in range(2):  # dbt renders some text twice
+        value = _RAW_TAG.sub("", _JINJA_LITERAL.sub(r"\1", value))
+    return value

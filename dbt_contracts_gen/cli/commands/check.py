@@ -1,0 +1,41 @@
+from typing import Any
+
+import click
+
+from dbt_contracts_gen.cli.check_options import what_to_compare
+from dbt_contracts_gen.cli.options import PATH
+from dbt_contracts_gen.cli.reporting import FORMATS, finish, report_format
+
+_EXAMPLES = """\b
+Examples:
+  dcg check --base main
+  dcg check --contracts-only
+  dcg check --base-manifest prod/manifest.json --head-manifest target --format json
+  dcg check --format github --output sarif dcg.sarif --output markdown comment.md
+"""
+
+
+@click.command("check", epilog=_EXAMPLES)
+@what_to_compare
+@click.option("--warn-only", is_flag=True, help="Report everything and block nothing.")
+@report_format
+@click.option(
+    "--output",
+    "outputs",
+    type=(click.Choice(FORMATS), PATH),
+    multiple=True,
+    metavar="FORMAT FILE",
+    help="Also write the report to a file. May be repeated.",
+)
+def command(output_format: str, outputs: Any, **request: Any) -> None:
+    """Block a breaking change that has no new version.
+
+    Compares the contracts and the dbt project with the base branch. Uncommitted edits count.
+    """
+    from dbt_contracts_gen.reports import render
+    from dbt_contracts_gen.workflows.check import CheckRequest, check
+
+    report = check(CheckRequest(**request))
+    for file_format, file in outputs:
+        file.write_text(render(report, file_format), "utf-8")
+    finish(report, output_format)

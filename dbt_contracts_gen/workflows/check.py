@@ -1,0 +1,114 @@
+"""`dcg check`: read both sides, compare, judge, weigh, report."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from dbt_contracts_gen.diff.changes import Change, RefAdded, StillDeprecated
+from dbt_contracts_gen.diff.contracts import diff_contracts, pair_contracts
+from dbt_contracts_gen.diff.models import diff_models
+from dbt_contracts_gen.model.finding import Finding, Severity, Waiver
+from dbt_contracts_gen.model.report import Report
+from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.policy.causes import told_once
+from dbt_contracts_gen.policy.severity import check_rule_ids, without_blocking
+from dbt_contracts_gen.policy.verdict import Policy
+from dbt_contracts_gen.policy.waivers import unused_waivers
+from dbt_contracts_gen.readers.manifest_pair import ManifestPair, dated_nodes, outline, readings
+from dbt_contracts_gen.readers.positions import located_errors
+from dbt_contracts_gen.readers.waivers import read_waivers
+from dbt_contracts_gen.rules import all_rules, judge
+from dbt_contracts_gen.workflows.check_inputs import CheckRequest, Sides, gather
+from dbt_contracts_gen.workflows.reporting import build_report
+from dbt_contracts_gen.workflows.standings import context_of, standings_of
+
+__all__ = ["CheckRequest", "check"]
+
+_NOTHING_GUARDED = "No model is guarded: none has an enforced dbt contract or a data contract."
+
+
+def check(request: CheckRequest) -> Report:
+    sides = gather(request)
+    policy = _policy(sides, request)
+    findings = _findings(sides, policy)
+    findings += _about_waivers(findings, sides, policy)
+    if request.warn_only or policy.settings.warn_only:
+        findings = [without_blocking(finding) for finding in findings]
+    report = build_report(
+        "check", map(_with_waive_command, findings), sides.tree, notes=_notes(sides)
+    )
+    return replace(report, extra={"guarded": sides.guarded})
+
+
+def _policy(sides: Sides, request: CheckRequest) -> Policy:
+    settings = sides.settings.check
+    waivers: Sequence[Waiver] = ()
+    if sides.tree:
+        with located_errors(sides.tree):
+            check_rule_ids(sides.head_settings.check, all_rules())
+        waivers = read_waivers(sides.tree)
+    standings = standings_of(sides.before, sides.after, sides.manifests, settings)
+    return Policy(context_of(sides.before, settings, request.today), standings, settings, waivers)
+
+
+def _findings(sides: Sides, policy: Policy) -> list[Finding]:
+    context, pair = policy.context, sides.manifests
+    of_contracts: Sequence[Finding] = judge(
+        diff_contracts(sides.before, sides.after, sides.adapter), context
+    )
+    of_manifests: Sequence[Finding] = ()
+    if pair:
+        of_manifests = judge(diff_models(pair.before, pair.after, sides.adapter), context)
+        in_dbt = frozenset(pair.base.models.keys() & pair.head.models.keys())
+        of_contracts, of_manifests = told_once(of_contracts, of_manifests, in_dbt)
+    weighed = policy.weigh(of_contracts)
+    bumps = policy.bump_findings(pair_contracts(sides.before, sides.after), weighed)
+    return weighed + bumps + policy.weigh([*of_manifests, *judge(_circumstances(sides), context)])
+
+
+def _circumstances(sides: Sides) -> Iterator[Change]:
+    """What is not a difference between two versions of an interface."""
+    yield from sides.unreadable
+    for model in sides.dated:
+        if model.deprecation_date:
+            yield StillDeprecated(
+                model=model, at=model.location, deprecation_date=model.deprecation_date
+            )
+    if sides.manifests:
+        yield from _new_refs(sides.manifests)
+    if sides.manifests and sides.after:
+        from dbt_contracts_gen.workflows.drift import drift_of
+
+        yield from drift_of(sides, sides.manifests)
+
+
+def _new_refs(pair: ManifestPair) -> Iterator[Change]:
+    dated = dated_nodes(pair.head)
+    earlier = [
+        node for name in {node.name for node in dated} for node in pair.base.models.get(name, ())
+    ]
+    known = {(r.reader.name, r.model.name, r.model.v) for r in readings(pair.base, earlier)}
+    for reading in readings(pair.head, dated):
+        reader, model = reading.reader.name, outline(reading.model)
+        if known.isdisjoint((reader, model.name, version) for version in (model.version, None)):
+            day = model.deprecation_date
+            yield RefAdded(model=model, at=reading.location, reader=reader, deprecation_date=day)
+
+
+def _about_waivers(findings: Sequence[Finding], sides: Sides, policy: Policy) -> list[Finding]:
+    unused = unused_waivers(findings, policy.waivers)
+    sure = (change for change in unused if change.matches or sides.sees_all_findings)
+    return policy.weigh(judge(sure, policy.context))
+
+
+def _with_waive_command(finding: Finding) -> Finding:
+    if finding.severity is not Severity.ERROR or finding.rule == "major-bump-missing":
+        return finding
+    command = "to accept it", f'`dcg waive {finding.fingerprint} --reason "..."`'
+    return replace(finding, details=(*finding.details, command))
+
+
+def _notes(sides: Sides) -> tuple[str, ...]:
+    if sides.guarded is None:
+        return sides.notes
+    count = f"Guarding {counted(sides.guarded, 'model version')}."
+    return *sides.notes, count if sides.guarded else _NOTHING_GUARDED

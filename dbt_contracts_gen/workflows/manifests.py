@@ -1,0 +1,95 @@
+"""Get the manifest of the working tree or of a commit from the user's dbt."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.external.dbt import Parse, ParseError, installed_packages, parse_all
+from dbt_contracts_gen.external.dbt_profile import Profile, parsing_profile
+from dbt_contracts_gen.external.git import Repository
+from dbt_contracts_gen.external.git_tree import CommitTree
+from dbt_contracts_gen.readers.dbt_inputs import DbtInputs, missing_packages, read_inputs
+from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE, read_project
+from dbt_contracts_gen.readers.dbt_slice import Unsliceable, slice_projects
+from dbt_contracts_gen.readers.files import FileTree, Folder
+from dbt_contracts_gen.readers.manifest import Manifest
+from dbt_contracts_gen.readers.settings import read_settings
+
+_BASE, _HEAD = "the base branch", "the working tree"
+# With fewer models left out than this, dbt's start takes longer than they do.
+WORTH_SLICING = 50
+
+
+@dataclass(frozen=True)
+class Parser:
+    """Parses the project at `disk`, as it is there or as it was in a commit."""
+
+    disk: Folder
+    target: str | None = None
+    variables: str | None = None
+
+    @cached_property
+    def profile(self) -> Profile:
+        named = read_settings(self.disk).adapter
+        installed = (
+            find_adapter(p.partition("-")[0].removeprefix("dbt_")) for p in installed_packages()
+        )
+        names = {adapter.name for adapter in installed if adapter}
+        # Two adapters bring another along.
+        names -= {
+            "postgres" if "redshift" in names else "",
+            "spark" if "databricks" in names else "",
+        }
+        fallback = named or (names.pop() if len(names) == 1 else None)
+        return parsing_profile(self.disk, read_project(self.disk).profile, self.target, fallback)
+
+    def inputs(self, tree: FileTree) -> DbtInputs:
+        inputs = read_inputs(tree, self.disk, tree.load if isinstance(tree, CommitTree) else None)
+        if not isinstance(tree, CommitTree) and (problem := missing_packages(self.disk, inputs)):
+            raise problem
+        return inputs
+
+    def whole(self, tree: FileTree) -> Manifest:
+        name = _BASE if isinstance(tree, CommitTree) else _HEAD
+        return parse_all([self._parse(name, self.inputs(tree).files)])[0]
+
+    def both(
+        self,
+        base: DbtInputs,
+        head: DbtInputs,
+        also: Iterable[str],
+        *,
+        sliced: bool,
+        descendants: bool = False,
+    ) -> tuple[Manifest, Manifest, bool]:
+        """The two manifests, and whether they are of slices.
+
+        Slices hold the changed models, those named in `also`, and their readers or descendants.
+        """
+        try:
+            slices = slice_projects(base, head, also, descendants=descendants) if sliced else None
+            if slices and slices.models_left_out >= WORTH_SLICING:
+                parts = self._parse(_HEAD, slices.head, True), self._parse(_BASE, slices.base, True)
+                after, before = parse_all(parts)
+                return before, after, True
+        except (Unsliceable, ParseError):
+            pass  # the whole project settles it, and has dbt's own words for any fault
+        after, before = parse_all([self._parse(_HEAD, head.files), self._parse(_BASE, base.files)])
+        return before, after, False
+
+    def _parse(self, name: str, files: dict[str, bytes], is_slice: bool = False) -> Parse:
+        return Parse(name, files, self.profile, self.variables, is_slice)
+
+
+def project_manifest(root: Path) -> Manifest:
+    disk = Folder(root)
+    return Parser(disk).whole(disk)
+
+
+def commit_manifest(repository: Repository, commit: str) -> Manifest | None:
+    """None when the commit has no project in this folder."""
+    tree = repository.tree(commit)
+    parser = Parser(Folder(repository.top / repository.prefix))
+    return parser.whole(tree) if tree.read(PROJECT_FILE) else None
