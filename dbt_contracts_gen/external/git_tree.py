@@ -46,6 +46,11 @@ class CommitTree:
         check_size(len(data), path)
         return data
 
+    def blob(self, path: str) -> bytes | None:
+        """An id that changes whenever the file does."""
+        entry = self._entries.get(self._real(path))
+        return entry[1] if entry else None
+
     def files_under(self, path: str) -> list[str]:
         top = self._real(path)
         if top in self._entries:

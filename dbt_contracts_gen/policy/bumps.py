@@ -4,8 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dbt_contracts_gen.diff.changes import VersionStep
 from dbt_contracts_gen.diff.contracts import Pair, models_in
+from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.finding import Finding, Severity
-from dbt_contracts_gen.model.semver import Bump
+from dbt_contracts_gen.model.semver import Bump, parse_version
+
+
+def is_major_step(old: Contract, new: Contract) -> bool:
+    was, now = parse_version(old.version), parse_version(new.version)
+    return bool(was and now and was.major < now.major)
 
 
 def needed_bump(findings: Iterable[Finding]) -> Bump:

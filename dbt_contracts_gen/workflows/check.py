@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from dbt_contracts_gen.diff.changes import Change, RefAdded, StillDeprecated
 from dbt_contracts_gen.diff.contracts import diff_contracts, pair_contracts
 from dbt_contracts_gen.diff.models import diff_models
+from dbt_contracts_gen.model.contract import Standard
 from dbt_contracts_gen.model.finding import Finding, Severity, Waiver
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wording import counted
@@ -29,7 +31,7 @@ _NOTHING_GUARDED = "No model is guarded: none has an enforced dbt contract or a 
 def check(request: CheckRequest) -> Report:
     sides = gather(request)
     policy = _policy(sides, request)
-    findings = _findings(sides, policy)
+    findings = _findings(sides, policy, request.base)
     findings += _about_waivers(findings, sides, policy)
     if request.warn_only or policy.settings.warn_only:
         findings = [without_blocking(finding) for finding in findings]
@@ -50,7 +52,7 @@ def _policy(sides: Sides, request: CheckRequest) -> Policy:
     return Policy(context_of(sides.before, settings, request.today), standings, settings, waivers)
 
 
-def _findings(sides: Sides, policy: Policy) -> list[Finding]:
+def _findings(sides: Sides, policy: Policy, base: str | None) -> list[Finding]:
     context, pair = policy.context, sides.manifests
     of_contracts: Sequence[Finding] = judge(
         diff_contracts(sides.before, sides.after, sides.adapter), context
@@ -60,9 +62,22 @@ def _findings(sides: Sides, policy: Policy) -> list[Finding]:
         of_manifests = judge(diff_models(pair.before, pair.after, sides.adapter), context)
         in_dbt = frozenset(pair.base.models.keys() & pair.head.models.keys())
         of_contracts, of_manifests = told_once(of_contracts, of_manifests, in_dbt)
-    weighed = policy.weigh(of_contracts)
+    weighed = _with_topics(policy.weigh(of_contracts), sides, policy, base)
     bumps = policy.bump_findings(pair_contracts(sides.before, sides.after), weighed)
     return weighed + bumps + policy.weigh([*of_manifests, *judge(_circumstances(sides), context)])
+
+
+def _with_topics(
+    findings: list[Finding], sides: Sides, policy: Policy, base: str | None
+) -> list[Finding]:
+    if not sides.tree or all(c.standard in (Standard.DCS, Standard.ODCS) for c in sides.after):
+        return findings
+    from dbt_contracts_gen.workflows.topic_history import earlier_schemas
+    from dbt_contracts_gen.workflows.topics import judge_topics
+
+    history = partial(earlier_schemas, sides.tree.root, base)
+    modes = sides.settings.registry
+    return judge_topics(findings, sides.before, sides.after, policy, modes, history=history)
 
 
 def _circumstances(sides: Sides) -> Iterator[Change]:

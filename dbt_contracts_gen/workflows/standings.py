@@ -9,7 +9,8 @@ from dbt_contracts_gen.diff.contracts import interfaces_of, pair_contracts
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.interface import Interface
-from dbt_contracts_gen.model.semver import Bump, parse_version, version_order
+from dbt_contracts_gen.model.semver import version_order
+from dbt_contracts_gen.policy.bumps import is_major_step
 from dbt_contracts_gen.policy.standing import Standing, Standings
 from dbt_contracts_gen.readers.manifest_nodes import Node
 from dbt_contracts_gen.readers.manifest_pair import ManifestPair, readings
@@ -36,6 +37,8 @@ def standings_of(
     after: Sequence[Contract],
     manifests: ManifestPair | None,
     settings: CheckSettings,
+    *,
+    may_be_unread: bool = True,
 ) -> Standings:
     protect_all = settings.protect == "both"
     nodes = _nodes(manifests)
@@ -52,12 +55,12 @@ def standings_of(
         )
         for key, node in nodes.items()
     }
-    bumped = {old.file for old, new in pair_contracts(before, after) if _is_major_step(old, new)}
+    bumped = {old.file for old, new in pair_contracts(before, after) if is_major_step(old, new)}
     owners = (contract for contract in before for _ in contract.interfaces)
     for contract, model in zip(owners, interfaces_of(before), strict=True):
         key = model.name, model.version
         known = standings.get(key, Standing())
-        is_unread = model.keys.consumers == () and model.name not in read_models
+        is_unread = may_be_unread and model.keys.consumers == () and model.name not in read_models
         free = _DRAFT if contract.is_draft and key not in pinned else None
         standings[key] = replace(
             known,
@@ -95,8 +98,3 @@ def _is_ahead(version: str | None, latest: object) -> bool:
 
 def _protects_writers(model: Interface, by_default: bool) -> bool:
     return protects_writers(model) or (by_default and not model.keys.protect)
-
-
-def _is_major_step(old: Contract, new: Contract) -> bool:
-    was, now = parse_version(old.version), parse_version(new.version)
-    return bool(was and now and was < now and was.bump_to(now) is Bump.MAJOR)

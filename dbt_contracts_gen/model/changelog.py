@@ -1,0 +1,19 @@
+"""What one commit did to one contract."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.semver import Bump
+
+
+@dataclass(frozen=True, slots=True)
+class ChangelogEntry:
+    contract: str  # its id
+    version: str | None
+    event: str  # added, changed or removed
+    day: date
+    commit: str
+    author: str
+    bump: Bump = Bump.NONE
+    changes: tuple[Finding, ...] = ()  # a break has `Bump.MAJOR`
