@@ -24,6 +24,10 @@ class Read:
     def label(self) -> str:
         return f"{self.model}.v{self.version}" if self.version else self.model
 
+    @property
+    def has_needs(self) -> bool:
+        return self.freshness is not None or bool(self.max_null_percent or self.allowed_values)
+
     def is_of(self, model: str, version: str | None, latest: str | None) -> bool:
         """Whether this reads that version. An unversioned model has only the one."""
         if self.model != model:

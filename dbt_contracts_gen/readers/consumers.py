@@ -89,9 +89,13 @@ def read_duration(text: str, at: Location) -> timedelta:
     return duration
 
 
+def is_approver(text: str) -> bool:
+    return _APPROVER.fullmatch(text) is not None
+
+
 def check_approvers(approvers: tuple[str, ...], at: Location) -> None:
     for index, approver in enumerate(approvers):
-        if not _APPROVER.fullmatch(approver):
+        if not is_approver(approver):
             fix = 'write "@user", "@organisation/team" or an email address'
             raise DcgError(f"CODEOWNERS cannot name `{approver}`", fix, at.child(index))
 

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import click
+
+from dbt_contracts_gen.cli import options
+
+EXAMPLES = """\b
+Examples:
+  dcg baseline
+  dcg baseline --prune
+"""
+
+
+@click.command(epilog=EXAMPLES)
+@click.option("--prune", is_flag=True, help="Drop what has been fixed, and add nothing.")
+@click.option("--manifest", type=options.PATH, help="For `pii-lineage`. Default: run `dbt parse`.")
+@options.dry_run
+@options.project_dir
+def command(prune: bool, manifest: Path | None, dry_run: bool, project_dir: Path | None) -> None:
+    """Excuse what falls short of policy today.
+
+    Writes .dcg/baseline.yml. From then on only new faults block.
+    """
+    from dbt_contracts_gen.cli.changes import print_changes
+    from dbt_contracts_gen.model.wording import counted
+    from dbt_contracts_gen.workflows.baseline import baseline
+
+    done = baseline(project_dir, manifest, prune=prune, write=not dry_run)
+    print_changes(done.changes, dry_run=dry_run)
+    click.echo(f"The baseline excuses {counted(done.excused, 'finding')}.", err=dry_run)

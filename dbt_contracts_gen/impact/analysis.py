@@ -1,0 +1,125 @@
+"""Who a change to a table or a column reaches. Only that table's descendants are analysed."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from dbt_contracts_gen.impact.lineage import Lineage
+from dbt_contracts_gen.impact.spread import SPARED, Reach, Verdict, judge_read, spread, worst
+from dbt_contracts_gen.model.consumer import Consumer, Read
+from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Node, NodeKind
+from dbt_contracts_gen.model.impact import CONSUMER, Effect, Impact, Reader
+from dbt_contracts_gen.readers.manifest_graph import words
+
+_PINNED = Verdict(Effect.UNAFFECTED, "is pinned to this version")
+
+
+class Analysis:
+    def __init__(self, graph: Graph, consumers: Iterable[Consumer] = ()) -> None:
+        self.graph = graph
+        self.lineage = Lineage(graph)
+        self.consumers = {consumer.name: consumer for consumer in consumers}
+        self._reads: dict[str, list[tuple[Consumer, Read]]] = {}
+        for consumer in self.consumers.values():
+            for read in consumer.reads:
+                if node := graph.nearest(read.model, read.version):
+                    self._reads.setdefault(node.id, []).append((consumer, read))
+
+    def consumers_of(self, node: Node) -> list[Consumer]:
+        return list({c.name: c for c, _ in self._reads.get(node.id, ())}.values())
+
+    def impact(self, node: Node, column: str | None = None, unpinned_only: bool = False) -> Impact:
+        """With `unpinned_only` the table stays, and only readers that name no version leave it."""
+        start, inner = _start(node, column)
+        reached = {node.id: start}
+        readers = []
+        descendants = self.graph.descendants([node.id])
+        for child in descendants:
+            direct = node.id in child.parents
+            pinned = direct and node.version is not None and node.name not in child.unpinned
+            stays = unpinned_only and (pinned or child.kind is NodeKind.SOURCE)
+            via = [p for p in child.parents if p in reached and not (stays and p == node.id)]
+            verdict, reach = (_PINNED if stays else SPARED), Reach(child)
+            if via:
+                verdict, reach = spread(child, {p: reached[p] for p in via}, self.lineage)
+            if reach:
+                reached[child.id] = reach
+            if inner and inner[-1] not in words(child.code).union(*child.parts.values()):
+                verdict = _only_possible(verdict, inner)
+            if child.kind is not NodeKind.SOURCE and child.consumer not in self.consumers:
+                readers.append(_reader(child, verdict, reach, via, direct, pinned))
+        readers += self._declared([node, *descendants], reached, inner, unpinned_only)
+        readers.sort(key=Reader.order)
+        return Impact(node.id, node.label, column, tuple(readers))
+
+    def _declared(
+        self, nodes: list[Node], reached: Mapping[str, Reach], inner: list[str], unpinned_only: bool
+    ) -> Iterator[Reader]:
+        verdicts: dict[str, list[tuple[Verdict, Node, Read]]] = {}
+        for node in nodes:
+            for consumer, read in self._reads.get(node.id, ()):
+                reach = reached.get(node.id, Reach(node))
+                verdict = judge_read(read.columns, reach)
+                if node is nodes[0] and unpinned_only and read.version:
+                    verdict = _PINNED
+                elif node is nodes[0] and inner and read.columns is not None:
+                    path = [*reach.columns, *inner]
+                    verdict = judge_read([c for c in read.columns if _overlap(c, path)], reach)
+                elif inner:
+                    verdict = _only_possible(verdict, inner)
+                verdicts.setdefault(consumer.name, []).append((verdict, node, read))
+        for name, found in verdicts.items():
+            consumer = self.consumers[name]
+            own = [read for _, node, read in found if node is nodes[0]]
+            yield Reader(
+                f"{CONSUMER}.{name}",
+                name,
+                CONSUMER,
+                *worst(verdict for verdict, _, _ in found),
+                owner=consumer.team,
+                contact=consumer.contact,
+                via=tuple(
+                    n.id for verdict, n, _ in found if verdict.effect is not Effect.UNAFFECTED
+                ),
+                direct=bool(own),
+                pinned=bool(own) and all(read.version for read in own),
+            )
+
+
+def _steps(column: str) -> list[str]:
+    return [step.rstrip("[]{}") for step in column.lower().split(".")]
+
+
+def _overlap(column: str, path: list[str]) -> bool:
+    return all(one == other for one, other in zip(_steps(column), path, strict=False))
+
+
+def _start(node: Node, column: str | None) -> tuple[Reach, list[str]]:
+    """The changed table's reach, and the steps to the changed field inside its column."""
+    if column is None:
+        return Reach(node, rest=Effect.AFFECTED, why=f"reads {node.label}"), []
+    top, *inner = _steps(column)
+    if column.lower() in node.columns and top not in node.columns:  # a dot in the name itself
+        return Reach(node, {top: True, column.lower(): True}), []
+    return Reach(node, {top: True}), inner
+
+
+def _only_possible(verdict: Verdict, inner: list[str]) -> Verdict:
+    """Lineage follows whole columns, so it cannot be sure of a field inside one."""
+    if verdict.effect is not Effect.AFFECTED:
+        return verdict
+    return Verdict(Effect.POSSIBLE, f"{verdict.reason}, and perhaps its field {'.'.join(inner)}")
+
+
+def _reader(
+    node: Node, verdict: Verdict, reach: Reach, via: list[str], direct: bool, pinned: bool
+) -> Reader:
+    reader = Reader(node.id, node.label, node.kind.value, *verdict, node.owner)
+    columns = sorted(filter(None, reach.columns)) if node.kind in TABLE_KINDS else []
+    return replace(
+        reader,
+        project=node.project,
+        columns=tuple(columns),
+        via=tuple(via),
+        direct=direct,
+        pinned=pinned,
+    )

@@ -1,0 +1,122 @@
+"""What reads what in a dbt project, with the SQL and definitions that say which columns."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import Any
+
+from dbt_contracts_gen.model.semver import version_order
+
+
+class NodeKind(Enum):
+    MODEL = "model"
+    SNAPSHOT = "snapshot"
+    SEED = "seed"
+    SOURCE = "source"
+    SEMANTIC_MODEL = "semantic model"
+    METRIC = "metric"
+    SAVED_QUERY = "saved query"
+    EXPOSURE = "exposure"
+
+
+TABLE_KINDS = (NodeKind.MODEL, NodeKind.SNAPSHOT, NodeKind.SEED, NodeKind.SOURCE)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """Column names are in lower case."""
+
+    id: str
+    kind: NodeKind
+    name: str  # `source_name.table` for a source
+    package: str = ""
+    version: str | None = None
+    latest_version: str | None = None
+    parents: tuple[str, ...] = ()
+    unpinned: frozenset[str] = frozenset()  # the models that it refers to without a version
+    owner: str | None = None
+    file: str | None = None
+    address: tuple[str, str, str] = ("", "", "")  # database, schema, table
+    columns: tuple[str, ...] = ()  # those that are documented
+    pii: Mapping[str, bool] = field(default_factory=dict)  # by column, where someone has said
+    classified: frozenset[str] = frozenset()  # the columns that have a classification
+    enforced: bool = False
+    public: bool = False
+    materialized: str | None = None
+    is_sql: bool = True
+    code: str = ""
+    compiled: str | None = None
+    hooks: str = ""
+    # The names that each part of a semantic model reads. A metric has one part.
+    parts: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    consumer: str | None = None  # the declared consumer that an exposure was generated from
+    stated_columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by model label
+    project: str | None = None  # set for a node of another dbt project
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}.v{self.version}" if self.version else self.name
+
+
+# A macro's source, by package and then by name.
+Macros = Mapping[str, Mapping[str, str]]
+
+
+@dataclass(frozen=True)
+class Graph:
+    project: str
+    adapter: str | None
+    nodes: Mapping[str, Node]
+    load_macros: Callable[[], Macros] = dict
+    variables: Mapping[str, Any] = field(default_factory=dict)  # `vars` in dbt_project.yml
+
+    @cached_property
+    def children(self) -> Mapping[str, list[str]]:
+        children: dict[str, list[str]] = {node: [] for node in self.nodes}
+        for node in self.nodes.values():
+            for parent in node.parents:
+                children[parent].append(node.id)
+        return children
+
+    @cached_property
+    def tables(self) -> Mapping[str, list[Node]]:
+        """By name, the root project's first, and oldest version first."""
+        tables: dict[str, list[Node]] = {}
+        own = (n for n in self.nodes.values() if n.kind in TABLE_KINDS and not n.project)
+        for node in sorted(
+            own, key=lambda n: (n.package != self.project, version_order(n.version))
+        ):
+            tables.setdefault(node.name, []).append(node)
+        return tables
+
+    def find(self, name: str, version: str | None = None) -> Node | None:
+        """That version of a table, or else its latest."""
+        named = self.tables.get(name, ())
+        return next((n for n in named if n.version == (version or n.latest_version)), None)
+
+    def nearest(self, name: str, version: str | None = None) -> Node | None:
+        """As a contract or a consumer means it: a pin means nothing to a table with no versions."""
+        named = self.tables.get(name) or self._source_tables.get(name) or []
+        return self.find(name, version) or next((n for n in named if n.version is None), None)
+
+    @cached_property
+    def _source_tables(self) -> Mapping[str, list[Node]]:
+        sources = (name for name, nodes in self.tables.items() if nodes[0].kind is NodeKind.SOURCE)
+        return {name.partition(".")[2]: self.tables[name] for name in sources}
+
+    def descendants(self, roots: Iterable[str]) -> list[Node]:
+        """Everything downstream, each node after its parents."""
+        finished: list[str] = []
+        starts = dict.fromkeys(roots)
+        seen = set(starts)
+        for root in starts:
+            stack = [(root, iter(self.children[root]))]
+            while stack:
+                child = next((c for c in stack[-1][1] if c not in seen), None)
+                if child is None:
+                    finished.append(stack.pop()[0])
+                else:
+                    seen.add(child)
+                    stack.append((child, iter(self.children[child])))
+        return [self.nodes[node] for node in reversed(finished) if node not in starts]

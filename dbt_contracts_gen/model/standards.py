@@ -1,0 +1,41 @@
+"""The policy in force, once a project's own has been laid over the central one."""
+
+from dataclasses import dataclass
+
+from dbt_contracts_gen.model.location import Location
+
+
+@dataclass(frozen=True, slots=True)
+class Namespace:
+    pattern: str
+    owners: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Loosening:
+    """A value that is ignored, because a file above it is stricter."""
+
+    key: str
+    written: int
+    binding: int
+    location: Location
+
+
+@dataclass(frozen=True, slots=True)
+class Standards:
+    require: frozenset[str] = frozenset()
+    namespaces: tuple[Namespace, ...] = ()  # a contract must meet each one that it falls in
+    min_notice_days: int | None = None
+    max_live_versions: int | None = None
+    money_columns: tuple[str, ...] = ()
+    pii_columns: tuple[str, ...] = ()
+    sign_off: frozenset[str] = frozenset()
+    plugins: tuple[str, ...] = ()
+    approvers: tuple[str, ...] = ()
+    central_files: tuple[str, ...] = ()
+    loosenings: tuple[Loosening, ...] = ()
+
+    @property
+    def reviews_contracts(self) -> bool:
+        limits = (self.min_notice_days, self.max_live_versions)
+        return any((self.require, self.namespaces, self.plugins, *limits))

@@ -1,0 +1,67 @@
+"""Which changes consumers must agree to, and what their agreement does to the verdict."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+from dbt_contracts_gen.diff.governance import SignOffPending
+from dbt_contracts_gen.model.consumer import Approval
+from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.semver import Bump
+from dbt_contracts_gen.rules import Context, judge
+
+_RULES = {
+    "early-retirement": (
+        "version-removed",
+        "model-removed",
+        "notice-too-short",
+        "notice-period-shortened",
+        "deprecation-advanced",
+    ),
+    "loosened-sla": ("service-level-weakened", "freshness-loosened"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class SignOff:
+    finding: Finding
+    approved: tuple[Approval, ...]
+    waiting: tuple[str, ...]
+
+
+def needs_sign_off(finding: Finding, kinds: Collection[str]) -> bool:
+    is_break = finding.bump is Bump.MAJOR and "break" in kinds
+    return is_break or any(finding.rule in _RULES.get(kind, ()) for kind in kinds)
+
+
+def sign_off_of(finding: Finding, parties: Iterable[str], approvals: Iterable[Approval]) -> SignOff:
+    fingerprint, names = finding.fingerprint, sorted(set(parties))
+    given = {a.consumer: a for a in approvals if a.fingerprint == fingerprint}
+    approved = tuple(given[name] for name in names if name in given)
+    return SignOff(finding, approved, tuple(name for name in names if name not in given))
+
+
+def settled(finding: Finding, sign_off: SignOff) -> Finding:
+    """The finding with who has approved and who has not. With all of them it stops blocking."""
+    details = [("approved by", f"{a.consumer} ({a.author}): {a.reason}") for a in sign_off.approved]
+    if sign_off.waiting:
+        details.append(("waiting for", ", ".join(sign_off.waiting)))
+    finding = replace(finding, details=(*finding.details, *details))
+    # Where nobody can agree, nobody has.
+    if sign_off.waiting or not sign_off.approved or finding.severity is not Severity.ERROR:
+        return finding
+    return replace(finding, severity=Severity.WARNING, help="every affected consumer has approved")
+
+
+def reminders(sign_off: SignOff, context: Context, *, owners_edited: bool) -> list[Finding]:
+    about = sign_off.finding
+    pending = SignOffPending(
+        model=None,
+        at=about.location,
+        finding=about,
+        waiting=sign_off.waiting,
+        owners_edited=owners_edited,
+    )
+    found = judge([pending] if sign_off.waiting else [], context)
+    return [
+        replace(f, model=about.model, version=about.version, column=about.column) for f in found
+    ]

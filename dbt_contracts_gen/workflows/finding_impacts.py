@@ -1,0 +1,104 @@
+"""The readers that each finding of a check hurts. Nothing is loaded until there is one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from dbt_contracts_gen.model.consumer import Consumer
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.impact import Impact, Reader, worst_of_each
+from dbt_contracts_gen.model.semver import Bump
+from dbt_contracts_gen.workflows.check_inputs import Sides
+
+# Besides the breaks, these reach readers.
+_FELT = (
+    "allowed-value-added",
+    "allowed-value-removed",
+    "column-retired",
+    "column-widened",
+    "deprecation-advanced",
+    "fields-reordered",
+    "latest-version-moved",
+    "notice-too-short",
+    "version-retired",
+)
+# These name a column, and what they allow is true of whole rows.
+_ABOUT_ROWS = ("freshness-loosened", "primary-key-changed", "uniqueness-removed")
+
+
+class _Target(NamedTuple):
+    model: str
+    version: str | None
+    column: str | None = None
+    unpinned_only: bool = False
+
+
+class FindingImpacts:
+    def __init__(self, sides: Sides, consumers: Sequence[Consumer]) -> None:
+        self._sides, self._consumers = sides, consumers
+        self._impacts: dict[str, list[Impact]] = {}  # by fingerprint
+
+    def analyse(self, findings: Sequence[Finding]) -> None:
+        felt = (f for f in findings if f.bump is Bump.MAJOR or f.rule in _FELT)
+        targets = {finding.fingerprint: list(self._targets(finding)) for finding in felt}
+        wanted = {target for some in targets.values() for target in some}
+        if not wanted:
+            return
+        from dbt_contracts_gen.impact.analysis import Analysis
+        from dbt_contracts_gen.workflows import project_graph as graphs
+
+        sides = self._sides
+        base = sides.lineage(sorted({t.model for t in wanted}))[0] if sides.lineage else None
+        others = []
+        if sides.tree and base:
+            others = graphs.mesh_manifests(sides.settings, sides.tree, sides.policy_tree)
+        graph = graphs.project_graph(base, sides.base_tree or sides.tree, sides.before, others)
+        analysis = Analysis(graph, graphs.with_listed(self._consumers, sides.before))
+        found = {
+            target: analysis.impact(node, target.column, target.unpinned_only)
+            for target in wanted
+            if (node := graph.nearest(target.model, target.version))
+        }
+        for fingerprint, some in targets.items():
+            self._impacts[fingerprint] = [found[target] for target in some if target in found]
+
+    def described(self, finding: Finding) -> Finding:
+        readers = self._readers(finding)
+        if not readers:
+            return finding
+        from dbt_contracts_gen.reports.impact_summary import reader_details
+
+        return replace(finding, details=(*finding.details, *reader_details(readers)))
+
+    def parties(self, finding: Finding) -> list[str]:
+        """Who has to sign it off."""
+        hurt = (reader for impact in self._of(finding) for reader in impact.hurt)
+        return sorted({reader.party for reader in hurt if reader.party})
+
+    def is_relied_on(self, finding: Finding) -> bool:
+        """Whether someone outside the project reads a version that its contract calls free."""
+        drafts = (table for c in self._sides.before if c.is_draft for table in c.interfaces)
+        is_draft = any((t.name, t.version) == (finding.model, finding.version) for t in drafts)
+        outside = (reader for reader in self._readers(finding) if reader.party)
+        return any(reader.pinned or not is_draft for reader in outside)
+
+    def of_reported(self, findings: Iterable[Finding]) -> dict[str, list[Impact]]:
+        """By fingerprint, for the findings whose table has any reader."""
+        return {f.fingerprint: self._of(f) for f in findings if self._readers(f)}
+
+    def _of(self, finding: Finding) -> list[Impact]:
+        return self._impacts.get(finding.fingerprint, []) if self._impacts else []
+
+    def _readers(self, finding: Finding) -> list[Reader]:
+        return worst_of_each(self._of(finding))
+
+    def _targets(self, finding: Finding) -> Iterator[_Target]:
+        if finding.model:
+            column = None if finding.rule in _ABOUT_ROWS else finding.column
+            moves = finding.rule == "latest-version-moved"
+            yield _Target(finding.model, finding.version, column, moves)
+            return
+        file = finding.location.file if finding.location else None
+        for contract in (*self._sides.before, *self._sides.after):
+            if contract.file == file:
+                yield from (_Target(table.name, table.version) for table in contract.interfaces)
