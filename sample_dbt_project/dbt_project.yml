@@ -2,6 +2,9 @@ name: health_insurer
 version: "1.0.0"
 profile: health_insurer
 
+# Records row counts and null rates, for `dcg health`.
+on-run-end: "{{ dcg_measure_tables(results) }}"
+
 models:
   health_insurer:
     +materialized: table

@@ -56,6 +56,7 @@ class Adapter:
     reads: Mapping[str, DataType | None]
     # Spellings by the keys of `type_writing`; a missing key falls back to a wider type.
     writes: Mapping[str, str]
+    types_keep_case: bool = False
     max_precision: int = 38
     max_length: int | None = None  # of sized text; longer is written unsized
     enforces_length: bool = True

@@ -42,6 +42,8 @@ def is_native(text: str, adapter: Adapter) -> bool:
     tidy = " ".join(text.lower().split())
     if _WRAPPER.fullmatch(tidy) or _ZONED_CLICKHOUSE.fullmatch(tidy):
         return "nullable" in adapter.writes
+    if adapter.types_keep_case and text in (text.lower(), text.upper()):
+        return False
     plain = _split(tidy)
     if plain is None or plain[0] not in adapter.meanings or re.search(r"\[|^interval ", tidy):
         return False

@@ -41,6 +41,7 @@ class Enforcement:
     promise: Promise
     constraint: bool = False
     tests: tuple[str, ...] = ()  # the names of the dbt tests
+    audited: bool = False  # also checked before the model publishes
     source_freshness: bool = False  # by `dbt source freshness`
     gap: str | None = None  # why nothing enforces it
 
@@ -55,6 +56,14 @@ class Starter:
 
 
 @dataclass(frozen=True, slots=True)
+class Audit:
+    """What one model version checks before it publishes."""
+
+    macro: str  # Jinja that returns the checks
+    reads: tuple[str, ...]  # the ref() and source() calls in it
+
+
+@dataclass(frozen=True, slots=True)
 class LoweredModel:
     """One item of `models:`, with all its versions; or one table of a source."""
 
@@ -63,13 +72,14 @@ class LoweredModel:
     location: Location | None
     source: Entry | None = None  # for a source table: the source's own keys, with no `tables`
     starters: tuple[Starter, ...] = ()
+    audits: tuple[Audit, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Lowered:
     models: tuple[LoweredModel, ...] = ()
     groups: tuple[Entry, ...] = ()  # those that the project does not define itself
-    macros: tuple[str, ...] = ()  # file names for macros/dcg/, as `macro_text` knows them
+    macros: tuple[str, ...] = ()  # file names for macros/dcg/, as `macro_files` knows them
     fixtures: Mapping[str, str] = field(default_factory=dict)  # CSV text by file name
     enforcements: tuple[Enforcement, ...] = ()
     remarks: tuple[Finding, ...] = ()

@@ -17,7 +17,8 @@ from dbt_contracts_gen.model.project import ExistingModel, ProjectFacts
 from dbt_contracts_gen.model.promises import Freshness, Opaque, Promise
 from dbt_contracts_gen.settings.generate import GenerateSettings
 
-MACROS = ("tests.sql", "conditions.sql", "dialects.sql")
+MACROS = ("tests.sql", "conditions.sql", "dialects.sql", "measure.sql")
+AUDIT_MACROS = ("audit.sql",)
 
 
 def lower(
@@ -33,7 +34,8 @@ def lower(
     return Lowered(
         models=tuple(model for model, _ in parts),
         groups=_groups(built, facts),
-        macros=MACROS if parts else (),
+        macros=(MACROS if parts else ())
+        + (AUDIT_MACROS if any(m.audits for m, _ in parts) else ()),
         fixtures={
             f"{subject.prefix}_examples.csv": _csv(subject)
             for subject in scope.subjects

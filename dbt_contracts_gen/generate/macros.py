@@ -5,7 +5,9 @@ import re
 
 from dbt_contracts_gen.adapters import all_adapters, get_adapter
 from dbt_contracts_gen.adapters.adapter import Adapter
+from dbt_contracts_gen.generate.lower.audits import AUDITED_ADAPTERS
 from dbt_contracts_gen.generate.lower.patterns import FORMATS
+from dbt_contracts_gen.generate.lowered import Lowered
 from dbt_contracts_gen.readers.templates import Templates
 
 # Each is a field of an adapter's `Sql`, and becomes a dispatched macro with these parameters.
@@ -18,9 +20,22 @@ _EXPRESSIONS = {
 }
 
 
-def macro_text(file_name: str, templates: Templates) -> str:
-    text = templates.text(f"macros/{file_name}")
-    return text + _dialects() if file_name == "dialects.sql" else text
+def macro_files(lowered: Lowered, templates: Templates) -> dict[str, str]:
+    """By file name: each template, and what the project's tables and contracts add to it."""
+    additions = {"dialects.sql": _dialects(), "audit.sql": _audits(lowered)}
+    return {n: templates.text(f"macros/{n}") + additions.get(n, "") for n in lowered.macros}
+
+
+def _audits(lowered: Lowered) -> str:
+    # dbt prefers an adapter's own materialization to the project's default one, so name each.
+    wrappers = "".join(
+        f"{{% materialization {kind}, adapter='{name}', supported_languages=['sql', 'python'] %}}"
+        f"{{{{ return(dcg_materialize('{kind}')) }}}}{{% endmaterialization %}}\n"
+        for name in AUDITED_ADAPTERS
+        for kind in ("table", "incremental")
+    )
+    plans = (audit.macro for model in lowered.models for audit in model.audits)
+    return "".join(f"\n\n{block}" for block in (wrappers, *plans))
 
 
 def _dialects() -> str:

@@ -48,7 +48,13 @@ def schema_findings(contract: Contract) -> list[Finding]:
         for path, meant in near_misses(contract)
     }
     violations = dict.fromkeys(
-        Finding("schema-violation", Severity.ERROR, message, fix, Location(contract.file, path))
+        Finding(
+            "schema-violation",
+            Severity.ERROR,
+            message,
+            fix,
+            Location(contract.file, path, None if path else 1),
+        )
         for path, message, fix in _violations(contract)
         if path not in misspelt
     )

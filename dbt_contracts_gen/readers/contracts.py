@@ -14,9 +14,17 @@ from dbt_contracts_gen.readers.contract.odcs import read_odcs
 from dbt_contracts_gen.readers.contract.refs import HINTS, Documents, Fetch
 from dbt_contracts_gen.readers.files import FileTree, read_text
 from dbt_contracts_gen.readers.positions import located_errors
+from dbt_contracts_gen.readers.stream import is_json_schema
+from dbt_contracts_gen.readers.stream.avro import load_avro, read_avro
+from dbt_contracts_gen.readers.stream.json_schema import read_json_schema
 from dbt_contracts_gen.readers.yaml_text import load_yaml
 
-CONTRACT_ENDINGS = (".yaml", ".yml", ".json")
+CONTRACT_ENDINGS = (".yaml", ".yml", ".json", ".avsc")
+_READERS = {
+    Standard.DCS: read_dcs,
+    Standard.ODCS: read_odcs,
+    Standard.JSON_SCHEMA: read_json_schema,
+}
 _NEWEST_MAJOR = {"dataContractSpecification": 1, "apiVersion": 3}
 
 
@@ -58,7 +66,11 @@ def load_contract_file(tree: FileTree, path: str) -> Contract | None:
     text = read_text(tree, path)
     if text is None:
         raise DcgError("there is no such file", "correct the path", Location(path))
+    if path.lower().endswith(".avsc"):
+        return load_avro(tree, path)
     document = load_yaml(text, path, HINTS)
+    if path.lower().endswith(".json") and is_json_schema(document):
+        return Contract(path, None, path, Standard.JSON_SCHEMA, document=document)
     marker = _marker(document, path)
     if marker is None:
         return None
@@ -69,8 +81,10 @@ def load_contract_file(tree: FileTree, path: str) -> Contract | None:
 
 
 def interpret(loaded: Contract, documents: Documents) -> Contract:
+    if loaded.standard is Standard.AVRO:
+        return read_avro(loaded)
     documents.add(loaded.file, loaded.document)
-    read = read_odcs if loaded.standard is Standard.ODCS else read_dcs
+    read = _READERS[loaded.standard]
     contract = read(Node(loaded.document, Location(loaded.file)), documents)
     includes = tuple(sorted(documents.used - {loaded.file}))
     return replace(contract, document=loaded.document, includes=includes)

@@ -19,6 +19,7 @@ models:
     config:
       dbt:
         deprecation_date: 2030-06-30
+        audit: true
     fields:
       claim_id:
         type: text

@@ -19,6 +19,7 @@ models:
     config:
       dbt:
         latest: true
+        audit: true
     fields:
       claim_id:
         type: text

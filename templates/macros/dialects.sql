@@ -1,1 +1,1 @@
-{# Written by dbt-contracts-gen, which replaces this file. Each warehouse's way to say a few things. #}
+{# Each warehouse's way to say a few things. #}

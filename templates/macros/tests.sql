@@ -1,5 +1,3 @@
-{# Written by dbt-contracts-gen, which replaces this file. To change it, copy it to .dcg/templates/macros/. #}
-
 {#
     Each test selects what breaks a promise, and only not_null objects to a null.
     For a field inside a column, `field` is its path, `value` the SQL that reads it, and

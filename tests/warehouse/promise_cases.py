@@ -217,6 +217,8 @@ CASES = {
     "json_field_in_list": Case(
         LINES, ["""'[{"qty": 1}]'""", "'null'"], """'[{"qty": 0}]'""", only="postgres"
     ),
+    "field_of_json": Case(ADDRESS | {"type": "json"}, JSON_ADDRESSES, """'{"zip": "1234"}'"""),
+    "null_in_json": Case(ADDRESS | {"type": "json"}, JSON_ADDRESSES, """'{"zip": null}'"""),
     "item_enum": Case(TAGS, ["array['a', 'b']", NULL], "array['a', 'c']"),
     "too_few_items": Case(TAGS, ["array['a']"], "array[]"),
     "repeated_items": Case(TAGS, ["array['a', 'b']"], "array['a', 'a']"),

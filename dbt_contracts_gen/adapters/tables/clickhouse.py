@@ -37,6 +37,7 @@ CLICKHOUSE = Adapter(
         "struct": "Tuple({fields})",
         "field": "{name} {type}",
     },
+    types_keep_case=True,
     max_precision=76,
     enforces_length=False,
     enforced=words("check"),

@@ -1,6 +1,6 @@
 """DuckDB."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, JsonSql, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 
@@ -60,7 +60,7 @@ DUCKDB = Adapter(
         " initially isnull lambda lateral leading limit map natural notnull offset only outer"
         " overlaps pivot pivot_longer pivot_wider placing positional primary qualify references"
         " returning semi show similar some struct summarize symmetric table tablesample to"
-        " trailing try_cast unique unpack unpivot variadic verbose window"
+        " trailing try_cast tuple unique unpack unpivot variadic verbose window"
     ),
     sql=Sql(
         matches="regexp_matches(cast({value} as varchar), {pattern})",
@@ -73,6 +73,13 @@ DUCKDB = Adapter(
         distinct_item_count="list_unique({value})",
         map_keys="map_keys({value})",
         map_values="map_values({value})",
+        json=JsonSql(
+            field="nullif(json_extract({value}, {key}), 'null')",
+            scalar="cast(json_extract_string({value}, '$') as {type})",
+            any_item="exists (select 1 from unnest(json_extract({value}, '$[*]'))"
+            " as {item}s({item}) where {condition})",
+            item_count="json_array_length({value})",
+        ),
     ),
 )
 ADAPTERS = (DUCKDB,)

@@ -3,7 +3,7 @@
 from dbt_contracts_gen.adapters.adapter import Adapter, JsonSql, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, text
 
-_JSON_ARRAY = "case when jsonb_typeof({value}) = 'array' then {value} end"
+_JSON_ARRAY = "case when jsonb_typeof(to_jsonb({value})) = 'array' then to_jsonb({value}) end"
 
 POSTGRES = Adapter(
     name="postgres",
@@ -62,7 +62,7 @@ POSTGRES = Adapter(
         item_count="cardinality({value})",
         distinct_item_count="(select count(distinct item) from unnest({value}) as items(item))",
         json=JsonSql(
-            field="nullif({value} -> {key}, 'null')",
+            field="nullif(to_jsonb({value}) -> {key}, 'null')",
             scalar="cast({value} ->> 0 as {type})",
             any_item=f"exists (select 1 from jsonb_array_elements({_JSON_ARRAY})"
             " as {item}s({item}) where {condition})",

@@ -4,6 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from dbt_contracts_gen.adapters.adapter import TABLE_MATERIALIZATIONS
+from dbt_contracts_gen.generate.catalog_meta import column_meta
 from dbt_contracts_gen.generate.lower.checks import Check, Checks
 from dbt_contracts_gen.generate.lower.columns import TypedColumn, type_columns
 from dbt_contracts_gen.generate.lower.operands import Gap
@@ -11,7 +12,7 @@ from dbt_contracts_gen.generate.lower.scope import Scope, Subject, slug
 from dbt_contracts_gen.generate.lowered import Enforcement, Entry
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.escaping import encode_argument, escape_jinja
-from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column
+from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column, Role
 from dbt_contracts_gen.model.types import NESTED_KINDS, Kind
 
 _UNINDEXABLE = (*NESTED_KINDS, Kind.JSON, Kind.INTERVAL, Kind.OTHER)
@@ -30,6 +31,9 @@ class Body:
         self.enforcements: list[Enforcement] = []
         self.tests: list[tuple[str, Check, p.Tier]] = []
         self._prefix = subject.prefix
+        self._is_audited = (
+            bool(subject.interface.keys.audit) and subject.interface.role is Role.MODEL
+        )
         self._checks = Checks(subject, self.typed, scope)
         self._plain_tests: dict[tuple[str, p.ColumnPath, p.Tier], str] = {}
 
@@ -41,10 +45,13 @@ class Body:
             self.enforcements.append(Enforcement(table.name, table.version, promise, gap=str(gap)))
             return
         constraint = promise.tier is p.Tier.ERROR and self._constrain(promise.guarantee, checks[-1])
-        if skip_tests or (constraint and not self.scope.settings.test_constraints):
+        is_repeat = constraint and not self.scope.settings.test_constraints and not self._is_audited
+        if skip_tests or is_repeat:
             checks = []
         names = tuple(self.add_test(check, promise.tier, promise.name) for check in checks)
-        self.enforcements.append(Enforcement(table.name, table.version, promise, constraint, names))
+        audited = self._is_audited and promise.tier is not p.Tier.WARN
+        kept = Enforcement(table.name, table.version, promise, constraint, names, audited)
+        self.enforcements.append(kept)
 
     def keep_declared_lengths(self) -> None:
         """Test `varchar(20)` where the warehouse takes the size for a comment."""
@@ -85,6 +92,8 @@ class Body:
             test |= {"arguments": check.arguments} if target.nests_arguments else check.arguments
         if tier is p.Tier.WARN:
             test["config"] = {"severity": "warn"}
+        elif self._is_audited and check.test != "dcg_columns":
+            test["config"] = {"tags": ["dcg_audited"]}
         holder = self.columns[check.path[0]] if check.path else self.entry
         holder.setdefault(target.tests_key, []).append({check.test: test})
         return name
@@ -96,7 +105,9 @@ class Body:
             entry["quote"] = True
         if column.description:
             entry["description"] = escape_jinja(column.description)
-        labels = {"meta": _column_meta(column), "tags": [escape_jinja(t) for t in column.tags]}
+        catalogs = column_meta(self.scope.settings.catalogs, column)
+        meta = _column_meta(column) | {key: literal(keys) for key, keys in catalogs.items()}
+        labels = {"meta": meta, "tags": [escape_jinja(t) for t in column.tags]}
         if labels := {key: value for key, value in labels.items() if value}:
             entry |= {"config": labels} if self.scope.target.nests_meta else labels
         return entry

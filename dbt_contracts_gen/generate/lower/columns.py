@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.adapters.tables.common import FOREIGN_MEANINGS
 from dbt_contracts_gen.adapters.type_parsing import is_native, parse_type
 from dbt_contracts_gen.adapters.type_writing import Unwritable
 from dbt_contracts_gen.generate.lower.scope import Scope, Subject
@@ -50,7 +51,10 @@ def type_columns(subject: Subject, scope: Scope) -> dict[str, TypedColumn]:
         for path in p.columns_of(promise.guarantee)
         if len(path) == 1
     }
-    servers = {find_adapter(server.type) for server in subject.contract.servers} - {None}
+    kinds = [server.type for server in subject.contract.servers]
+    servers = {
+        find_adapter(kind) for kind in kinds if find_adapter(kind) or kind in FOREIGN_MEANINGS
+    }
     # Physical types are in the language of the contract's server, or else of whoever reads them.
     is_ours = not servers or scope.adapter in servers
     return {

@@ -1,6 +1,8 @@
 """One item of `models:`, from all the versions of one model."""
 
 from dbt_contracts_gen.adapters.adapter import TABLE_MATERIALIZATIONS
+from dbt_contracts_gen.generate.catalog_meta import model_meta
+from dbt_contracts_gen.generate.lower.audits import audit_of, dependency_hook, refuse_unauditable
 from dbt_contracts_gen.generate.lower.body import Body, literal
 from dbt_contracts_gen.generate.lower.scope import Scope, Subject, slug
 from dbt_contracts_gen.generate.lower.versions import Placement, latest_of, place
@@ -20,11 +22,13 @@ def lower_model(versions: list[Subject], scope: Scope) -> tuple[LoweredModel, li
     entry: Entry = {"name": name}
     if description := latest.interface.description:
         entry["description"] = escape_jinja(description)
-    parts, starters, enforcements = [], [], []
+    parts, starters, audits, enforcements = [], [], [], []
     for placement in place(versions, existing, scope):
         part, body = _version(placement, latest, existing, scope)
         parts.append(part)
         enforcements += body.enforcements
+        if placement.subject.interface.keys.audit:
+            audits.append(audit_of(body))
         if placement.file is None:
             columns = [(one.identifier, one.data_type) for one in body.typed.values()]
             context = {"model": placement.subject.interface.label, "columns": columns}
@@ -36,8 +40,12 @@ def lower_model(versions: list[Subject], scope: Scope) -> tuple[LoweredModel, li
         if shared := _hoist(parts) | _pointer(latest, scope):
             entry["config"] = shared
         entry["versions"] = parts
+    if hooks := dependency_hook(audits):
+        entry.setdefault("config", {})["pre_hook"] = hooks
     files = tuple(dict.fromkeys(subject.contract.file for subject in versions))
-    lowered = LoweredModel(entry, files, latest.interface.location, starters=tuple(starters))
+    lowered = LoweredModel(
+        entry, files, latest.interface.location, None, tuple(starters), tuple(audits)
+    )
     return lowered, enforcements
 
 
@@ -51,10 +59,11 @@ def group_of(subject: Subject, existing: ExistingModel) -> str | None:
     )
 
 
-def contract_meta(subject: Subject) -> Entry:
+def contract_meta(subject: Subject, scope: Scope) -> Entry:
     contract, owner = subject.contract, subject.interface.owner
     identity = {"id": contract.id, "version": contract.version, "status": contract.status}
-    meta = literal({"owner": owner and owner.name, "data_contract": identity})
+    catalogs = model_meta(scope.settings.catalogs, subject.contract, subject.interface)
+    meta = literal({"owner": owner and owner.name, "data_contract": identity} | catalogs)
     assert isinstance(meta, dict)
     return meta
 
@@ -67,6 +76,8 @@ def _version(
     config, materialized = _build_config(placement, scope)
     is_python = placement.file is not None and placement.file.path.endswith(".py")
     enforced = table.enforced and not is_python and materialized != "ephemeral"
+    if table.keys.audit:
+        refuse_unauditable(subject, materialized, is_python, scope)
     config["contract"] = {"enforced": enforced}
     if enforced and materialized == "incremental":
         config |= _schema_change(placement, scope)
@@ -78,7 +89,7 @@ def _version(
         config["alias"] = placement.alias
     if tags := dict.fromkeys((*subject.contract.tags, *table.tags)):
         config["tags"] = [escape_jinja(tag) for tag in tags]
-    config["meta"] = contract_meta(subject)
+    config["meta"] = contract_meta(subject, scope)
 
     body = Body(subject, scope, materialized if enforced else None)
     for promise in table.promises:

@@ -30,7 +30,7 @@ def lower_source(subject: Subject, scope: Scope) -> tuple[LoweredModel, list[Enf
             body.enforcements[-1] = replace(body.enforcements[-1], source_freshness=True)
     body.keep_declared_lengths()
     body.keep_shape()
-    config["meta"] = contract_meta(subject)
+    config["meta"] = contract_meta(subject, scope)
     if tags := dict.fromkeys((*subject.contract.tags, *table.tags)):
         config["tags"] = [escape_jinja(tag) for tag in tags]
 

@@ -1,6 +1,4 @@
-{# Written by `dcg generate`, which replaces any edit. Checksum: 0aee9a4c -#}
-{# Written by dbt-contracts-gen, which replaces this file. To change it, copy it to .dcg/templates/macros/. #}
-
+{# Written by `dcg generate`, which replaces any edit. Checksum: 2f8eca6e -#}
 {# Text in a test's arguments has character references where dbt would have seen Jinja. #}
 {% macro dcg_text(text) -%}
     {{ return(text | string | replace('&#123;', '{') | replace('&#125;', '}') | replace('&#40;', '(')
@@ -95,7 +93,7 @@
             {{ value }} is null{{ ' or ' ~ dcg_is_listed(value, check) if check.get('values') else '' }}
         {%- endif -%}
     {%- endset -%}
-    {%- set recent = dcg_in_window(check) -%}
+    {%- set recent = dcg_in_window(check) ~ (' and ' ~ check['only'] if check.get('only') else '') -%}
     {%- set found = 'count(case when ' ~ recent ~ ' and (' ~ counts ~ ') then 1 end)' -%}
     {{ return(dcg_share(found, 'count(case when ' ~ recent ~ ' then 1 end)', check)) }}
 {%- endmacro %}

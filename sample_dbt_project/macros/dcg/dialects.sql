@@ -1,5 +1,5 @@
-{# Written by `dcg generate`, which replaces any edit. Checksum: 684d5adb -#}
-{# Written by dbt-contracts-gen, which replaces this file. Each warehouse's way to say a few things. #}
+{# Written by `dcg generate`, which replaces any edit. Checksum: 6a324be5 -#}
+{# Each warehouse's way to say a few things. #}
 
 {% macro dcg_formats() -%} {{ return({
     "email": "^[^@ ]+@[^@ .]+([.][^@ .]+)+$",

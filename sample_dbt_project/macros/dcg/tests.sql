@@ -1,6 +1,4 @@
-{# Written by `dcg generate`, which replaces any edit. Checksum: 84299474 -#}
-{# Written by dbt-contracts-gen, which replaces this file. To change it, copy it to .dcg/templates/macros/. #}
-
+{# Written by `dcg generate`, which replaces any edit. Checksum: 07aadb06 -#}
 {#
     Each test selects what breaks a promise, and only not_null objects to a null.
     For a field inside a column, `field` is its path, `value` the SQL that reads it, and

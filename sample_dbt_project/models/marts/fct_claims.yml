@@ -10,15 +10,17 @@ models:
         enforced: true
       access: public
       group: claims_analytics
+      pre_hook: ["{# dcg audit #}{% do ref('dim_members') %}"]
       meta:
         dcg:
           format: 1
           contracts: [contracts/claims_v1.yaml, contracts/claims_v2.yaml]
           adapter: duckdb
           dbt: 1.10.8
-          checksum: 21ef4b1f-7d2d5e40
+          checksum: 21ef4b1f-5fa1f883
           wrote:
-            entry: [name, description, latest_version, contract.enforced, access, group]
+            entry: [name, description, latest_version, contract.enforced, access, group,
+              pre_hook.~2bd89c]
             v1: [v, defined_in, deprecation_date, alias, meta.owner, meta.data_contract,
               tests.member_id_null_values, tests.daily_volume]
             v1.columns:
@@ -83,6 +85,8 @@ models:
                 percent: true
                 maximum: 0.1
                 exclusive_maximum: true
+              config:
+                tags: [dcg_audited]
           - dcg_metric:
               name: fct_claims_v1_daily_volume
               arguments:
@@ -103,12 +107,18 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v1_claim_id_not_null
+                  config:
+                    tags: [dcg_audited]
               - unique:
                   name: fct_claims_v1_claim_id_unique
+                  config:
+                    tags: [dcg_audited]
               - dcg_pattern:
                   name: fct_claims_v1_claim_id_pattern
                   arguments:
                     pattern: ^CLM-[0-9]{6}$
+                  config:
+                    tags: [dcg_audited]
           - name: member_id
             data_type: varchar
             description: Null only while a newborn's enrolment is pending.
@@ -122,6 +132,8 @@ models:
                   arguments:
                     to: ref('dim_members')
                     field: member_id
+                  config:
+                    tags: [dcg_audited]
           - name: service_date
             data_type: date
             description: The day of the treatment.
@@ -130,6 +142,8 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v1_service_date_not_null
+                  config:
+                    tags: [dcg_audited]
           - name: diagnosis_code
             data_type: varchar
             description: The primary diagnosis, in ICD-10-CM.
@@ -141,6 +155,8 @@ models:
                   name: fct_claims_v1_diagnosis_code_length
                   arguments:
                     maximum: 8
+                  config:
+                    tags: [dcg_audited]
           - name: status
             data_type: varchar
             description: The decision.
@@ -149,10 +165,14 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v1_status_not_null
+                  config:
+                    tags: [dcg_audited]
               - accepted_values:
                   name: fct_claims_v1_status_accepted_values
                   arguments:
                     values: [paid, partially_paid, denied]
+                  config:
+                    tags: [dcg_audited]
           - name: paid_amount
             data_type: double
             description: What we paid, in US dollars. Sums of floats drift, so v2 counts cents.
@@ -161,6 +181,8 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v1_paid_amount_not_null
+                  config:
+                    tags: [dcg_audited]
           - name: adjudicated_at
             data_type: timestamptz
             description: When the claim was decided.
@@ -169,6 +191,8 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v1_adjudicated_at_not_null
+                  config:
+                    tags: [dcg_audited]
           - name: loaded_at
             data_type: timestamptz
             description: When the row reached the warehouse.
@@ -177,10 +201,14 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v1_loaded_at_not_null
+                  config:
+                    tags: [dcg_audited]
               - dcg_freshness:
                   name: fct_claims_v1_loaded_at_freshness
                   arguments:
                     max_age_seconds: 21600
+                  config:
+                    tags: [dcg_audited]
       - v: 2
         defined_in: fct_claims_v2
         config:
@@ -199,6 +227,8 @@ models:
                 percent: true
                 maximum: 0.1
                 exclusive_maximum: true
+              config:
+                tags: [dcg_audited]
           - dcg_metric:
               name: fct_claims_v2_daily_volume
               arguments:
@@ -219,12 +249,18 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v2_claim_id_not_null
+                  config:
+                    tags: [dcg_audited]
               - unique:
                   name: fct_claims_v2_claim_id_unique
+                  config:
+                    tags: [dcg_audited]
               - dcg_pattern:
                   name: fct_claims_v2_claim_id_pattern
                   arguments:
                     pattern: ^CLM-[0-9]{6}$
+                  config:
+                    tags: [dcg_audited]
           - name: member_id
             data_type: varchar
             description: Null only while a newborn's enrolment is pending.
@@ -238,6 +274,8 @@ models:
                   arguments:
                     to: ref('dim_members')
                     field: member_id
+                  config:
+                    tags: [dcg_audited]
           - name: service_date
             data_type: date
             description: The day of the treatment.
@@ -246,6 +284,8 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v2_service_date_not_null
+                  config:
+                    tags: [dcg_audited]
           - name: diagnosis_code
             data_type: varchar
             description: The primary diagnosis, in ICD-10-CM.
@@ -257,6 +297,8 @@ models:
                   name: fct_claims_v2_diagnosis_code_length
                   arguments:
                     maximum: 8
+                  config:
+                    tags: [dcg_audited]
           - name: status
             data_type: varchar
             description: The decision.
@@ -265,10 +307,14 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v2_status_not_null
+                  config:
+                    tags: [dcg_audited]
               - accepted_values:
                   name: fct_claims_v2_status_accepted_values
                   arguments:
                     values: [paid, partially_paid, denied]
+                  config:
+                    tags: [dcg_audited]
           - name: paid_amount_cents
             data_type: bigint
             description: What we paid, in US cents.
@@ -282,10 +328,14 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v2_paid_amount_cents_not_null
+                  config:
+                    tags: [dcg_audited]
               - dcg_range:
                   name: fct_claims_v2_paid_amount_cents_range
                   arguments:
                     minimum: 0
+                  config:
+                    tags: [dcg_audited]
           - name: adjudicated_at
             data_type: timestamptz
             description: When the claim was decided.
@@ -294,6 +344,8 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v2_adjudicated_at_not_null
+                  config:
+                    tags: [dcg_audited]
           - name: loaded_at
             data_type: timestamptz
             description: When the row reached the warehouse.
@@ -302,7 +354,11 @@ models:
             data_tests:
               - not_null:
                   name: fct_claims_v2_loaded_at_not_null
+                  config:
+                    tags: [dcg_audited]
               - dcg_freshness:
                   name: fct_claims_v2_loaded_at_freshness
                   arguments:
                     max_age_seconds: 21600
+                  config:
+                    tags: [dcg_audited]
