@@ -4,13 +4,15 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
 from dbt_contracts_gen.diff.changes import Change
 from dbt_contracts_gen.diff.wire.avro import avro_obstacles
 from dbt_contracts_gen.diff.wire.changes import Unreadable, avro_surprises
 from dbt_contracts_gen.diff.wire.json_schema import json_obstacles
 from dbt_contracts_gen.model.contract import Contract, Standard
-from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ITEMS, dotted
 from dbt_contracts_gen.model.wire import AvroType, Mode, Obstacle
@@ -18,6 +20,7 @@ from dbt_contracts_gen.policy.verdict import Policy
 from dbt_contracts_gen.readers.stream.avro import table_record
 from dbt_contracts_gen.readers.stream.avro_schema import parse_avro
 from dbt_contracts_gen.rules import judge
+from dbt_contracts_gen.settings.generate import GenerateSettings
 from dbt_contracts_gen.settings.registry import RegistrySettings
 
 TOPIC_STANDARDS = (Standard.AVRO, Standard.JSON_SCHEMA)
@@ -41,9 +44,8 @@ def judge_topics(
     A `mode` asks for the registry's verdict alone, so that harm to the table only warns.
     """
     judged = list(findings)
-    if mode and any(contract.standard not in TOPIC_STANDARDS for contract in (*before, *after)):
-        fix = "leave it out, or compare what `dcg export --format avro` makes of each contract"
-        raise DcgError("--compatibility is for Avro and JSON Schema files", fix)
+    if mode and len(before) == len(after) == 1:
+        judged += policy.weigh(judge(_as_topics(before[0], after[0], mode), policy.context))
     for old, new in _pairs(before, after, by_position=mode is not None):
         if _canonical(old) == _canonical(new):
             continue
@@ -60,6 +62,35 @@ def judge_topics(
         own += policy.weigh(judge(changes, policy.context))
         judged += (_advised(f, held_to, is_legal, only_wire=mode is not None) for f in own)
     return judged
+
+
+def same_topic(old: Contract, new: Contract) -> Contract:
+    """`new` under `old`'s name. A JSON Schema is named for its file, and a copy's file differs."""
+    if not old.standard is new.standard is Standard.JSON_SCHEMA:
+        return new
+    was, now = old.interfaces[0], new.interfaces[0]
+    table = replace(now, name=was.name, keys=structs.replace(now.keys, source=was.keys.source))
+    return replace(new, id=old.id, interfaces=(table,))
+
+
+def _as_topics(old: Contract, new: Contract, mode: Mode) -> Iterator[Change]:
+    """Two data contracts, judged by the Avro that each of their tables exports."""
+    if old.standard in TOPIC_STANDARDS and new.standard in TOPIC_STANDARDS:
+        return
+    from dbt_contracts_gen.exports.avro import export_avro
+    from dbt_contracts_gen.exports.table import Table
+
+    def topic(contract: Contract, table: Interface) -> Contract:
+        schema = export_avro(Table(contract, table), GenerateSettings().default_decimal).text
+        document = json.loads(schema)
+        return replace(contract, standard=Standard.AVRO, interfaces=(table,), document=document)
+
+    earlier = {table.name: table for table in old.interfaces}
+    for table in (table for table in new.interfaces if table.name in earlier):
+        places = {path: column.location for path, column in table.walk()}
+        versions = [("the old contract", topic(old, earlier[table.name]))]
+        for change in _unreadable(versions, topic(new, table), mode):
+            yield replace(change, at=places.get(change.column, table.location))
 
 
 def _pairs(

@@ -105,7 +105,7 @@ class Properties:
         is_inner = column.name in (p.ITEMS, p.KEYS)
         return filled(
             name=None if is_inner else column.logical_name or column.name,
-            physicalName=column.name if column.logical_name and "name" not in keys else None,
+            physicalName=column.name if column.logical_name else None,
             logicalType=logical,
             physicalType=column.written_type,
             logicalTypeOptions=options,

@@ -37,7 +37,7 @@ _VALUE_WORDS = ((bool, "boolean"), (int, "integer"), (float, "number"), (str, "s
 
 def read_json_schema(root: Node, documents: Documents) -> Contract:
     stem = posixpath.splitext(posixpath.basename(root.at.file))[0].removesuffix(".schema")
-    topic = Topic(root.prose("title") or stem.removesuffix("-value"), root)
+    topic = Topic(stem.removesuffix("-value"), root)
     columns = _Columns(topic.table, documents)
     row, _ = columns.flatten(root, 0)
     topic.table.columns = columns.members(row, (), (root.at,))

@@ -42,6 +42,7 @@ class Topic:
             file=root.at.file,
             standard=standard,
             interfaces=(replace(closed, role=Role.TOPIC, description=description),),
+            title=root.prose("title"),
             description=description,
             owner=owner,
             remarks=tuple(self._remarks),

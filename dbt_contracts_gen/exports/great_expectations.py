@@ -1,0 +1,64 @@
+"""A table as an expectation suite for Great Expectations 1."""
+
+from dbt_contracts_gen.exports.exported import Data, Exported, filled, json_text, plain
+from dbt_contracts_gen.exports.table import Table, exported, pattern_of
+from dbt_contracts_gen.model import promises as p
+from dbt_contracts_gen.model.types import NUMERIC_KINDS, Kind
+
+
+def export_great_expectations(table: Table) -> Exported:
+    """Types are not expected, because each of its engines has its own names for them."""
+    names = [column.name for column in table.interface.columns]
+    shape = {"column_set": names, "exact_match": False}
+    expectations: list[Data] = [{"type": "expect_table_columns_to_match_set", "kwargs": shape}]
+    for promise in table.promises:
+        is_flat = all(len(path) == 1 for path in p.columns_of(promise.guarantee))
+        if is_flat and not promise.where and (found := _expectation(promise.guarantee, table)):
+            table.keep(promise)
+            severity = "warning" if promise.tier is p.Tier.WARN else None
+            expectations.append(
+                filled(type=f"expect_{found[0]}", kwargs=found[1], severity=severity)
+            )
+    contract = filled(id=table.contract.id, version=table.contract.version)
+    suite = {"name": table.interface.label, "expectations": expectations}
+    return exported(json_text(suite | {"meta": {"data_contract": contract}}), [table])
+
+
+def _expectation(guarantee: p.Guarantee, table: Table) -> tuple[str, Data] | None:
+    paths = p.columns_of(guarantee)
+    column = {"column": paths[0][0]} if paths else {}
+    kind = table.kind_of(paths[0]) if paths else None
+    if kind is Kind.TEXT and (pattern := pattern_of(guarantee)):
+        return "column_values_to_match_regex", column | {"regex": pattern}
+    match guarantee:
+        case p.NotNull():
+            return "column_values_to_not_be_null", column
+        case p.Unique((_,)):
+            return "column_values_to_be_unique", column
+        case p.Unique():
+            return "compound_columns_to_be_unique", {"column_list": [path[0] for path in paths]}
+        case p.AllowedValues(_, values):
+            allowed = [plain(value) for value in values if value is not None]
+            return "column_values_to_be_in_set", {**column, "value_set": allowed}
+        case p.Length(_, shortest, longest) if kind is Kind.TEXT:
+            lengths = filled(min_value=shortest, max_value=longest)
+            return "column_value_lengths_to_be_between", column | lengths
+        case p.Range(_, interval) if kind in NUMERIC_KINDS:
+            return "column_values_to_be_between", column | _between(interval)
+        case p.Metric(metric, p.Threshold(interval, False), window=None):
+            if metric is p.MetricName.ROW_COUNT:
+                return "table_row_count_to_be_between", _between(interval)
+            most = interval.maximum if interval.minimum is None and guarantee.percent else None
+            if metric is p.MetricName.NULL_VALUES and most is not None:
+                mostly = max(round(1 - float(most) / 100, 12), 0)
+                return "column_values_to_not_be_null", {**column, "mostly": mostly}
+    return None
+
+
+def _between(interval: p.Interval) -> Data:
+    return filled(
+        min_value=plain(interval.minimum),
+        max_value=plain(interval.maximum),
+        strict_min=interval.exclusive_minimum or None,
+        strict_max=interval.exclusive_maximum or None,
+    )

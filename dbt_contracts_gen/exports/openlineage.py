@@ -1,0 +1,69 @@
+"""A table and its latest checks as an OpenLineage run event."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from dbt_contracts_gen.exports.exported import Data, filled
+from dbt_contracts_gen.exports.table import Table
+from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.version import __version__
+
+PRODUCER = f"https://pypi.org/project/dbt-contracts-gen/{__version__}"
+_SPECIFICATION = "https://openlineage.io/spec"
+
+
+@dataclass(frozen=True, slots=True)
+class Assertion:
+    name: str
+    success: bool
+    column: str | None = None
+
+
+def run_event(
+    table: Table, namespace: str, name: str, assertions: Sequence[Assertion], run: str, at: datetime
+) -> Data:
+    """The table is the run's input, which is where OpenLineage puts assertions."""
+    interface, contract = table.interface, table.contract
+    owner = interface.owner and (interface.owner.name or interface.owner.email)
+    owners = [{"name": f"team:{owner}", "type": "MAINTAINER"}] if owner else None
+    results = [filled(assertion=a.name, success=a.success, column=a.column) for a in assertions]
+    dataset = filled(
+        namespace=namespace,
+        name=name,
+        facets=filled(
+            schema=_facet("Schema", "1-2-0", fields=_fields(interface.columns)),
+            ownership=_facet("Ownership", "1-0-1", owners=owners),
+            documentation=_facet("Documentation", "1-1-0", description=interface.description),
+        ),
+        inputFacets=filled(
+            dataQualityAssertions=_facet("DataQualityAssertions", "1-2-0", assertions=results)
+        ),
+    )
+    return {
+        "eventType": "COMPLETE",
+        "eventTime": at.isoformat(),
+        "producer": PRODUCER,
+        "schemaURL": f"{_SPECIFICATION}/2-0-2/OpenLineage.json#/$defs/RunEvent",
+        "run": {"runId": run},
+        "job": {"namespace": "dbt-contracts-gen", "name": f"{contract.id}.{interface.label}"},
+        "inputs": [dataset],
+        "outputs": [],
+    }
+
+
+def _facet(kind: str, version: str, **content: object) -> Data:
+    address = f"{_SPECIFICATION}/facets/{version}/{kind}DatasetFacet.json#/$defs/{kind}DatasetFacet"
+    return {"_producer": PRODUCER, "_schemaURL": address, **content} if filled(**content) else {}
+
+
+def _fields(columns: Sequence[Column]) -> list[Data]:
+    return [
+        filled(
+            name=column.name,
+            type=column.written_type or (column.type and str(column.type)),
+            description=column.description,
+            fields=_fields(column.children),
+        )
+        for column in columns
+    ]

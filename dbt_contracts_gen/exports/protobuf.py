@@ -1,0 +1,93 @@
+"""Tables as proto3 messages."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from dbt_contracts_gen.exports.exported import Exported
+from dbt_contracts_gen.exports.table import (
+    Table,
+    exported,
+    identifier,
+    item_of,
+    parts_of,
+    type_name,
+)
+from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.model.types import TEXT, DataType, Kind
+
+_TIMESTAMP = "google.protobuf.Timestamp"
+_FIRST_RESERVED, _RESERVED_COUNT = 19_000, 1_000
+
+
+def export_protobuf(tables: Sequence[Table]) -> Exported:
+    names: set[str] = set()
+    messages = [
+        "\n".join(
+            [
+                *_comment(table.interface.description),
+                *_message(type_name(table.interface.name, names), table.interface.columns),
+            ]
+        )
+        for table in tables
+    ]
+    package = identifier(re.sub(r"\W+", "_", tables[0].contract.id).lower(), {"google"})
+    head = ['syntax = "proto3";', f"package {package};"]
+    if any(f"{_TIMESTAMP} " in text or f"{_TIMESTAMP}>" in text for text in messages):
+        head.append('import "google/protobuf/timestamp.proto";')
+    return exported("\n\n".join([*head, *messages]) + "\n", tables)
+
+
+def _comment(text: str | None) -> Iterator[str]:
+    return (f"// {line}".rstrip() for line in (text or "").replace("\0", "").splitlines())
+
+
+def _message(name: str, columns: Sequence[Column]) -> list[str]:
+    taken: set[str] = set()
+    names = [identifier(column.name, taken) for column in columns]
+    lines: list[str] = []
+    for position, (field, column) in enumerate(zip(names, columns, strict=True), 1):
+        number = position + _RESERVED_COUNT * (position >= _FIRST_RESERVED)
+        declared = _declared(column, f"{field}_value", taken, lines)
+        # The JSON name keeps a column's own spelling.
+        spelled = json.dumps(column.name, ensure_ascii=False)
+        option = "" if field == column.name else f" [json_name = {spelled}]"
+        lines += [*_comment(column.description), f"{declared} {field} = {number}{option};"]
+    return [f"message {name} {{", *(f"  {line}" for line in lines), "}"]
+
+
+def _declared(column: Column, hint: str, taken: set[str], lines: list[str]) -> str:
+    """The field's label and type. The messages that it needs are added to `lines`."""
+    kind, item = (column.type or TEXT).kind, item_of(column)
+    if item and kind in (Kind.ARRAY, Kind.MAP):
+        inner = _single(item, hint, taken, lines)
+        return f"repeated {inner}" if kind is Kind.ARRAY else f"map<string, {inner}>"
+    # Without `optional`, a missing value could not be told from zero or empty text.
+    return f"optional {_single(column, hint, taken, lines)}"
+
+
+def _single(column: Column, hint: str, taken: set[str], lines: list[str]) -> str:
+    type_ = column.type or TEXT
+    if type_.kind is Kind.STRUCT and parts_of(column):
+        members = parts_of(column)
+    elif item_of(column):  # a list cannot hold a list directly
+        members = (Column("values", type_, children=column.children),)
+    else:
+        return _scalar(type_)
+    name = type_name(hint, taken)
+    lines += _message(name, members)
+    return name
+
+
+def _scalar(type_: DataType) -> str:
+    """Decimals, dates and times with no zone are text, which loses nothing."""
+    bits = type_.bits or 64
+    match type_.kind:
+        case Kind.INTEGER if bits <= 64:
+            return f"{'u' if type_.unsigned else ''}int{max(bits, 32)}"
+        case Kind.FLOAT:
+            return "float" if bits == 32 else "double"
+        case Kind.TIMESTAMP if type_.zoned:
+            return _TIMESTAMP
+        case _:
+            return {Kind.BOOLEAN: "bool", Kind.BINARY: "bytes"}.get(type_.kind, "string")
