@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 
-.PHONY: install demo test lint suites benchmark lock $(SUITES)
+.PHONY: install demo test lint suites benchmark references lock $(SUITES)
 
 install: .venv/installed
 
@@ -35,6 +35,9 @@ benchmark: install
 	bash -c 'source tests/suites/environment.sh && environment peer --compile-bytecode "datacontract-cli[duckdb]"'
 	.venv/bin/python -m compileall -q dbt_contracts_gen
 	.venv/bin/python -m benchmarks $(ONLY)
+
+references: install
+	.venv/bin/python scripts/references.py
 
 lock:
 	.venv/bin/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \

@@ -9,10 +9,11 @@ import click
 from dbt_contracts_gen.version import __version__
 
 SECTIONS = {
-    "Write": ("init", "import", "lint", "generate"),
+    "Write": ("init", "import", "lint", "generate", "schema"),
     "Gate": ("check", "diff", "impact", "approve", "waive", "explain", "changelog"),
+    "Govern": ("audit", "baseline", "codeowners"),
     "Evolve": ("migrate", "promote", "retire", "status"),
-    "Operate": ("health", "catalog", "audit", "test", "export", "registry"),
+    "Operate": ("health", "catalog", "test", "export", "registry"),
 }
 COULD_NOT_RUN = 2
 _COMMANDS_FOLDER = os.path.join(os.path.dirname(__file__), "commands")

@@ -62,7 +62,7 @@ def schema_findings(contract: Contract) -> list[Finding]:
 
 
 @cache
-def _schema(standard: Standard) -> dict[str, Any]:
+def official_schema(standard: Standard) -> dict[str, Any]:
     # Importing the packages would load pydantic, which takes longer than all the rest.
     spec = find_spec(_PACKAGES[standard])
     folder = next(iter(spec.submodule_search_locations or ())) if spec else ""
@@ -74,7 +74,7 @@ def _schema(standard: Standard) -> dict[str, Any]:
 def _validator(standard: Standard) -> Any:
     import jsonschema_rs
 
-    return jsonschema_rs.validator_for(_schema(standard), validate_formats=False)
+    return jsonschema_rs.validator_for(official_schema(standard), validate_formats=False)
 
 
 @cache
@@ -86,7 +86,7 @@ def _known_keys(standard: Standard) -> frozenset[str]:
             for part in schema.values() if isinstance(schema, dict) else schema:
                 yield from keys(part)
 
-    return frozenset(keys(_schema(standard)))
+    return frozenset(keys(official_schema(standard)))
 
 
 def _violations(contract: Contract) -> Iterator[tuple[tuple[Step, ...], str, str]]:

@@ -21,6 +21,7 @@ from dbt_contracts_gen.readers.contract_schema import schema_findings
 from dbt_contracts_gen.readers.contracts import contract_files, interpret, load_contract_file
 from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.workflows.reporting import build_report
+from dbt_contracts_gen.workflows.standards import lint_findings
 from dbt_contracts_gen.workflows.workspace import open_workspace
 
 
@@ -55,6 +56,8 @@ def lint(
             refuse_clashes(contracts)
         except DcgError as error:
             findings.append(_unusable(error))
+    is_whole = not named and len(contracts) == count
+    findings += lint_findings(workspace, contracts, today, is_whole=is_whole)
     notes = [f"Read {counted(count, 'contract')}."]
     return build_report("lint", dict.fromkeys(findings), tree, notes=notes)
 

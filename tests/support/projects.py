@@ -68,7 +68,9 @@ def dcg(root, *arguments, expect=0):
 
 def dbt(root, *arguments, expect=0, executable="dbt"):
     command = [str(executable), "--no-use-colors", *arguments]
-    result = subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+    # When dbt sees this variable it turns harmless faults in its own logging into crashes.
+    environment = {key: value for key, value in os.environ.items() if key != "PYTEST_CURRENT_TEST"}
+    result = subprocess.run(command, cwd=root, env=environment, capture_output=True, text=True)
     assert expect in (None, result.returncode), result.stdout[-6000:] + result.stderr[-2000:]
     return result
 

@@ -5,9 +5,9 @@ import re
 
 from dbt_contracts_gen.generate.lower.body import Body
 from dbt_contracts_gen.generate.lower.scope import Scope, Subject
-from dbt_contracts_gen.generate.lowered import Audit
+from dbt_contracts_gen.generate.lowered import Audit, Target
 from dbt_contracts_gen.model.errors import DcgError, suggest
-from dbt_contracts_gen.model.escaping import encode_argument
+from dbt_contracts_gen.model.escaping import encode_argument, escape_jinja
 from dbt_contracts_gen.model.extension import AuditKeys
 from dbt_contracts_gen.model.promises import Tier
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, TEMPORAL_KINDS
@@ -86,10 +86,17 @@ def audit_of(body: Body) -> Audit:
     return Audit(macro, tuple(dict.fromkeys(reads)))
 
 
-def dependency_hook(audits: list[Audit]) -> list[str]:
+def dependency_hook(audits: list[Audit], target: Target) -> list[str]:
     """A hook that runs no SQL, and has dbt build first whatever the audit reads."""
     reads = dict.fromkeys(call for audit in audits for call in audit.reads)
-    return [f"{{# dcg audit #}}{{% do {call} %}}" for call in reads]
+    hooks = [f"{{# dcg audit #}}{{% do {call} %}}" for call in reads]
+    if target.dbt_version >= (1, 10):
+        return hooks
+    # Some older releases render a hook once too early, before `ref` exists.
+    return [
+        f"{{% if ref is defined %}}{hook}{{% else %}}{escape_jinja(hook)}{{% endif %}}"
+        for hook in hooks
+    ]
 
 
 def _jinja(arguments: dict[str, object]) -> str:

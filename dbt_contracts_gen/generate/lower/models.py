@@ -40,7 +40,7 @@ def lower_model(versions: list[Subject], scope: Scope) -> tuple[LoweredModel, li
         if shared := _hoist(parts) | _pointer(latest, scope):
             entry["config"] = shared
         entry["versions"] = parts
-    if hooks := dependency_hook(audits):
+    if hooks := dependency_hook(audits, scope.target):
         entry.setdefault("config", {})["pre_hook"] = hooks
     files = tuple(dict.fromkeys(subject.contract.file for subject in versions))
     lowered = LoweredModel(

@@ -19,7 +19,7 @@ def test_the_sample_builds_and_is_guarded(tmp_path, monkeypatch, release):
 
     assert artifact(root, "manifest")["metadata"]["dbt_version"].startswith(release)
     assert "WARN=0 ERROR=0 SKIP=0" in log
-    assert "deprecat" not in log.lower()
+    assert "[WARNING]" not in log
     commit_all(root)
     contract = root / "contracts/orders.yaml"
     contract.write_text(contract.read_text().replace("      days_supply:", "      days:"))
