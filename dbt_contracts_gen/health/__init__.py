@@ -1,0 +1,1 @@
+"""From the results of runs to the state of each promise."""

@@ -1,0 +1,79 @@
+"""When an incident opens and when it ends, and what an alert may say of it."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from dbt_contracts_gen.health.states import Health, State, TableHealth
+from dbt_contracts_gen.model.finding import Severity
+from dbt_contracts_gen.model.incident import Event, Incident
+
+STATES = {Severity.ERROR: State.FAIL, Severity.WARNING: State.WARN}
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    """A consumer, exposure or owner of a model downstream of a table."""
+
+    name: str
+    team: str | None = None
+    contact: str | None = None
+
+    def __str__(self) -> str:
+        more = ", ".join(text for text in (self.team, self.contact) if text and text != self.name)
+        return f"{self.name} ({more})" if more else self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    event: Event
+    incident: Incident
+    health: TableHealth | None  # None once the table has no contract
+    consumers: tuple[Audience, ...] = ()
+    link: str | None = None
+
+    @property
+    def breaches(self) -> list[str]:
+        if self.health is None or self.event is Event.RESOLVE:
+            return []
+        found = (check for check in self.health.checks if check.check.name in self.incident.checks)
+        return [check.summary for check in found if check.state is not State.PASS]
+
+    @property
+    def title(self) -> str:
+        table, is_error = self.incident.table, self.incident.severity is Severity.ERROR
+        if self.event is Event.TRIGGER:
+            return f"{table} {'breaks its contract' if is_error else 'has a warning'}"
+        if self.health is None:
+            return f"Resolved: {table} no longer has a contract"
+        return f"Resolved: {table} no longer {'breaks its contract' if is_error else 'warns'}"
+
+
+def changed_incidents(health: Health, still_open: Sequence[Incident]) -> Iterator[Incident]:
+    """Those that open, grow or end. A check that is unknown ends nothing."""
+    tables = {found.table.key: found for found in health.tables}
+    known = {(incident.table, incident.severity): incident for incident in still_open}
+    now = health.period.until
+    for key, table in tables.items():
+        for severity, state in STATES.items():
+            incident = known.pop((key, severity), None)
+            breaches = table.in_state(state)
+            names = frozenset(check.check.name for check in breaches)
+            if incident and incident.opened_at > now:
+                continue  # a report on an earlier day has no say in it
+            if incident and not names and not _is_in_doubt(incident, table):
+                yield replace(incident, resolved_at=now)
+            elif incident and not names <= incident.checks:
+                yield replace(incident, checks=incident.checks | names)
+            elif names and not incident:
+                since = min(check.at or now for check in breaches)
+                identity = f"{table.table.node} {severity.value} {since.isoformat()}"
+                digest = hashlib.sha256(identity.encode()).hexdigest()[:24]
+                yield Incident(f"dcg-{digest}", key, severity, names, since)
+    yield from (replace(incident, resolved_at=now) for incident in known.values())
+
+
+def _is_in_doubt(incident: Incident, table: TableHealth) -> bool:
+    """A warning that has turned into a failure is not over either."""
+    unsettled = (State.UNKNOWN, State.FAIL)
+    return any(c.state in unsettled for c in table.checks if c.check.name in incident.checks)

@@ -1,0 +1,140 @@
+"""What one of dbt's artifacts says about each check. dbt's messages stop here."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from dbt_contracts_gen.generate.merge.equal_tests import StandIn
+from dbt_contracts_gen.health.shape import observe_shape
+from dbt_contracts_gen.health.tables import BUILD, SOURCE_FRESHNESS, Table
+from dbt_contracts_gen.model import runs
+from dbt_contracts_gen.model.runs import Measurement, NodeResult, Observation, Outcome, Run
+
+# `compile` and `docs generate` also write run_results.json, with "success" for every node.
+RUNS_ON_DATA = (None, "build", "run", "test", "retry", "seed", "snapshot")
+_UNTOUCHED = ("no-op", "reused")
+_WORST_FIRST = (Outcome.FAIL, Outcome.WARN, Outcome.ERROR, Outcome.SKIPPED, Outcome.PASS)
+_OUTCOMES = {
+    "pass": Outcome.PASS,
+    "success": Outcome.PASS,
+    "warn": Outcome.WARN,
+    "fail": Outcome.FAIL,
+    "skipped": Outcome.SKIPPED,
+}
+_FRESHNESS_OUTCOMES = _OUTCOMES | {"error": Outcome.FAIL}
+_AUDIT = re.compile(r"Audit failed: (.*)")
+_NULL_REFUSED = re.compile(
+    r'NOT NULL constraint failed: [^.\n]*\.(.+)|null value in column "(.+?)"'
+    r"|non-nullable column '?(\w+)|Required field (\w+) cannot be null"
+)
+_BUILD_FAULTS = (
+    (_AUDIT, "the audit stopped the publish"),
+    (re.compile("enforced contract that failed"), "its columns differ from the contract"),
+    (_NULL_REFUSED, "a constraint refused the new rows"),
+    (re.compile(r"Constraint Error|violates .*constraint"), "a constraint refused the new rows"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Observer:
+    project: str
+    adapter: str
+    tables: Sequence[Table]
+    stand_ins: Mapping[str, StandIn]
+
+    def run_of(self, artifact: runs.Artifact) -> Run:
+        match artifact:
+            case runs.RunResults():
+                return self._dbt_run(artifact)
+            case runs.SourceResults():
+                return Run(artifact.id, runs.SOURCE_FRESHNESS, tuple(self._freshness(artifact)))
+            case runs.WarehouseCatalog():
+                shapes = (observe_shape(table, artifact, self.adapter) for table in self.tables)
+                known = any(table.node in artifact.tables for table in self.tables)
+                return Run(artifact.id, runs.WAREHOUSE_CATALOG, tuple(shapes) if known else ())
+
+    def _freshness(self, artifact: runs.SourceResults) -> Iterator[Observation]:
+        results = {result.node: result for result in artifact.results}
+        for table in self.tables:
+            if result := results.get(table.node):
+                outcome = _FRESHNESS_OUTCOMES.get(result.status, Outcome.ERROR)
+                yield Observation(table.key, SOURCE_FRESHNESS, outcome, artifact.at)
+
+    def _dbt_run(self, artifact: runs.RunResults) -> Run:
+        results = {r.node: r for r in artifact.results if r.status not in _UNTOUCHED}
+        tests = _TestResults(self.project, results)
+        observations: list[Observation] = []
+        measurements = []
+        for table in self.tables:
+            seen: dict[str, Observation] = {}
+            for check in table.checks:
+                if found := tests.of(table, check.name, self.stand_ins.get(check.name)):
+                    each = (_test(table, check.name, result, artifact.at) for result in found)
+                    seen[check.name] = min(each, key=lambda o: _WORST_FIRST.index(o.outcome))
+            if build := results.get(table.node):
+                for implied in _build(table, build, artifact.at):
+                    if seen.setdefault(implied.check, implied).outcome is Outcome.SKIPPED:
+                        seen[implied.check] = implied
+                if build.rows is not None:
+                    measurements.append(
+                        Measurement(table.key, artifact.at, build.rows, build.nulls)
+                    )
+            observations += seen.values()
+        return Run(artifact.id, runs.DBT_RUN, tuple(observations), tuple(measurements))
+
+
+class _TestResults:
+    """A test's id is `test.<project>.<name>.<hash>`."""
+
+    def __init__(self, project: str, results: Mapping[str, NodeResult]) -> None:
+        prefix = f"test.{project}."
+        self._by_name: dict[str, list[NodeResult]] = {}
+        self._by_start: dict[str, list[NodeResult]] = {}
+        for node, result in results.items():
+            if node.startswith(prefix):
+                name = node.removeprefix(prefix).rsplit(".", 1)[0]
+                self._by_name.setdefault(name, []).append(result)
+                for gap in re.finditer("_(?=_)", name):
+                    self._by_start.setdefault(name[: gap.start()], []).append(result)
+
+    def of(self, table: Table, name: str, stand_in: StandIn | None) -> list[NodeResult]:
+        if name in self._by_name or stand_in is None:
+            return self._by_name.get(name, [])
+        if stand_in.name:
+            return self._by_name.get(stand_in.name, [])
+        # dbt names a test for its kind, its table, and its arguments two underscores apart.
+        has_arguments = stand_in.test not in ("not_null", "unique")
+        known = self._by_start if has_arguments else self._by_name
+        stem = f"{'' if table.is_model else 'source_'}{stand_in.test}_{table.key.replace('.', '_')}"
+        spellings = (stand_in.column or "", f'"{stand_in.column}"')
+        names = (f"{stem}_{re.sub('[^0-9a-zA-Z_]+', '_', column)}" for column in spellings)
+        return next((known[name] for name in names if name in known), [])
+
+
+def _test(table: Table, check: str, result: NodeResult, at: datetime) -> Observation:
+    outcome = _OUTCOMES.get(result.status, Outcome.ERROR)
+    return Observation(table.key, check, outcome, at, result.failures or None)
+
+
+def _build(table: Table, result: NodeResult, at: datetime) -> Iterator[Observation]:
+    """The build's own outcome, and what it shows about the promises that it enforces."""
+    built = Observation(table.key, BUILD, Outcome.PASS, at)
+    if result.status == "skipped":
+        yield replace(built, outcome=Outcome.SKIPPED)
+    elif result.status in ("success", "pass", "warn"):
+        yield built
+        yield from (replace(built, check=c.name) for c in table.checks if c.by_build)
+    else:
+        why = next((text for sign, text in _BUILD_FAULTS if sign.search(result.message)), None)
+        failed = replace(built, outcome=Outcome.FAIL, detail=why or "see dbt's log")
+        yield failed
+        audit, null = _AUDIT.search(result.message), _NULL_REFUSED.search(result.message)
+        counts = dict(re.findall(r"(\w+) \(([^)]*)\)", audit[1])) if audit else {}
+        column = null and next(filter(None, null.groups())).strip().lower()
+        for check in table.checks:
+            if count := counts.get(check.name):
+                rows = int(count) if re.fullmatch(r"\d{1,18}", count) else None
+                yield replace(failed, check=check.name, failures=rows)
+            elif check.not_null and check.column and check.column.lower() == column:
+                yield replace(failed, check=check.name)

@@ -1,0 +1,53 @@
+"""A table as the warehouse has it, against its contract: finds changes made outside dbt."""
+
+from dbt_contracts_gen.adapters.type_parsing import parse_type
+from dbt_contracts_gen.health.tables import SHAPE, Table
+from dbt_contracts_gen.model.runs import Observation, Outcome, WarehouseCatalog
+from dbt_contracts_gen.model.types import DataType, Kind
+
+MOST_FAULTS = 10
+
+
+def observe_shape(table: Table, catalog: WarehouseCatalog, adapter: str) -> Observation:
+    actual = catalog.tables.get(table.node)
+    if actual is None:
+        detail = "the table is not in catalog.json"
+        return Observation(table.key, SHAPE, Outcome.SKIPPED, catalog.at, detail=detail)
+    found = {name.lower(): text for name, text in actual.items()}
+    faults = []
+    for name, promised in table.types.items():
+        text = found.pop(name.lower(), None)
+        if text is None:
+            faults.append(f"{name} is missing")
+        elif not _agree(parse_type(promised, adapter), parse_type(text, adapter), "(" in text):
+            faults.append(f"{name} is {text}, not {promised}")
+    outcome = Outcome.FAIL if faults else Outcome.PASS
+    if table.is_model and table.interface.enforced:
+        # BigQuery also lists each nested field, under a dotted name.
+        faults += (f"{name} is not in the contract" for name in found if "." not in name)
+    if faults and outcome is Outcome.PASS:
+        outcome = Outcome.WARN
+    detail = "; ".join(faults[:MOST_FAULTS]) + "; ..." * (len(faults) > MOST_FAULTS)
+    return Observation(table.key, SHAPE, outcome, catalog.at, detail=detail or None)
+
+
+def _agree(promised: DataType, actual: DataType, sized: bool) -> bool:
+    """Catalogs leave out sizes and inner types. Only what both sides state is compared."""
+    if {promised.kind, actual.kind} == {Kind.INTEGER, Kind.DECIMAL}:
+        # Snowflake stores every integer as a NUMBER, and lists each NUMBER without its size.
+        return not sized and actual.precision in (None, 38) and actual.bits in (None, 128)
+    if (promised.kind, promised.zoned) != (actual.kind, actual.zoned):
+        return False
+    if promised.kind in (Kind.INTEGER, Kind.FLOAT):
+        return (promised.bits, promised.unsigned) == (actual.bits, actual.unsigned)
+    if promised.item and actual.item:
+        return _agree(promised.item, actual.item, sized)
+    if promised.fields and actual.fields:
+        inner = {name.lower(): type_ for name, type_ in actual.fields}
+        return len(inner) == len(promised.fields) and all(
+            name.lower() in inner and _agree(type_, inner[name.lower()], sized)
+            for name, type_ in promised.fields
+        )
+    sizes = ("precision", "scale", "length") if sized else ()
+    pairs = ((getattr(promised, size), getattr(actual, size)) for size in sizes)
+    return all(one is None or other is None or one == other for one, other in pairs)

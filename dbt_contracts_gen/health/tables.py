@@ -1,0 +1,189 @@
+"""Each contracted table with the checks that watch it."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from decimal import Decimal
+
+from dbt_contracts_gen.generate.lower.scope import Subject
+from dbt_contracts_gen.generate.lowered import Enforcement, Entry, Lowered
+from dbt_contracts_gen.generate.merge.statements import test_parts
+from dbt_contracts_gen.model import promises as p
+from dbt_contracts_gen.model.contract import Contract, ServiceLevel
+from dbt_contracts_gen.model.interface import Interface, Role
+from dbt_contracts_gen.model.wording import describe
+
+# The checks that are no dbt test. These names are stored.
+BUILD = "dbt:build"
+SOURCE_FRESHNESS = "dbt:source_freshness"
+SHAPE = "dbt:catalog"
+NO_OWNER = "No owner"
+_TYPE_TESTS = {
+    "dcg_columns": "the columns are as promised",
+    "dcg_fits_type": "{column} fits its type",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    name: str  # of the dbt test, where there is one
+    text: str
+    column: str | None = None
+    max_age: timedelta | None = None  # set for a freshness check
+    by_build: bool = (
+        False  # a constraint or the audit holds it, so a build that succeeds has met it
+    )
+    not_null: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """One promise, and the names of the checks that say whether it holds."""
+
+    enforcement: Enforcement
+    checks: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    key: str
+    node: str  # dbt's unique id
+    contract: Contract
+    interface: Interface
+    latest_version: str | None
+    types: Mapping[str, str]  # each column's type in this warehouse
+    checks: tuple[Check, ...]
+    watches: tuple[Watch, ...]
+
+    @property
+    def is_model(self) -> bool:
+        return self.interface.role is Role.MODEL
+
+    @property
+    def owner(self) -> str:
+        owner = self.interface.owner or self.contract.owner
+        return (owner and (owner.name or owner.email)) or NO_OWNER
+
+    @property
+    def availability_target(self) -> Decimal | None:
+        level = self.service_level("availability")
+        return level.percent if level else None
+
+    def service_level(self, name: str) -> ServiceLevel | None:
+        own = (None, self.interface.name)
+        levels = self.contract.service_levels
+        return next((level for level in levels if level.name == name and level.model in own), None)
+
+
+def table_key(contract: Contract, interface: Interface) -> str:
+    """The table's name in the history."""
+    if interface.role is Role.MODEL:
+        return interface.label
+    return f"{Subject(contract, interface).source_name}.{interface.name}"
+
+
+def page_name(key: str) -> str:
+    """The table's file in the catalog, safe in a link and on any file system."""
+    if re.fullmatch(r"[a-z0-9_][a-z0-9_.]{0,99}", key):
+        return f"{key}.html"
+    digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:8]
+    return f"{re.sub(r'[^a-z0-9_]+', '_', key.lower())[:90]}-{digest}.html"
+
+
+def contracted_tables(
+    contracts: Sequence[Contract], lowered: Lowered, project: str
+) -> tuple[Table, ...]:
+    entries = dict(_entries(lowered))
+    # A model and a source may share a name, so a promise is first looked for by identity.
+    own = {id(enforcement.promise): enforcement for enforcement in lowered.enforcements}
+    levels: dict[tuple[str, str | None, str | None], list[Enforcement]] = {}
+    promised = {id(x) for contract in contracts for i in contract.interfaces for x in i.promises}
+    for found in (e for e in lowered.enforcements if id(e.promise) not in promised):
+        file = found.promise.location.file if found.promise.location else None
+        levels.setdefault((found.model, found.version, file), []).append(found)
+    tables = []
+    for contract in contracts:
+        for interface in contract.interfaces:
+            key = table_key(contract, interface)
+            entry, latest = entries[key]
+            enforcements = [own[id(promise)] for promise in interface.promises]
+            for file in (contract.file, *contract.includes):
+                enforcements += levels.get((interface.name, interface.version, file), ())
+            kind = "model" if interface.role is Role.MODEL else "source"
+            types = {column["name"]: column["data_type"] for column in entry["columns"]}
+            checks, watches = _checks(interface, entry, enforcements)
+            node = f"{kind}.{project}.{key}"
+            tables.append(Table(key, node, contract, interface, latest, types, checks, watches))
+    return tuple(sorted(tables, key=lambda table: table.key))
+
+
+def _entries(lowered: Lowered) -> Iterator[tuple[str, tuple[Entry, str | None]]]:
+    for model in lowered.models:
+        name = model.entry["name"]
+        if "versions" not in model.entry:
+            yield f"{model.source['name']}.{name}" if model.source else name, (model.entry, None)
+        for version in model.entry.get("versions", ()):
+            yield f"{name}.v{version['v']}", (version, str(model.entry["latest_version"]))
+
+
+def _checks(
+    interface: Interface, entry: Entry, enforcements: list[Enforcement]
+) -> tuple[tuple[Check, ...], tuple[Watch, ...]]:
+    checks: dict[str, Check] = {}
+    if interface.role is Role.MODEL:
+        checks[BUILD] = Check(BUILD, "the table builds")
+    tests = dict(_tests(entry))
+    watches = []
+    for enforcement in enforcements:
+        found = _checks_of(enforcement, tests)
+        for check in found:
+            enforced = check.by_build or checks.get(check.name, check).by_build
+            checks[check.name] = replace(check, by_build=enforced)
+        watches.append(Watch(enforcement, tuple(check.name for check in found)))
+    for name, (kind, column) in tests.items():
+        if name not in checks:
+            text = _TYPE_TESTS.get(kind, "{name} passes").format(name=name, column=column)
+            checks[name] = Check(name, text, column)
+    return tuple(checks.values()), tuple(watches)
+
+
+def _checks_of(
+    enforcement: Enforcement, tests: Mapping[str, tuple[str, str | None]]
+) -> list[Check]:
+    guarantee = enforcement.promise.guarantee
+    if enforcement.gap:
+        return []
+    paths = p.columns_of(guarantee)
+    whole = Check(
+        name=SOURCE_FRESHNESS,
+        text=describe(guarantee),
+        column=paths[0][0] if len(paths) == 1 else None,
+        max_age=guarantee.max_age if isinstance(guarantee, p.Freshness) else None,
+        by_build=enforcement.constraint or enforcement.audited,
+        not_null=isinstance(guarantee, p.NotNull) and len(guarantee.column) == 1,
+    )
+    if enforcement.source_freshness:
+        return [whole]
+    if not enforcement.tests:
+        subject = ",".join(map(p.dotted, paths))
+        return [replace(whole, name=f"constraint:{type(guarantee).__name__.lower()}:{subject}")]
+    checks = []
+    for name in enforcement.tests:
+        kind, column = tests[name]
+        if kind == "not_null" and column:
+            text = describe(p.NotNull((column,)))
+            checks.append(replace(whole, name=name, text=text, column=column, not_null=True))
+        else:
+            text = describe(p.Unique(paths)) if isinstance(guarantee, p.PrimaryKey) else whole.text
+            checks.append(replace(whole, name=name, text=text))
+    return checks
+
+
+def _tests(entry: Entry) -> Iterator[tuple[str, tuple[str, str | None]]]:
+    """Each test's name, with its kind and its column."""
+    for column, holder in ((None, entry), *((c["name"], c) for c in entry["columns"])):
+        for test in holder.get("data_tests") or holder.get("tests") or ():
+            kind, body = test_parts(test)
+            yield body["name"], (kind, column)

@@ -1,0 +1,82 @@
+"""What dbt reported about a run, and what the history keeps of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import Enum
+
+# Where a run came from. These words are stored.
+DBT_RUN = "run_results"
+SOURCE_FRESHNESS = "sources"
+WAREHOUSE_CATALOG = "catalog"
+LIVE_TEST = "live_test"
+
+
+class Outcome(Enum):
+    PASS = "pass"
+    WARN = "warn"
+    FAIL = "fail"
+    ERROR = "error"  # the check itself could not run
+    SKIPPED = "skipped"
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    table: str
+    check: str
+    outcome: Outcome
+    at: datetime
+    failures: int | None = None
+    # Our own words only. A warehouse's message may quote a row, and this text reaches alerts.
+    detail: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    table: str
+    at: datetime
+    rows: int
+    nulls: Mapping[str, int] = field(default_factory=dict)  # by column
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: str
+    origin: str
+    observations: tuple[Observation, ...]
+    measurements: tuple[Measurement, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class NodeResult:
+    node: str  # dbt's unique id
+    status: str  # dbt's word, in lower case
+    message: str = ""
+    failures: int | None = None
+    rows: int | None = None
+    nulls: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class RunResults:
+    id: str
+    at: datetime
+    command: str | None  # such as `build`, or `build --empty`
+    results: tuple[NodeResult, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class SourceResults:
+    id: str
+    at: datetime
+    results: tuple[NodeResult, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class WarehouseCatalog:
+    id: str
+    at: datetime
+    tables: Mapping[str, Mapping[str, str]]  # by dbt's unique id: each column's type, in order
+
+
+Artifact = RunResults | SourceResults | WarehouseCatalog

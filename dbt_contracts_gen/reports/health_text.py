@@ -1,0 +1,84 @@
+"""Health as tables for a terminal."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from dbt_contracts_gen.health.attainment import Attainment
+from dbt_contracts_gen.health.states import Health, State, TableHealth
+from dbt_contracts_gen.model.durations import format_duration
+from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.reports.escaping import one_line
+
+
+def health_text(health: Health) -> str:
+    tables = sorted(health.tables, key=lambda found: found.state.rank)
+    heading = ("TABLE", "STATE", "CHECKS", "AVAILABILITY", "FRESHNESS", "ROWS", "OWNER")
+    ranking = [
+        (
+            str(rank),
+            owner.name,
+            str(len(owner.tables)),
+            percent(owner.compliance),
+            percent(owner.availability),
+            str(owner.missed_levels),
+        )
+        for rank, owner in enumerate(health.owners, 1)
+    ]
+    owner_heading = ("RANK", "OWNER", "TABLES", "CHECKS PASSING", "AVAILABILITY", "SLAS MISSED")
+    counts = Counter(table.state for table in tables)
+    states = ", ".join(f"{counts[state]} {state.value}" for state in State if counts[state])
+    window = format_duration(health.period.window)
+    blocks = (
+        _aligned([heading, *map(_row, tables)]),
+        [line for table in tables for line in _troubles(table)],
+        _aligned([owner_heading, *ranking]),
+        [f"{counted(len(tables), 'table')}: {states or 'none'}. Service levels cover {window}."],
+    )
+    return "\n\n".join("\n".join(map(one_line, lines)) for lines in blocks if lines) + "\n"
+
+
+def percent(value: float | None) -> str:
+    """Rounded down, so that a miss never reads as the target."""
+    return "-" if value is None else f"{math.floor(round(value * 100, 6)) / 100:g}%"
+
+
+def _row(health: TableHealth) -> tuple[str, ...]:
+    return (
+        health.table.key,
+        health.state.value,
+        f"{len(health.in_state(State.PASS))}/{len(health.checks)}",
+        _level(health.availability),
+        _level(health.freshness),
+        "-" if health.rows is None else f"{health.rows:,}",
+        health.table.owner,
+    )
+
+
+def _level(level: Attainment | None) -> str:
+    if level is None:
+        return "-"
+    if level.attained is None:
+        return "unknown"
+    if level.target is None:
+        return percent(level.attained)
+    return (
+        f"{percent(level.attained)} ({'met' if level.met else 'missed'} {float(level.target):g}%)"
+    )
+
+
+def _troubles(health: TableHealth) -> Iterator[str]:
+    if health.state is State.PASS:
+        return
+    yield f"{health.table.key} ({health.table.contract.file})"
+    for state in (State.FAIL, State.WARN):
+        yield from (f"  {state.value:<8} {check.summary}" for check in health.in_state(state))
+    unknown = health.in_state(State.UNKNOWN)
+    for reason, count in Counter(check.reason for check in unknown).items():
+        first = next(check for check in unknown if check.reason == reason)
+        yield f"  unknown  {first.summary if count == 1 else f'{count} checks ({reason})'}"
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
