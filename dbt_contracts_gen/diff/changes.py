@@ -7,11 +7,11 @@ from enum import Enum
 from dbt_contracts_gen.diff.claims import Claim, Strength
 from dbt_contracts_gen.diff.types import TypeShift
 from dbt_contracts_gen.model.contract import Contract, ServiceLevel
-from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST
+from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST, DbtPromise
 from dbt_contracts_gen.model.finding import Waiver
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.model.promises import ColumnPath, NotNull, Opaque, PrimaryKey, dotted
+from dbt_contracts_gen.model.promises import ColumnPath, Length, NotNull, Opaque, PrimaryKey, dotted
 from dbt_contracts_gen.model.semver import Bump, parse_version
 from dbt_contracts_gen.model.types import DataType
 
@@ -82,18 +82,27 @@ class GuaranteeLost(Change):
             rewritten and self.loss is Loss.LOOSENED
         )
 
+    @property
+    def is_wider_text(self) -> bool:
+        """`maxLength` is how a contract says `varchar(n)`."""
+        was, source = self.before.guarantee, self.before.source
+        from_contract = not isinstance(source, DbtPromise) or source.generated
+        is_limit = isinstance(was, Length) and was.maximum is not None
+        return from_contract and is_limit and self.loss is Loss.LOOSENED and not self.is_advisory
+
     def breaks(self, *kinds: type) -> bool:
         """Whether a binding guarantee of one of these kinds was dropped or loosened."""
         whole = self.before.source.guarantee
         guarantee = whole if isinstance(whole, PrimaryKey) else self.before.guarantee
         binding = not self.is_advisory and self.loss is not Loss.UNCHECKED
-        return binding and isinstance(guarantee, kinds)
+        return binding and not self.is_wider_text and isinstance(guarantee, kinds)
 
     def __str__(self) -> str:
         if self.after is None:
             return f"{self.label} no longer promises that {self.before}"
         if self.loss is Loss.UNCHECKED:
-            return f"{self.label} promised that {self.before}; now {self.after.caveats}"
+            now = self.after.caveats
+            return f"{self.label} promised that {self.before}, but now with a caveat: {now}"
         return f"{self.label} promised that {self.before}, and now that {self.after}"
 
     @property

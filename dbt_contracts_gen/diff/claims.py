@@ -49,6 +49,8 @@ class Claim:
     def __str__(self) -> str:
         whole = self.source.guarantee
         words = describe(whole if isinstance(whole, p.PrimaryKey) else self.guarantee)
+        for path in p.columns_of(whole):  # in the user's own case
+            words = words.replace(p.dotted(fold(path)), p.dotted(path), 1)
         return f"{words} ({self.caveats})" if self.caveats else words
 
 

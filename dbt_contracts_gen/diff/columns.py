@@ -65,7 +65,9 @@ class _Walk:
     def column(
         self, path: ColumnPath, old: Column, new: Column, at: Location | None
     ) -> Iterator[c.Change]:
-        if old.quoted and new.quoted and old.name != new.name:
+        spelled_out = any(side.quoted and side.name != side.name.lower() for side in (old, new))
+        folds = (adapter := find_adapter(self.adapter or "")) and adapter.folds
+        if spelled_out and not folds and old.name != new.name:
             yield c.ColumnRemoved(
                 model=self.model, at=at, column=path, deprecation_date=None, renamed_to=new.name
             )

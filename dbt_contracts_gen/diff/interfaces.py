@@ -7,15 +7,25 @@ from dbt_contracts_gen.diff.columns import diff_columns, same_words
 from dbt_contracts_gen.diff.guarantees import diff_guarantees
 from dbt_contracts_gen.diff.types import TypeShift
 from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import dotted
 
 _EVERY_PRIVILEGE = ("all", "all privileges")
+_DBT_KEYS = {
+    c.Fact.ENFORCED: "contract",
+    c.Fact.TABLE: "alias",
+    c.Fact.SCHEMA: "schema",
+    c.Fact.DATABASE: "database",
+    c.Fact.ACCESS: "access",
+    c.Fact.GROUP: "group",
+}
 
 
 def diff_interface(before: Interface, after: Interface, adapter: str | None) -> Iterator[c.Change]:
     for fact, was, now in _facts(before, after):
         if not same_words(was, now):
-            yield c.FactChanged(model=before, at=after.location, fact=fact, before=was, after=now)
+            at = _setting(after, _DBT_KEYS.get(fact))
+            yield c.FactChanged(model=before, at=at, fact=fact, before=was, after=now)
     yield from _revoked_grants(before, after)
     if before.deprecation_date != after.deprecation_date:
         dates = {"before": before.deprecation_date, "after": after.deprecation_date}
@@ -81,6 +91,11 @@ def _facts(before: Interface, after: Interface) -> Iterator[tuple[c.Fact, str | 
     yield c.Fact.DESCRIPTION, before.description, after.description
 
 
+def _setting(interface: Interface, key: str | None) -> Location | None:
+    at = interface.location
+    return at.child("config", key) if at and at.path and key and interface.package else at
+
+
 def _switch(on: bool) -> str:
     return "on" if on else "off"
 
@@ -92,5 +107,5 @@ def _revoked_grants(before: Interface, after: Interface) -> Iterator[c.Change]:
         kept = (after.grants.get(name, ()) for name in (privilege, *_EVERY_PRIVILEGE))
         if lost := tuple(sorted(grantees.difference(*kept))):
             yield c.GrantsRevoked(
-                model=before, at=after.location, privilege=privilege, grantees=lost
+                model=before, at=_setting(after, "grants"), privilege=privilege, grantees=lost
             )

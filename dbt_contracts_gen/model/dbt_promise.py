@@ -12,4 +12,5 @@ PROSE = "text"
 @dataclass(frozen=True, slots=True)
 class DbtPromise(Promise):
     checked: bool = True  # false for a constraint that the warehouse or a view ignores
+    generated: bool = False  # one of our own tests, so it stands for a contract's words
     tolerance: int = 0  # failing rows that the test lets through

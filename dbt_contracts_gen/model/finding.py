@@ -42,6 +42,7 @@ class Finding:
     bump: Bump = Bump.NONE  # what the change asks of the contract's version
     # Further lines for the reader, as (label, text), such as ("affects", "loss_ratio (finance)").
     details: tuple[tuple[str, str], ...] = ()
+    waivable: bool = False  # `dcg waive` can accept it
     waiver: Waiver | None = None
     excerpt: str | None = None  # the line that `location` points at
 

@@ -23,6 +23,7 @@ _COMPUTED_REF = re.compile(
     rb"""\bref\s*\((?!\s*(?:\w+\s*=\s*)?(?:\\?['"]+[\w.\- ]+\\?['"]+)\s*[,)])"""
 )
 _STAND_IN = b"{{ config(contract={'enforced': false}) }}\nselect 1"
+_FEW = 12
 _NODE_SECTIONS = ("models", "seeds", "sources", "exposures")
 _HOLLOW_KEYS = (
     "name",
@@ -47,7 +48,7 @@ class Unsliceable(Exception):
 class Slices:
     base: dict[str, bytes]
     head: dict[str, bytes]
-    whole: frozenset[str]  # the names that are kept whole
+    with_descendants: frozenset[str]  # the names whose every descendant is kept whole
     models_left_out: int
 
 
@@ -60,11 +61,13 @@ def slice_projects(
     focus = {*also, *(name for path in changed for name in _changed_names(path, sides))}
     focus = _with_families(focus, sides)
     whole = set(focus)
-    while focus:
+    # Direct readers are needed. A few more descendants come cheaper now than in a second parse.
+    is_direct = True
+    while focus and (is_direct or descendants or len(whole) <= _FEW):
         readers = {name for side in sides for name in side.readers_of(focus)}
-        focus = _with_families(readers - whole, sides)
+        focus, is_direct = _with_families(readers - whole, sides), False
         whole |= focus
-        focus = focus if descendants else set()
+    complete = frozenset(() if focus else whole)
     hollow: set[str] = set()
     while True:
         needed = {name for side in sides for name in side.needed_by(whole)} - whole - hollow
@@ -77,7 +80,7 @@ def slice_projects(
         hollow |= needed
     left_out = len(sides[1].models.keys() - whole)
     files = [side.cut(whole, hollow - whole) for side in sides]
-    return Slices(files[0], files[1], frozenset(whole), left_out)
+    return Slices(files[0], files[1], complete, left_out)
 
 
 def _changed_names(path: str, sides: tuple["_Side", "_Side"]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from dbt_contracts_gen.model.types import DataType, Kind
 from dbt_contracts_gen.readers import manifest_nodes as n
 from dbt_contracts_gen.readers.known_tests import unquoted
 from dbt_contracts_gen.readers.manifest import Manifest
-from dbt_contracts_gen.readers.manifest_promises import PromiseReader
+from dbt_contracts_gen.readers.manifest_promises import PromiseReader, enum_values
 
 # These ignore the case of a table's name even where dbt quotes it.
 _CASELESS_TABLES = ("databricks", "spark", "redshift", "athena", "trino")
@@ -116,7 +116,7 @@ def _column(info: n.ColumnInfo, adapter: str | None, at: Location) -> Column:
     )
     return Column(
         name=name,
-        type=parse_type(info.data_type, adapter) if info.data_type else None,
+        type=_type(info.data_type, adapter),
         written_type=info.data_type,
         description=info.description or None,
         quoted=bool(info.quote) or name != info.name,
@@ -126,6 +126,12 @@ def _column(info: n.ColumnInfo, adapter: str | None, at: Location) -> Column:
         keys=keys or NO_COLUMN_KEYS,
         location=at.child("columns", ("name", info.name)) if at.path else at,
     )
+
+
+def _type(written: str | None, adapter: str | None) -> DataType | None:
+    if enum_values(written):
+        return DataType(Kind.OTHER, name="enum")
+    return parse_type(written, adapter) if written else None
 
 
 def _nested(columns: Sequence[Column]) -> tuple[Column, ...]:

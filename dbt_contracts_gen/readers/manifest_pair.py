@@ -59,6 +59,8 @@ def pair_manifests(base: Manifest, head: Manifest, *, same_target: bool) -> Mani
     after: list[Interface] = []
     for name in {**base.models, **head.models}:
         old, new = base.models.get(name, []), head.models.get(name, [])
+        if any(targets.hides(peer, node) for node in new if (peer := _peer(node, old))):
+            continue
         new = [targets.aligned(peer, node) if (peer := _peer(node, old)) else node for node in new]
         if _essence(base, old) == _essence(head, new):
             continue

@@ -16,6 +16,7 @@ from dbt_contracts_gen.readers.manifest import Manifest
 from dbt_contracts_gen.readers.ref_text import as_rendered, parse_ref
 
 _WITHOUT_CONSTRAINTS = ("view", "materialized_view", "dynamic_table", "external", "ephemeral")
+_OURS = "dcg_"
 _ANY_NUMBER_OF_ROWS = 10**12
 _SAME_COUNT = ("count(*)", "count(1)")
 _RELATION_AND_KEY = re.compile(r"(?:references\s+)?(.+?)\s*\(([^()]*)\)\s*", re.I | re.S)
@@ -30,6 +31,8 @@ class PromiseReader:
 
     def promises(self, columns: list[n.ColumnInfo]) -> Iterator[p.Promise]:
         for column in columns:
+            if values := enum_values(column.data_type):
+                yield p.Promise(p.AllowedValues(self.path_of(column.name), values))
             for constraint in column.constraints or ():
                 yield from self.constraint(constraint, (column.name,))
         none: list[n.Constraint] = []
@@ -116,13 +119,14 @@ class PromiseReader:
                 where=" and ".join(conditions) or None,
                 name=test.name,
                 location=None if generic.name else Location(test.file),
+                generated=generic.name.startswith(_OURS),
                 tolerance=_tolerance(config),
             )
 
     def understood(
         self, name: str, column: str | None, arguments: Mapping[str, Any]
     ) -> list[p.Guarantee] | None:
-        if name.startswith("dcg_"):
+        if name.startswith(_OURS):
             from dbt_contracts_gen.readers.generated_tests import generated_guarantee
 
             return list(filter(None, [generated_guarantee(name, column, arguments)]))
@@ -135,6 +139,13 @@ class PromiseReader:
         parents = (self.manifest.nodes.get(key) for key in test.parents)
         versions = (node.v for node in parents if node and node.name == guarantee.to_model)
         return replace(guarantee, to_version=next(versions, None))
+
+
+def enum_values(data_type: str | None) -> tuple[str, ...]:
+    """DuckDB and ClickHouse can list a column's values in its type."""
+    is_enum = re.match(r"\s*enum\d*\s*\(", data_type or "", re.IGNORECASE)
+    quoted = re.findall(r"'((?:[^']|'')*)'", data_type or "") if is_enum else ()
+    return tuple(value.replace("''", "'") for value in quoted)
 
 
 def _arguments(test: n.GenericTest) -> dict[str, Any]:

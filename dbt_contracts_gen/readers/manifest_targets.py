@@ -12,7 +12,7 @@ from dbt_contracts_gen.readers.manifest import Manifest
 from dbt_contracts_gen.readers.manifest_nodes import Node, decoded, mapping
 
 _BY_TARGET = r"\btarget\b|\benv_var\b"
-_SETTINGS = ("enabled", "materialized", "grants", "alias", "schema", "database")
+_SETTINGS = ("materialized", "grants", "alias", "schema", "database")
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,11 @@ class Targets:
     base: Manifest
     head: Manifest
     known_same: bool  # we parsed both ourselves
+
+    def hides(self, old: Node, new: Node) -> bool:
+        """Whether the new node is disabled only for its target, so that little is known of it."""
+        switched = old.enabled and not new.enabled
+        return switched and not self.known_same and _follows_target(old, new, "enabled")
 
     def aligned(self, old: Node, new: Node) -> Node:
         """The new node as it would be on the old one's target."""

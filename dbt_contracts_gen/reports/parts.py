@@ -2,7 +2,7 @@
 
 import posixpath
 
-from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.report import Report
 
 
@@ -13,11 +13,16 @@ def labelled_lines(finding: Finding) -> list[tuple[str, str]]:
         lines.append(("waived", f"by {waiver.author} until {waiver.expires}: {waiver.reason}"))
     elif finding.help:
         lines.append(("help", finding.help))
+    if finding.waivable and finding.severity is Severity.ERROR:
+        lines.append(("to accept it", f'`dcg waive {finding.fingerprint} --reason "..."`'))
     return lines
 
 
 def full_text(finding: Finding) -> list[str]:
-    return [finding.message, *(f"{label}: {text}" for label, text in labelled_lines(finding))]
+    return [
+        finding.message,
+        *(f"{label}: {text}" for label, text in labelled_lines(finding)),
+    ]
 
 
 def repository_path(report: Report, finding: Finding) -> str:

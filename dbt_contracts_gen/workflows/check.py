@@ -8,7 +8,7 @@ from dbt_contracts_gen.diff.changes import Change, RefAdded, StillDeprecated
 from dbt_contracts_gen.diff.contracts import diff_contracts, pair_contracts
 from dbt_contracts_gen.diff.models import diff_models
 from dbt_contracts_gen.model.contract import Standard
-from dbt_contracts_gen.model.finding import Finding, Severity, Waiver
+from dbt_contracts_gen.model.finding import Finding, Waiver
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.policy.causes import told_once
@@ -20,6 +20,7 @@ from dbt_contracts_gen.readers.positions import located_errors
 from dbt_contracts_gen.readers.waivers import read_waivers
 from dbt_contracts_gen.rules import all_rules, judge
 from dbt_contracts_gen.workflows.check_inputs import CheckRequest, Sides, gather
+from dbt_contracts_gen.workflows.oversight import Oversight
 from dbt_contracts_gen.workflows.reporting import build_report
 from dbt_contracts_gen.workflows.standings import context_of, standings_of
 
@@ -30,15 +31,14 @@ _NOTHING_GUARDED = "No model is guarded: none has an enforced dbt contract or a 
 
 def check(request: CheckRequest) -> Report:
     sides = gather(request)
-    policy = _policy(sides, request)
-    findings = _findings(sides, policy, request.base)
-    findings += _about_waivers(findings, sides, policy)
-    if request.warn_only or policy.settings.warn_only:
-        findings = [without_blocking(finding) for finding in findings]
-    report = build_report(
-        "check", map(_with_waive_command, findings), sides.tree, notes=_notes(sides)
-    )
-    return replace(report, extra={"guarded": sides.guarded})
+    oversight = Oversight(sides, _policy(sides, request))
+    findings = _findings(sides, oversight, request.base) + oversight.findings()
+    findings = [replace(f, waivable=not oversight.is_required(f)) for f in findings]
+    findings += _about_waivers(findings, sides, oversight.policy)
+    if request.warn_only or oversight.policy.settings.warn_only:
+        findings = [f if oversight.is_central(f) else without_blocking(f) for f in findings]
+    report = build_report("check", findings, sides.tree, notes=_notes(sides))
+    return oversight.summarised(replace(report, extra={"guarded": sides.guarded}))
 
 
 def _policy(sides: Sides, request: CheckRequest) -> Policy:
@@ -52,8 +52,8 @@ def _policy(sides: Sides, request: CheckRequest) -> Policy:
     return Policy(context_of(sides.before, settings, request.today), standings, settings, waivers)
 
 
-def _findings(sides: Sides, policy: Policy, base: str | None) -> list[Finding]:
-    context, pair = policy.context, sides.manifests
+def _findings(sides: Sides, oversight: Oversight, base: str | None) -> list[Finding]:
+    policy, context, pair = oversight.policy, oversight.policy.context, sides.manifests
     of_contracts: Sequence[Finding] = judge(
         diff_contracts(sides.before, sides.after, sides.adapter), context
     )
@@ -62,9 +62,12 @@ def _findings(sides: Sides, policy: Policy, base: str | None) -> list[Finding]:
         of_manifests = judge(diff_models(pair.before, pair.after, sides.adapter), context)
         in_dbt = frozenset(pair.base.models.keys() & pair.head.models.keys())
         of_contracts, of_manifests = told_once(of_contracts, of_manifests, in_dbt)
-    weighed = _with_topics(policy.weigh(of_contracts), sides, policy, base)
+    oversight.trace([*of_contracts, *of_manifests])
+    weighed = _with_topics(oversight.weigh(of_contracts), sides, policy, base)
     bumps = policy.bump_findings(pair_contracts(sides.before, sides.after), weighed)
-    return weighed + bumps + policy.weigh([*of_manifests, *judge(_circumstances(sides), context)])
+    return (
+        weighed + bumps + oversight.weigh([*of_manifests, *judge(_circumstances(sides), context)])
+    )
 
 
 def _with_topics(
@@ -113,13 +116,6 @@ def _about_waivers(findings: Sequence[Finding], sides: Sides, policy: Policy) ->
     unused = unused_waivers(findings, policy.waivers)
     sure = (change for change in unused if change.matches or sides.sees_all_findings)
     return policy.weigh(judge(sure, policy.context))
-
-
-def _with_waive_command(finding: Finding) -> Finding:
-    if finding.severity is not Severity.ERROR or finding.rule == "major-bump-missing":
-        return finding
-    command = "to accept it", f'`dcg waive {finding.fingerprint} --reason "..."`'
-    return replace(finding, details=(*finding.details, command))
 
 
 def _notes(sides: Sides) -> tuple[str, ...]:

@@ -37,24 +37,10 @@ def from_branches(request: CheckRequest, base: Manifest | None, head: Manifest |
     changed: list[str] | None = None
     if base is None or request.base is not None or head is not None:
         sides, changed = _with_base(sides, tree, request.base)
-    if (
-        changed is None
-        or any(
-            path.lower().endswith(_MAY_BE_CONTRACT)
-            or "." not in path
-            or (may_matter_to_dbt(path) and not path.endswith(".md"))
-            for path in changed
-        )
-        or base
-        or head
-    ):
-        sides = _with_contracts(sides, tree, request, changed)
-    elif _may_hold_promises(sides, tree):
-        sides = replace(sides, notes=(*sides.notes, "No contract or dbt file has changed."))
-        return replace(sides, dated=_dated(sides, tree, is_project), sees_all_findings=True)
-    else:
-        return replace(sides, guarded=0)
-    sides = replace(sides, dated=_dated(sides, tree, is_project))
+    if is_project and not (base or head or request.full_parse) and _is_untouched(changed):
+        return replace(_unchanged(sides, tree), dated=_dated(sides, tree), sees_all_findings=True)
+    sides = _with_contracts(sides, tree, request, changed)
+    sides = replace(sides, dated=_dated(sides, tree))
     if not request.contracts_only:
         return _with_dbt(sides, tree, request, base, head)
     profile = read_project(tree).profile if is_project else None
@@ -64,6 +50,23 @@ def from_branches(request: CheckRequest, base: Manifest | None, head: Manifest |
         guarded=len({i.label for c in (*sides.before, *sides.after) for i in c.interfaces}),
         notes=(*sides.notes, "Only the contracts were compared, and not the dbt project."),
     )
+
+
+def _is_untouched(changed: Sequence[str] | None) -> bool:
+    """A name with no ending may be a submodule or a link, which could hold anything."""
+    return changed is not None and not any(
+        path.lower().endswith(_MAY_BE_CONTRACT)
+        or may_matter_to_dbt(path)
+        or "." not in path.rpartition("/")[2]
+        for path in changed
+        if not path.endswith(".md")
+    )
+
+
+def _unchanged(sides: Sides, tree: Folder) -> Sides:
+    if not _may_hold_promises(sides, tree):
+        return replace(sides, guarded=0)
+    return replace(sides, notes=(*sides.notes, "No model has changed."))
 
 
 def _with_base(sides: Sides, tree: Folder, ref: str | None) -> tuple[Sides, list[str] | None]:
@@ -110,8 +113,6 @@ def _project_in(repository: Repository, commit: str, head: Folder) -> CommitTree
 def _may_hold_promises(sides: Sides, tree: Folder) -> bool:
     if any(tree.files_under(path) for path in sides.head_settings.contract_paths):
         return True
-    if tree.read(PROJECT_FILE) is None:
-        return False
     project = read_project(tree)
     files = (
         PROJECT_FILE,
@@ -120,8 +121,8 @@ def _may_hold_promises(sides: Sides, tree: Folder) -> bool:
     return any(b"enforced" in (tree.read(file) or b"") for file in files)
 
 
-def _dated(sides: Sides, tree: Folder, is_project: bool) -> list[Interface]:
-    if is_project:
+def _dated(sides: Sides, tree: Folder) -> list[Interface]:
+    if tree.read(PROJECT_FILE):
         return list(read_dated_models(tree))
     return [i for contract in sides.after for i in contract.interfaces if i.deprecation_date]
 
@@ -150,7 +151,7 @@ def _with_contracts(
     same = {
         c.file: c
         for c in after
-        if changed is not None and touched.isdisjoint((c.file, *c.includes))
+        if changed is not None and touched.isdisjoint(_names_of(tree, c.file, *c.includes))
     }
     files = contract_files(sides.base_tree, base_paths)
     sides.base_tree.load(file for file in files if file not in same)
@@ -162,6 +163,11 @@ def _with_contracts(
         except DcgError as error:
             unreadable.append(BaseUnreadable(model=None, at=Location(file), cause=error.cause))
     return replace(sides, before=list(filter(None, before)), after=after, unreadable=unreadable)
+
+
+def _names_of(tree: Folder, *files: str) -> set[str]:
+    """Git knows a file behind a link by its real name."""
+    return {*files, *(tree.relative((tree.root / file).resolve()) for file in files)}
 
 
 def _contract_paths(base_tree: FileTree, of_head: tuple[str, ...]) -> tuple[str, ...]:
@@ -207,16 +213,21 @@ def _with_dbt(
     new, old = parser.inputs(tree), parser.inputs(base_tree)
     also = models_with_changed_contracts(sides.before, sides.after)
     if old.files == new.files and not also and not request.full_parse:
-        guarded = None if _may_hold_promises(sides, tree) else 0
-        return replace(sides, guarded=guarded, notes=(*sides.notes, "No model has changed."))
-    base, head, is_slice = parser.both(old, new, also, sliced=not request.full_parse)
-    sides = with_manifests(sides, base, head, same_target=True)
-    if not is_slice:
+        return _unchanged(sides, tree)
+    parsed = parser.both(old, new, also, sliced=not request.full_parse)
+    sides = with_manifests(sides, parsed.base, parsed.head, same_target=True)
+    if parsed.slices is None:
         return sides
+    complete = parsed.slices.with_descendants
 
     def lineage(models: Sequence[str]) -> tuple[Manifest, Manifest]:
-        return parser.both(old, new, models, sliced=True, descendants=True)[:2]
+        found = (
+            parsed
+            if complete.issuperset(models)
+            else parser.both(old, new, models, sliced=True, descendants=True)
+        )
+        return found.base, found.head
 
     note = "dbt parsed only the models that this change can affect."
-    guarded = None if _may_hold_promises(sides, tree) else 0
+    guarded = None if sides.guarded or _may_hold_promises(sides, tree) else 0
     return replace(sides, lineage=lineage, guarded=guarded, notes=(*sides.notes, note))

@@ -71,7 +71,9 @@ def diff_files(
     versions = ", ".join(before.version or "no version" for before in earlier)
     note = f"From {versions} to {after.version or 'no version'}. Bump needed: {max(bumps)}."
     notes = [note if earlier else "Git holds no released version of this contract."]
-    report = build_report("diff", findings.values(), tree, notes=notes)
+    report = build_report(
+        "diff", findings.values(), tree, notes=notes, named={c.file for c in (after, *earlier)}
+    )
     return replace(report, extra={"bump": str(max(bumps))})
 
 
@@ -83,6 +85,10 @@ def diff_pair(
     compatibility: str | None = None,
 ) -> tuple[list[Finding], Bump]:
     """Two versions of one contract, where a major bump excuses a break; and the bump needed."""
+    if new.standard is Standard.JSON_SCHEMA:
+        from dbt_contracts_gen.workflows.topics import same_topic
+
+        new = same_topic(old, new)
     versions = {model.name: model.version for model in old.interfaces}
     models = tuple(replace(m, version=versions.get(m.name, m.version)) for m in new.interfaces)
     new = replace(new, interfaces=models)

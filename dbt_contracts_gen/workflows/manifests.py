@@ -12,7 +12,7 @@ from dbt_contracts_gen.external.git import Repository
 from dbt_contracts_gen.external.git_tree import CommitTree
 from dbt_contracts_gen.readers.dbt_inputs import DbtInputs, missing_packages, read_inputs
 from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE, read_project
-from dbt_contracts_gen.readers.dbt_slice import Unsliceable, slice_projects
+from dbt_contracts_gen.readers.dbt_slice import Slices, Unsliceable, slice_projects
 from dbt_contracts_gen.readers.files import FileTree, Folder
 from dbt_contracts_gen.readers.manifest import Manifest
 from dbt_contracts_gen.readers.settings import read_settings
@@ -20,6 +20,13 @@ from dbt_contracts_gen.readers.settings import read_settings
 _BASE, _HEAD = "the base branch", "the working tree"
 # With fewer models left out than this, dbt's start takes longer than they do.
 WORTH_SLICING = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    base: Manifest
+    head: Manifest
+    slices: Slices | None  # None when dbt parsed everything
 
 
 @dataclass(frozen=True)
@@ -63,21 +70,18 @@ class Parser:
         *,
         sliced: bool,
         descendants: bool = False,
-    ) -> tuple[Manifest, Manifest, bool]:
-        """The two manifests, and whether they are of slices.
-
-        Slices hold the changed models, those named in `also`, and their readers or descendants.
-        """
+    ) -> Parsed:
+        """Slices hold the changed models, those in `also`, and their readers or descendants."""
         try:
             slices = slice_projects(base, head, also, descendants=descendants) if sliced else None
             if slices and slices.models_left_out >= WORTH_SLICING:
                 parts = self._parse(_HEAD, slices.head, True), self._parse(_BASE, slices.base, True)
                 after, before = parse_all(parts)
-                return before, after, True
+                return Parsed(before, after, slices)
         except (Unsliceable, ParseError):
             pass  # the whole project settles it, and has dbt's own words for any fault
         after, before = parse_all([self._parse(_HEAD, head.files), self._parse(_BASE, base.files)])
-        return before, after, False
+        return Parsed(before, after, None)
 
     def _parse(self, name: str, files: dict[str, bytes], is_slice: bool = False) -> Parse:
         return Parse(name, files, self.profile, self.variables, is_slice)

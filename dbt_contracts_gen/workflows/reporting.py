@@ -1,6 +1,6 @@
 """Findings to a report: in order, with the lines that they point at."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -15,9 +15,15 @@ from dbt_contracts_gen.readers.positions import Locator
 
 
 def build_report(
-    command: str, findings: Iterable[Finding], tree: Folder | None, *, notes: Iterable[str] = ()
+    command: str,
+    findings: Iterable[Finding],
+    tree: Folder | None,
+    *,
+    notes: Iterable[str] = (),
+    named: Container[str] = (),
 ) -> Report:
-    found = _with_lines(findings, tree) if tree else findings
+    """`named` are files that the user named, which may lie anywhere."""
+    found = _with_lines(findings, tree, named) if tree else findings
     prefix = _repository_prefix(tree) if tree else ""
     return Report(command, tuple(sorted(found, key=_order)), tuple(notes), prefix=prefix)
 
@@ -29,7 +35,9 @@ def _order(finding: Finding) -> tuple[Any, ...]:
     return rank, at.file, at.line or 0, subject, finding.rule, finding.message
 
 
-def _with_lines(findings: Iterable[Finding], tree: Folder) -> Iterable[Finding]:
+def _with_lines(
+    findings: Iterable[Finding], tree: Folder, named: Container[str]
+) -> Iterable[Finding]:
     locator = Locator(tree)
 
     @cache
@@ -41,7 +49,9 @@ def _with_lines(findings: Iterable[Finding], tree: Folder) -> Iterable[Finding]:
 
     for finding in findings:
         # A manifest names its own files, and none outside the repository gets quoted.
-        if not finding.location or not tree.holds(finding.location.file):
+        if not finding.location or not (
+            finding.location.file in named or tree.holds(finding.location.file)
+        ):
             yield finding
             continue
         at = _locate(locator, finding.location)
@@ -51,13 +61,12 @@ def _with_lines(findings: Iterable[Finding], tree: Folder) -> Iterable[Finding]:
 
 
 def _locate(locator: Locator, at: Location) -> Location:
-    """In dbt YAML a version's column may be written under the version, or under the model."""
+    """In dbt YAML a version's column or setting may stand under the version, or under the model."""
     found = locator.locate(at)
-    if at.path[2:3] != ("versions",) or at.path[4:5] != ("columns",):
+    if at.path[2:3] != ("versions",) or len(at.path) < 6:
         return found
     for path in (at.path, at.path[:2] + at.path[4:]):
-        place = locator.locate(Location(at.file, path))
-        parent = locator.locate(Location(at.file, path[: path.index("columns", 2) + 1]))
+        place, parent = (locator.locate(Location(at.file, steps)) for steps in (path, path[:-1]))
         if (place.line, place.column) != (parent.line, parent.column):
             return place
     return found

@@ -83,7 +83,7 @@ def _git_user(tree: Folder) -> str:
 
 
 def _selected(selector: str, findings: Sequence[Finding]) -> Finding:
-    open_ = [f for f in findings if f.waiver or f.severity is not Severity.INFO]
+    open_ = [f for f in findings if f.waivable and (f.waiver or f.severity is not Severity.INFO)]
     is_prefix = len(selector) >= _SHORTEST_FINGERPRINT
     found = [
         f for f in open_ if f.rule == selector or (is_prefix and f.fingerprint.startswith(selector))
@@ -91,7 +91,7 @@ def _selected(selector: str, findings: Sequence[Finding]) -> Finding:
     if len(found) == 1:
         return found[0]
     choices = [f"\n    {f.fingerprint}  {one_line(f.message)}" for f in (found or open_)[:20]]
-    cause = f"`{selector}` matches {len(found) or 'none'} of this change's findings"
+    cause = f"`{selector}` matches {len(found) or 'none'} of the findings that can be waived"
     fix = (
         f"name one of these:{''.join(choices)}"
         if choices
