@@ -35,15 +35,19 @@ def model_meta(catalogs: Sequence[str], contract: Contract, table: Interface) ->
 
 
 def column_meta(catalogs: Sequence[str], column: Column) -> dict[str, Any]:
-    meta: dict[str, Any] = {}
-    if "datahub" in catalogs:
-        flags = {"pii": _holds_pii((column,)), "deprecated": column.deprecated}
-        tags = [tag for tag, applies in flags.items() if applies]
-        tags += [_urn_safe(column.classification)] if column.classification else []
-        meta |= {"datahub": {"tags": list(dict.fromkeys(tags))}} if tags else {}
     if "openmetadata" in catalogs and _holds_pii((column,)):
-        meta["openmetadata"] = {"tags": ["PII.Sensitive"]}
-    return meta
+        return {"openmetadata": {"tags": ["PII.Sensitive"]}}
+    return {}
+
+
+def column_tags(catalogs: Sequence[str], column: Column) -> Sequence[str]:
+    """DataHub reads a column's `meta` only if its recipe maps some, and its tags always."""
+    if "datahub" not in catalogs:
+        return column.tags
+    flags = {"pii": _holds_pii((column,)), "deprecated": column.deprecated}
+    tags = [*column.tags, *(tag for tag, applies in flags.items() if applies)]
+    tags += [_urn_safe(column.classification)] if column.classification else []
+    return list(dict.fromkeys(tags))
 
 
 def _facts(contract: Contract, table: Interface) -> dict[str, str]:

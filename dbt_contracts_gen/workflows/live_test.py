@@ -7,6 +7,7 @@ from pathlib import Path
 from uuid import uuid4
 
 from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.exports.exported import Data
 from dbt_contracts_gen.exports.standards.leftovers import Leftovers
 from dbt_contracts_gen.exports.standards.odcs import odcs_document
 from dbt_contracts_gen.exports.yaml_document import yaml_document
@@ -115,7 +116,16 @@ def _as_odcs(contract: Contract, server: Server, documents: Documents) -> str:
             entry["physicalName"] = table.alias or table.name
         elif contract.standard is not Standard.ODCS:
             entry["physicalName"] = server.topic or entry["name"]
+        _drop_windowed_checks(entry)
     return yaml_document(document)
+
+
+def _drop_windowed_checks(entry: Data) -> None:
+    """datacontract-cli would hold the whole table to a threshold that is meant for one day."""
+    if isinstance(checks := entry.get("quality"), list):
+        entry["quality"] = [c for c in checks if "window" not in (c.get("arguments") or c)]
+    for column in entry.get("properties") or ():
+        _drop_windowed_checks(column)
 
 
 def _judged(

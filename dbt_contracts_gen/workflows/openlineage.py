@@ -10,8 +10,10 @@ from dbt_contracts_gen.exports.exported import Exported
 from dbt_contracts_gen.exports.openlineage import Assertion, run_event
 from dbt_contracts_gen.exports.table import Table
 from dbt_contracts_gen.external.http import origin, send
+from dbt_contracts_gen.health.states import State
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.readers.manifest import read_manifest
+from dbt_contracts_gen.workflows.health import current_health
 from dbt_contracts_gen.workflows.workspace import PROJECT_FILE, Workspace
 
 
@@ -40,13 +42,11 @@ def lineage_events(
 def _results(workspace: Workspace, now: datetime) -> dict[tuple[str, str], list[Assertion]]:
     if workspace.tree.read(PROJECT_FILE) is None:
         return {}
-    from dbt_contracts_gen.workflows.health import current_health
-
     return {
         (health.table.contract.file, health.table.interface.label): [
-            Assertion(result.check.name, result.state.name == "PASS", result.check.column)
+            Assertion(result.check.name, result.state is State.PASS, result.check.column)
             for result in health.checks
-            if result.state.name != "UNKNOWN"
+            if result.state is not State.UNKNOWN
         ]
         for health in current_health(workspace, now.date()).tables
     }

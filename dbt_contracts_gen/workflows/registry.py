@@ -91,9 +91,8 @@ def _subjects(workspace: Workspace, paths: Sequence[Path]) -> dict[str, Contract
     if not topics:
         fix = "name an .avsc or a JSON Schema file, or put one among the contracts"
         raise DcgError("there is no topic's schema to send", fix)
-    parts = {file for contract in topics for file in contract.includes}
     subjects: dict[str, Contract] = {}
-    for contract in (topic for topic in topics if topic.file not in parts):
+    for contract in topics:
         subject = settings.subject_of(contract.file)
         if (other := subjects.setdefault(subject, contract)) is not contract:
             cause = f"{other.file} and {contract.file} are both the subject {subject}"

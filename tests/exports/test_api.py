@@ -16,7 +16,7 @@ def test_the_documented_example(tmp_path):
     guard, project = names["guard_the_build"], copy_sample(tmp_path)
     generate(project)
     commit_all(project)
-    assert guard(str(project)).startswith("orders ")
+    assert guard(str(project)).startswith("pharmacy-orders ")
 
     contract = project / "contracts/orders.yaml"
     contract.write_text(contract.read_text("utf-8").replace("days_supply:", "days:"), "utf-8")

@@ -137,6 +137,12 @@ def test_json_schema_types_and_promises(tmp_path):
     }
 
 
+def test_a_bad_json_schema_gets_one_located_error(tmp_path):
+    text = '{"type": "object", "properties": {"id":\n{"type": "string", "required": true}}}'
+    with pytest.raises(DcgError, match=r"a\.json:2:20: error: not a valid JSON Schema"):
+        table_of(tmp_path, text, "a.json")
+
+
 def test_other_json_among_the_contracts_is_passed_over(tmp_path):
     shared = {"$schema": "http://json-schema.org/draft-07/schema#", "definitions": {}}
     write_files(tmp_path, {"contracts/shared.json": json.dumps(shared), "contracts/a.json": "[]"})

@@ -156,3 +156,15 @@ def test_a_mode_judges_two_data_contracts_as_avro(tmp_path):
     dcg(tmp_path, "diff", "a.yaml", "b.yaml", "--compatibility=FORWARD")
     result = dcg(tmp_path, "diff", "a.yaml", "b.yaml", "--compatibility=BACKWARD", expect=1)
     assert "topic-backward-incompatible" in result.stdout
+
+
+def test_a_change_to_a_shared_type_is_a_change_to_the_topics_that_use_it(tmp_path):
+    def address(*fields):
+        record = {"type": "record", "name": "geo.Address", "topic": False, "fields": fields}
+        return {"contracts/address.avsc": json.dumps(record)}
+
+    history(tmp_path, orders(field("to", "geo.Address")), files=address(field("city", "string")))
+    write_files(tmp_path, address(field("city", "string"), field("zip", "string")))
+    findings = json.loads(check(tmp_path, "--format=json", expect=1).stdout)["findings"]
+    errors = [(f["model"], f["column"]) for f in findings if f["severity"] == "error"]
+    assert errors == [("orders", "to.zip")]

@@ -69,9 +69,11 @@ _LOGICAL = {
 }
 
 
-def load_avro(tree: FileTree, path: str) -> Contract:
+def load_avro(tree: FileTree, path: str) -> Contract | None:
     """The schema's document alone, with the types that it takes from its neighbours written in."""
     document = _load(tree, path)
+    if document.get("topic") is False:  # a type that other schemas share
+        return None
     neighbours = cache(lambda: _neighbours(tree, path))
     included: set[str] = set()
 
@@ -125,8 +127,9 @@ def _neighbours(tree: FileTree, path: str) -> dict[str, tuple[str, dict[str, Any
     for file in tree.files_under(folder or "."):
         if file != path and file.endswith(".avsc") and posixpath.dirname(file) == folder:
             document = _load(tree, file)
+            shared = {key: value for key, value in document.items() if key != "topic"}
             name, space = str(document.get("name")), document.get("namespace")
-            found[f"{space}.{name}" if space and "." not in name else name] = file, document
+            found[f"{space}.{name}" if space and "." not in name else name] = file, shared
     return found
 
 

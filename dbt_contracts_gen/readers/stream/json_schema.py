@@ -1,5 +1,6 @@
 """A JSON Schema as the table that its objects fill."""
 
+import json
 import posixpath
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.contract import Contract, Standard
-from dbt_contracts_gen.model.errors import DcgError, suggest
+from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.types import DataType, Kind
@@ -31,11 +32,16 @@ _FORMATS = {
     ("integer", "int32"): t.INTEGER,
     ("number", "float"): t.FLOAT,
 }
-_WORDS = (*_TYPES, "object", "array", "null")
+_DRAFTS = (
+    "https://json-schema.org/draft/2019-09/schema",
+    "http://json-schema.org/draft-07/schema#",
+    "http://json-schema.org/draft-04/schema#",
+)
 _VALUE_WORDS = ((bool, "boolean"), (int, "integer"), (float, "number"), (str, "string"))
 
 
 def read_json_schema(root: Node, documents: Documents) -> Contract:
+    _refuse_invalid(root)
     stem = posixpath.splitext(posixpath.basename(root.at.file))[0].removesuffix(".schema")
     topic = Topic(stem.removesuffix("-value"), root)
     columns = _Columns(topic.table, documents)
@@ -44,15 +50,27 @@ def read_json_schema(root: Node, documents: Documents) -> Contract:
     return topic.contract(Standard.JSON_SCHEMA, row.prose("description"))
 
 
+def _refuse_invalid(root: Node) -> None:
+    """Files often name one draft and use another's words, so each is tried."""
+    from jsonschema_rs import ValidationError, meta
+
+    document, errors = json.loads(json.dumps(root.data)), []
+    # The older drafts would pass over whatever `$defs` holds.
+    for draft in _DRAFTS[:1] if "$defs" in document else _DRAFTS:
+        try:
+            return meta.validate(document | {"$schema": draft})
+        except ValidationError as error:
+            errors.append(error)
+    at, fix = root.at.child(*errors[0].instance_path), "compare it with JSON Schema's reference"
+    raise DcgError(f"not a valid JSON Schema: {errors[0].message[:200]}", fix, at)
+
+
 def _child(node: Node, key: str) -> Node:
     """`true` is the schema that allows anything."""
     return node.optional(key) if isinstance(node.data.get(key), bool | list) else node.child(key)
 
 
 def _type_words(node: Node) -> list[str]:
-    for word in node.words("type"):
-        if word not in _WORDS:
-            raise DcgError(f"`{word}` is no JSON type", suggest(word, _WORDS), node.place("type"))
     if "type" in node.data:
         return list(node.words("type"))
     if values := _values(node):

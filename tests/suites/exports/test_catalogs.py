@@ -39,7 +39,7 @@ def test_datahub_reads_owner_tags_and_deprecation_with_no_mapping(sample, tmp_pa
         return found
 
     def tags(holder):
-        return {tag["tag"].removeprefix("urn:li:tag:dbt:") for tag in holder["tags"]}
+        return {tag["tag"].removeprefix("urn:li:tag:") for tag in holder["tags"]}
 
     old, new = aspects_of("fct_claims"), aspects_of("fct_claims_v2")
     assert [o["owner"] for o in old["ownership"]["owners"]] == ["urn:li:corpGroup:Claims-Analytics"]
@@ -49,7 +49,7 @@ def test_datahub_reads_owner_tags_and_deprecation_with_no_mapping(sample, tmp_pa
     assert properties["deprecation_date"] == "2030-06-30"
     assert (properties["sla_freshness"], properties["contract_version"]) == ("6h", "1.4.0")
     fields = {field["fieldPath"]: field for field in old["schemametadata"]["fields"]}
-    assert tags(fields["member_id"]["globalTags"]) >= {"pii", "restricted"}
+    assert tags(fields["member_id"]["globalTags"]) >= {"dbt:pii", "dbt:restricted"}
 
 
 def test_the_manifest_holds_the_keys_that_openmetadata_reads(sample):
@@ -81,7 +81,7 @@ def test_openlineage_events_arrive_and_are_what_its_client_would_send(sample, mo
     schema, ownership = facet_v2.schema_dataset, facet_v2.ownership_dataset
     quality, producer = facet_v2.data_quality_assertions_dataset, event["producer"]
     facets, results = dataset["facets"], dataset["inputFacets"]["dataQualityAssertions"]
-    assert any(one["column"] == "claim_id" and one["success"] for one in results["assertions"])
+    assert any(one.get("column") == "claim_id" and one["success"] for one in results["assertions"])
     rebuilt = event_v2.InputDataset(
         dataset["namespace"],
         dataset["name"],

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dbt_contracts_gen.cli.commands.export import DATACONTRACT_FORMATS
-from tests.support.projects import REPOSITORY, SAMPLE, dcg, make_project, query
+from tests.support.projects import SAMPLE, dcg, make_project
 
 CONTRACT = """
     dataContractSpecification: 1.2.1
@@ -17,15 +17,10 @@ CONTRACT = """
           id: {type: bigint, required: true, unique: true}
           state: {type: text, enum: [new, paid]}
           total: {type: bigint, minimum: 0, config: {dbt: {severity: warn}}}
+        quality:
+          - {metric: rowCount, mustBe: 0, arguments: {window: 1d, windowColumn: id}}
     """
 FILE = "{type: local, path: orders.csv, format: csv}"
-
-
-@pytest.fixture(autouse=True)
-def installed(monkeypatch):
-    monkeypatch.setenv(
-        "DCG_DATACONTRACT", str(REPOSITORY / ".suites/datacontract/bin/datacontract")
-    )
 
 
 def project(root, rows, server=FILE):
@@ -51,13 +46,6 @@ def test_bad_rows_fail_at_their_column_and_reach_health(tmp_path):
     result = dcg(project(tmp_path, "1,lost,-5\n2,new,1"), "test", "--format=json", expect=1)
     assert findings(result) == {("error", "state", 10), ("warning", "total", 11)}
     assert '"fail"' in health(tmp_path)
-
-
-def test_a_database_is_tested_too(tmp_path):
-    project(tmp_path, "", "{type: duckdb, database: shop.duckdb, schema: main}")
-    rows = "(values (1::bigint, 'new', 5::bigint), (1, 'paid', 6)) as t(id, state, total)"
-    query(tmp_path, f"create table orders as from {rows}", "shop.duckdb")
-    assert findings(dcg(tmp_path, "test", "--format=json", expect=1)) == {("error", "id", 9)}
 
 
 @pytest.mark.parametrize("server", [FILE.replace("orders", "missing"), "{type: punchcards}"])

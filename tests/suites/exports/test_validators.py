@@ -30,9 +30,9 @@ def export(root, contract, name, *options):
     return dcg(root, "export", path, "--format", name, *options).stdout
 
 
-def database_of(sample, contract, fault=None, file=":memory:"):
+def database_of(sample, contract, fault=None):
     """A copy of the built table, with the fault in its first row."""
-    table, database = TABLES[contract][0], duckdb.connect(str(file))
+    table, database = TABLES[contract][0], duckdb.connect()
     database.execute(f"attach '{sample / 'warehouse.duckdb'}' as built (read_only)")
     database.execute(f"create table {table} as from built.{table}; detach built")
     if fault:
@@ -91,10 +91,11 @@ SODA_SCAN = """
 import sys, duckdb
 from soda.scan import Scan
 for file in sys.argv[2:]:
-    scan = Scan()
-    scan.add_duckdb_connection(duckdb.connect(file))
+    scan, database = Scan(), duckdb.connect()
+    database.execute(f"create table {sys.argv[1]} as from '{file}'")
+    scan.add_duckdb_connection(database)
     scan.set_data_source_name("duckdb")
-    scan.add_sodacl_yaml_file(sys.argv[1])
+    scan.add_sodacl_yaml_file("checks.yml")
     print(scan.execute())
     print(scan.get_error_logs_text() or "", file=sys.stderr)
 """
@@ -105,11 +106,11 @@ def test_soda(sample, contract, tmp_path):
     (tmp_path / "checks.yml").write_text(export(sample, contract, "soda"), "utf-8")
     (tmp_path / ".soda").mkdir()
     (tmp_path / ".soda/config.yml").write_text("send_anonymous_usage_stats: false\n")
-    faults = [None, *TABLES[contract][1]]
-    files = [f"{number}.duckdb" for number in range(len(faults))]
+    table, faults = TABLES[contract][0], [None, *TABLES[contract][1]]
+    files = [f"{number}.parquet" for number in range(len(faults))]
     for fault, file in zip(faults, files, strict=True):
-        database_of(sample, contract, fault, tmp_path / file).close()
-    command = [REPOSITORY / ".suites/soda/bin/python", "-c", SODA_SCAN, "checks.yml", *files]
+        database_of(sample, contract, fault).table(table).to_parquet(str(tmp_path / file))
+    command = [REPOSITORY / ".suites/soda/bin/python", "-c", SODA_SCAN, table, *files]
     scan = subprocess.run(
         command, cwd=tmp_path, env={"HOME": str(tmp_path)}, capture_output=True, text=True
     )
