@@ -1,6 +1,8 @@
 SUITES := $(patsubst tests/suites/%/run,test-%,$(wildcard tests/suites/*/run))
 PYTHON ?= python3
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
+# dbt starts twice as fast from bytecode.
+unexport PYTHONDONTWRITEBYTECODE
 export DO_NOT_TRACK := 1
 export DBT_SEND_ANONYMOUS_USAGE_STATS := false
 

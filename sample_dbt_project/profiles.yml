@@ -4,4 +4,3 @@ health_insurer:
     dev:
       type: duckdb
       path: warehouse.duckdb
-      threads: 2

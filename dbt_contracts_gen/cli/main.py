@@ -1,5 +1,6 @@
 """The `dcg` entry point: finds commands, and turns errors into exit codes."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -85,6 +86,8 @@ def cli() -> None:
 
 
 def main() -> None:
+    # We build millions of small objects and almost no cycles, so collecting often only costs time.
+    gc.set_threshold(200_000, 50, 100)
     for stream in (sys.stdout, sys.stderr):
         # A console with a legacy code page must not turn a result into a crash.
         if reconfigure := getattr(stream, "reconfigure", None):

@@ -91,6 +91,8 @@ def interpret(loaded: Contract, documents: Documents) -> Contract:
 
 
 def _marker(document: Any, path: str) -> str | None:
+    if document is None:  # passing over a file that a failed save emptied would drop its tests
+        raise DcgError("the file is empty", "restore it or delete it", Location(path, line=1))
     if not isinstance(document, dict):
         return None
     if "dataContractSpecification" in document:

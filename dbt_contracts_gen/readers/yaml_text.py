@@ -233,6 +233,10 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> DcgError
     indent = line[: len(line) - len(line.lstrip())]
     if indent.strip(" "):
         fix = "indent with plain spaces, not tabs or non-breaking spaces"
+    elif ":\u00a0" in text:
+        fix = "replace the non-breaking spaces after `:` with plain ones"
+    elif any(fence.startswith("```") for fence in lines):
+        fix = "remove the ``` lines that came with the pasted text"
     elif "escape" in (error.problem or ""):
         fix = "put text with backslashes in single quotes"
     else:

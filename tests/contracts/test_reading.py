@@ -266,7 +266,9 @@ WIDE = {
         (DCS + "    primaryKey: [nul]\n", 14, "did you mean `null`"),
         (DCS.replace("1.1.0", "2.0.0"), 1, "newer than this release"),
         (DCS.replace("dataContractSpecification", "spec"), 1, "does not say that it is a contract"),
-        ("", 1, "does not say that it is a contract"),
+        ("", 1, "is empty"),
+        (f"```yaml\n{DCS}```\n", 1, "pasted text"),
+        (DCS.replace("id: ", "id:\u00a0"), 3, "non-breaking"),
         ("[" * 200 + "]" * 200, 1, "levels deep"),
         (ALIASES, 19, "aliases are expanded"),
         (

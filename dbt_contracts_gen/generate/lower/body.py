@@ -4,7 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from dbt_contracts_gen.adapters.adapter import TABLE_MATERIALIZATIONS
-from dbt_contracts_gen.generate.catalog_meta import column_meta
+from dbt_contracts_gen.generate.catalog_meta import column_meta, column_tags
 from dbt_contracts_gen.generate.lower.checks import Check, Checks
 from dbt_contracts_gen.generate.lower.columns import TypedColumn, type_columns
 from dbt_contracts_gen.generate.lower.operands import Gap
@@ -107,7 +107,8 @@ class Body:
             entry["description"] = escape_jinja(column.description)
         catalogs = column_meta(self.scope.settings.catalogs, column)
         meta = _column_meta(column) | {key: literal(keys) for key, keys in catalogs.items()}
-        labels = {"meta": meta, "tags": [escape_jinja(t) for t in column.tags]}
+        tags = column_tags(self.scope.settings.catalogs, column)
+        labels = {"meta": meta, "tags": [escape_jinja(tag) for tag in tags]}
         if labels := {key: value for key, value in labels.items() if value}:
             entry |= {"config": labels} if self.scope.target.nests_meta else labels
         return entry

@@ -57,8 +57,6 @@ def contracts():
 @pytest.mark.parametrize("adapter", PROFILES)
 def test_the_real_adapter_compiles_every_kind_of_test(tmp_path, adapter, monkeypatch):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
-    # These environments are large, so only what dbt imports gets compiled.
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     profile = {"shop": {"target": "dev", "outputs": {"dev": {"type": adapter} | PROFILES[adapter]}}}
     root = make_project(tmp_path, dict(contracts()) | {"profiles.yml": json.dumps(profile)})
     dcg(root, "generate")

@@ -9,7 +9,6 @@ from tests.support.projects import REPOSITORY, artifact, commit_all, copy_sample
 def test_the_sample_builds_and_is_guarded(tmp_path, monkeypatch, release):
     folder = REPOSITORY / ".suites" / f"dbt-{release}" / "bin"
     monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     root = copy_sample(tmp_path)
     with (root / "dcg.yml").open("a") as settings:
         settings.write(f"dbt_version: {release}\n")
