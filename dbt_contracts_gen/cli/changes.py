@@ -7,6 +7,8 @@ import click
 
 from dbt_contracts_gen.external.pending import FileChange, unified_diff
 from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.reports.escaping import one_line
+from dbt_contracts_gen.workflows.edited import Edited
 
 MOST_LISTED = 40
 
@@ -20,3 +22,14 @@ def print_changes(changes: Sequence[FileChange], *, dry_run: bool) -> None:
     else:
         for action, count in sorted(Counter(change.action for change in changes).items()):
             click.echo(f"{action}d {counted(count, 'file')}")
+
+
+def print_edited(result: Edited, *, dry_run: bool) -> None:
+    """With --dry-run, stdout holds only the patch. A refusal exits with 1."""
+    click.echo(result.remarks, err=True, nl=False)
+    for note in result.notes:
+        click.echo(f"note: {one_line(note)}", err=True)
+    print_changes(result.changes, dry_run=dry_run)
+    click.echo("\n".join(map(one_line, result.summary.splitlines())), err=dry_run)
+    if result.refused:
+        raise SystemExit(1)

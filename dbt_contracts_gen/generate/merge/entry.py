@@ -30,7 +30,13 @@ from dbt_contracts_gen.generate.merge.statements import (
     walk,
     without,
 )
-from dbt_contracts_gen.generate.splice.values import CommentedOut, Overriding, as_read_back, same
+from dbt_contracts_gen.generate.splice.values import (
+    CommentedOut,
+    Overriding,
+    as_list,
+    as_read_back,
+    same,
+)
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
@@ -133,7 +139,7 @@ class _Merger:
             elif items:
                 if key not in (existing or ()):
                     node.pop(key, None)  # a long list goes last
-                node[key] = _as_list(items)
+                node[key] = as_list(items)
         is_ours = place.column == SELECTOR or not all(self._is_users(place, k) for k in IDENTITY)
         return None if goal is None and is_ours and node.keys() <= set(IDENTITY) else node
 
@@ -245,12 +251,6 @@ def _with_lists_for_versions(entry: Entry) -> Entry:
         if not isinstance(value, list) and any(isinstance(v.get(key), list) for v in versions)
     }
     return entry | {"config": config | lone} if lone else entry
-
-
-def _as_list(items: list[Any]) -> list[Any] | CommentedOut:
-    if all(isinstance(item, CommentedOut) for item in items):
-        return CommentedOut([item.value for item in items])
-    return items
 
 
 def without_record(entry: Entry) -> Entry:

@@ -134,7 +134,7 @@ class Fitting:
         for kind in ("constraints.", "tests."):
             if not self._replaced_by_hand(version, kind):
                 found |= _of_kind(self._said(ENTRY), kind)
-        return {k: v for k, v in found.items() if not _names_any(v.value, absent_columns)}
+        return {k: v for k, v in found.items() if not names_a_column(v.value, absent_columns)}
 
     def _with_model_lists(self, version: Entry, place: Place, lists: Said) -> Entry:
         hiding = statements(version) | self._said(place)
@@ -220,12 +220,12 @@ def _of_kind(said: Said, kind: str) -> Said:
     return {label: statement for label, statement in said.items() if label.startswith(kind)}
 
 
-def _names_any(value: Any, columns: Collection[str]) -> bool:
+def names_a_column(value: Any, columns: Collection[str]) -> bool:
     """Whether a test or constraint mentions one of these columns, outside SQL strings."""
     if isinstance(value, dict):
         skipped = ("name", "description", "type", "to", "to_columns", "field", "values", "meta")
-        return any(_names_any(v, columns) for k, v in value.items() if k not in skipped)
+        return any(names_a_column(v, columns) for k, v in value.items() if k not in skipped)
     if isinstance(value, list):
-        return any(_names_any(item, columns) for item in value)
+        return any(names_a_column(item, columns) for item in value)
     words = re.findall(r"'[^']*'|\w+", str(value).lower())
     return any(word in columns for word in (*words, str(value).lower().strip('"`')))

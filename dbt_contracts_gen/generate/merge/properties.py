@@ -52,6 +52,11 @@ class Properties:
         for path in [path for path, found in self._unread.items() if not found.isdisjoint(names)]:
             self.load(path)
 
+    def load_containing(self, word: str) -> None:
+        for path in list(self._unread):
+            if word.encode() in (self._tree.read(path) or b""):
+                self.load(path)
+
     def load(self, path: str) -> Document | None:
         if path in self.documents or (content := self._tree.read(path)) is None:
             return self.documents.get(path)

@@ -28,7 +28,9 @@ class Document:
         self._text = text + self._newline if self._is_open_ended else text
         self.data = load_values(self._text, path)
 
-    def with_data(self, new: dict[str, Any], at: Location | None = None) -> bytes:
+    def with_data(
+        self, new: dict[str, Any], at: Location | None = None, *, keep_comments: bool = True
+    ) -> bytes:
         """The file with this data. We load the result to prove it, and refuse if it is wrong."""
         root = find_spans(self._text)
         writer = _writer_like(root, self._text)
@@ -36,7 +38,9 @@ class Document:
         # Text in a `|` block would swallow an oddly indented comment below it; in quotes it can't.
         for attempt in (writer, replace(writer, block_text=False)):
             try:
-                text = self._rewritten(root, attempt, new)
+                text = self._rewritten(
+                    root, Rewriter(self._text, attempt, self._newline, keep_comments), new
+                )
                 if load_values(text, self.path) == expected:
                     return self._encoded(text, expected)
             except (SharedValue, DcgError):
@@ -68,13 +72,12 @@ class Document:
             position = item.stop
         return "#" in text[position:]
 
-    def _rewritten(self, root: Span | None, writer: Writer, new: dict[str, Any]) -> str:
+    def _rewritten(self, root: Span | None, rewriter: Rewriter, new: dict[str, Any]) -> str:
         text = self._text
-        rewriter = Rewriter(text, writer, self._newline)
         if root is None or not root.items:
             kept = text if root is None else text[: root.start] + text[root.end :].lstrip("\r\n")
             kept += self._newline if kept and not kept.endswith("\n") else ""
-            return kept + writer.document(new).replace("\n", self._newline)
+            return kept + rewriter.writer.document(new).replace("\n", self._newline)
         if root.style:
             return text[: root.start] + rewriter.flow(root, self.data, new) + text[root.end :]
         head, tail = text[: root.items[0].start], text[root.items[-1].stop :]

@@ -24,6 +24,7 @@ class Rewriter:
     text: str
     writer: Writer
     newline: str
+    keeps_comments: bool = True  # of the items that go
 
     def block(self, span: Span, old: Any, new: Any) -> str:
         """Replaces the text from the first item's start to the last one's stop."""
@@ -42,7 +43,7 @@ class Rewriter:
             else:
                 lead = leads[pair.item.start]
                 lines = self._block_item(pair, pair.item, column)
-            if lines or lead.strip():
+            if lines or (lead.strip() and self.keeps_comments):
                 out += lead + lines
         return out.lstrip(" \r\n")
 
@@ -51,7 +52,7 @@ class Rewriter:
         original = margin + self.text[item.start : item.stop]
         new = pair.new
         if new is GONE:
-            return self._comment_lines(item, column)
+            return self._comment_lines(item, column) if self.keeps_comments else ""
         if isinstance(new, CommentedOut):
             inner = Pair(pair.key, item, pair.old, new.value)
             return commented_out(self._block_item(inner, item, column), column)

@@ -75,6 +75,13 @@ def as_read_back(value: Any) -> Any:
     return value
 
 
+def as_list(items: list[Any]) -> list[Any] | CommentedOut:
+    """A list that is all comments goes with its key, since dbt refuses a key with no value."""
+    if all(isinstance(item, CommentedOut) for item in items):
+        return CommentedOut([item.value for item in items])
+    return items
+
+
 def same(one: Any, other: Any) -> bool:
     """Equal, where `1` is not `true` and the text "1.5" is not the number."""
     return one is other or (one == other and _same_kinds(one, other))

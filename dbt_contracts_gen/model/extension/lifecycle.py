@@ -21,8 +21,6 @@ class ModelLifecycleKeys(Struct, frozen=True, kw_only=True, forbid_unknown_field
 class ColumnLifecycleKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     renamed_from: str | None = None
     """The column's name in the version before."""
-    derive: str | None = None
-    """SQL that computes this column from the next version's columns."""
     deprecation_date: date | None = None
     """The day from which this column may be dropped."""
     replaced_by: str | None = None

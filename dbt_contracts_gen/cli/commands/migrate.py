@@ -1,0 +1,84 @@
+from collections.abc import Callable
+from datetime import date, datetime
+from pathlib import Path
+
+import click
+
+from dbt_contracts_gen.cli import options
+
+EXAMPLES = """\b
+Examples:
+  dcg migrate fct_claims
+  dcg migrate fct_claims --derive "paid_amount = paid_amount_cents / 100.0"
+  dcg migrate orders --rename status=order_status --drop copay
+  dcg migrate orders --column status=order_status
+"""
+
+
+def _pairs(
+    _context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    pairs = [[part.strip() for part in text.split("=", 1)] for text in given]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise click.BadParameter(f"write it as {option.metavar}")
+    return {pair[0]: pair[1] for pair in pairs}
+
+
+def _pair_option(
+    flag: str, metavar: str, help_text: str
+) -> Callable[[options.Command], options.Command]:
+    return click.option(flag, multiple=True, metavar=metavar, callback=_pairs, help=help_text)
+
+
+@click.command("migrate", epilog=EXAMPLES)
+@click.argument("model")
+@click.option("--base", metavar="REF", help="The branch that has the old version. Default: main.")
+@click.option(
+    "--deprecation-date",
+    type=options.DATE,
+    metavar="YYYY-MM-DD",
+    help="When the old version may go. Default: after the notice period, else in 90 days.",
+)
+@_pair_option("--rename", "OLD=NEW", "Rename a column, or say that your edit did.")
+@click.option("--drop", multiple=True, metavar="COLUMN", help="Leave a column out.")
+@_pair_option("--retype", "COLUMN=TYPE", "Give a column another type.")
+@_pair_option("--compute", "COLUMN=SQL", "A column's new value, from the old version's columns.")
+@_pair_option("--derive", "COLUMN=SQL", "A column's old value, from the new version's columns.")
+@click.option("--freeze", is_flag=True, help="Keep the old SQL, even where a shim could serve.")
+@_pair_option("--column", "OLD=NEW", "Make no new version: deprecate OLD, and add NEW beside it.")
+@options.today
+@options.dry_run
+@options.project_dir
+def command(
+    model: str,
+    base: str | None,
+    deprecation_date: datetime | None,
+    rename: dict[str, str],
+    drop: tuple[str, ...],
+    retype: dict[str, str],
+    compute: dict[str, str],
+    derive: dict[str, str],
+    freeze: bool,
+    column: dict[str, str],
+    today: date,
+    dry_run: bool,
+    project_dir: Path | None,
+) -> None:
+    """Turn a breaking edit into a new version beside the old one.
+
+    The old version comes back from the base branch, keeps its table and stays the latest, with a
+    deprecation date. Before any edit, the new version is a copy, shaped by the options.
+    """
+    from dbt_contracts_gen.cli.changes import print_edited
+    from dbt_contracts_gen.lifecycle.shaping import Shape
+    from dbt_contracts_gen.lifecycle.work import MigrateRequest
+    from dbt_contracts_gen.workflows.lifecycle import migrate
+
+    if column and (rename or drop or freeze):
+        raise click.UsageError(
+            "--column makes no new version, so --rename, --drop and --freeze don't apply"
+        )
+    day = deprecation_date.date() if deprecation_date else None
+    shape = Shape(rename, drop, retype, compute)
+    request = MigrateRequest(model, today, day, shape, derive, freeze, column)
+    print_edited(migrate(project_dir, request, base, write=not dry_run), dry_run=dry_run)

@@ -1,0 +1,30 @@
+from datetime import date
+from pathlib import Path
+
+import click
+
+from dbt_contracts_gen.cli import options
+
+EXAMPLES = """\b
+Examples:
+  dcg status
+  dcg status fct_claims --format json
+  dcg status --format ics > deprecations.ics
+"""
+
+
+@click.command("status", epilog=EXAMPLES)
+@click.argument("models", nargs=-1, metavar="[MODEL]...")
+@options.output_format("text", "json", "ics")
+@options.today
+@options.project_dir
+def command(
+    models: tuple[str, ...], output_format: str, today: date, project_dir: Path | None
+) -> None:
+    """Show each version, its date, and who still reads it."""
+    from dbt_contracts_gen.reports.timeline import render_status
+    from dbt_contracts_gen.workflows.lifecycle import status
+
+    text = render_status(status(project_dir, models, today), output_format, today)
+    # As bytes, so that Windows leaves a calendar's line ends as they are.
+    click.echo(text.encode() if output_format == "ics" else text, nl=False)

@@ -1,0 +1,125 @@
+"""The lighter way: a column's successor is added beside it, and the column gets a date."""
+
+from dataclasses import replace
+from datetime import date
+
+from dbt_contracts_gen.generate.lowered import Entry
+from dbt_contracts_gen.generate.splice.document import Document
+from dbt_contracts_gen.generate.splice.values import as_read_back
+from dbt_contracts_gen.lifecycle.editing import ContractData, editing_contract, node_at
+from dbt_contracts_gen.lifecycle.family import Project, Version, encoded
+from dbt_contracts_gen.lifecycle.model_code import selecting_from
+from dbt_contracts_gen.lifecycle.shaping import retype, sql_type
+from dbt_contracts_gen.lifecycle.succession import column_named, identifier
+from dbt_contracts_gen.lifecycle.work import MigrateRequest, Work, notice_date
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.model.semver import Bump, parse_version
+
+_KEY_FLAGS = ("primaryKey", "primary", "primaryKeyPosition")
+
+
+def expand(work: Work, base: Project, request: MigrateRequest) -> str:
+    lines = [_expand_one(work, base, request, *names) for names in request.successors.items()]
+    work.regenerate()
+    return "\n".join([*lines, "Next: `dbt build`, then `dcg check`."])
+
+
+def _expand_one(work: Work, base: Project, request: MigrateRequest, old: str, new: str) -> str:
+    version = work.project().family(request.model).versions[-1]
+    if version.contract is None:
+        fix = f"give it one with `dcg import {request.model}`"
+        raise DcgError(f"--column needs a data contract, and {request.model} has none", fix)
+    family = base.find_family(request.model)
+    before = (family and family.find(version.number)) or version
+    names = {column.name.lower() for column in version.interface.columns}
+    if old.lower() == new.lower():
+        raise DcgError("a column cannot succeed itself", "give the new column another name")
+    if old.lower() not in names:
+        _bring_back(work, base, request, before, version, column_named(before.interface, old), new)
+    elif new.lower() not in names:
+        _add_successor(work, request, version, column_named(version.interface, old), new)
+    version = work.project().family(request.model).versions[-1]
+    column = column_named(version.interface, old)
+    dated = replace(before.interface, deprecation_date=column.keys.deprecation_date)
+    day = notice_date(base, request, replace(before, interface=dated), work.notes)
+    _deprecate(work, before, version, column, column_named(version.interface, new), day)
+    return f"{version.label}.{column.name} is replaced by {new}, and may be dropped from {day}."
+
+
+def _add_successor(
+    work: Work, request: MigrateRequest, version: Version, old: Column, name: str
+) -> None:
+    assert version.contract is not None
+    adapter, shape = work.project().adapter, request.shape
+    value = shape.formulas.get(name) or identifier(old, adapter)
+    with editing_contract(work.pending, version.contract) as editor:
+        node = as_read_back(editor.node(old.location))
+        for key in (*_KEY_FLAGS, "physicalName", "id", "quality", "deprecated"):
+            node.pop(key, None)
+        editor.set_keys(node, name=None, renamed_from=None, deprecation_date=None, replaced_by=None)
+        if name in shape.types:
+            retype(editor, node, old, shape.types[name], adapter)
+            value = f"cast({value} as {sql_type(shape.types[name], adapter)})"
+        _append(editor, version, name, node)
+    _select_too(work, version, f"{value} as {adapter.identifier(name)}")
+
+
+def _bring_back(
+    work: Work,
+    base: Project,
+    request: MigrateRequest,
+    before: Version,
+    version: Version,
+    old: Column,
+    name: str,
+) -> None:
+    """The engineer has replaced the column in place already."""
+    assert version.contract is not None and old.location is not None
+    new, adapter = column_named(version.interface, name), work.project().adapter
+    value = request.derivations.get(old.name)
+    if value is None and (new.type, new.keys.unit) != (old.type, old.keys.unit):
+        fix = f"say how to get it: --derive '{old.name} = ...'"
+        raise DcgError(f"{old.name} and {new.name} differ in type or unit", fix, new.location)
+    value = f"cast({value} as {adapter.render(old.type)})" if value and old.type else value
+    original = Document(old.location.file, base.tree.read(old.location.file) or b"").data
+    node = node_at(original, old.location.path)
+    with editing_contract(work.pending, version.contract) as editor:
+        for key in node.keys() & _KEY_FLAGS:  # the key stays the old column's until that goes
+            editor.node(new.location).pop(key, None)
+        _append(editor, version, old.logical_name or old.name, node)
+    _select_too(work, version, f"{value or identifier(new, adapter)} as {identifier(old, adapter)}")
+
+
+def _append(editor: ContractData, version: Version, name: str, node: Entry) -> None:
+    model = editor.node(version.interface.location)
+    if editor.is_dcs:
+        model["fields"][name] = node
+    else:
+        model["properties"].append(node | {"name": name})
+
+
+def _select_too(work: Work, version: Version, item: str) -> None:
+    if version.file is None:
+        return
+    project, path = work.project(), version.file.path
+    items = [identifier(column, project.adapter) for column in version.interface.columns]
+    work.pending.write(
+        path, encoded(selecting_from(path, project.text(path), [*items, item], {}, ()))
+    )
+    if version.file.materialized == "incremental":
+        work.notes.append("the table's present rows get the added column only from a full refresh")
+
+
+def _deprecate(
+    work: Work, before: Version, version: Version, old: Column, new: Column, day: date
+) -> None:
+    assert version.contract is not None
+    with editing_contract(work.pending, version.contract) as editor:
+        editor.set_keys(editor.node(old.location), replaced_by=new.name)
+        if old.keys.deprecation_date != day:
+            editor.set_keys(editor.node(old.location), deprecation_date=day.isoformat())
+        was = parse_version(before.contract.version if before.contract else None)
+        now = parse_version(version.contract.version)
+        if was and now and was.bump_to(now) < Bump.MINOR and old.keys.deprecation_date is None:
+            editor.set_fact("version", was.bumped(Bump.MINOR))

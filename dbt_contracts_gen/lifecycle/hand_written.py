@@ -1,0 +1,172 @@
+"""Versions of a contracted dbt model that has no data contract: only its YAML describes it."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from dbt_contracts_gen.adapters.type_parsing import parse_type
+from dbt_contracts_gen.generate.lowered import Entry
+from dbt_contracts_gen.generate.merge.equal_tests import meaning_of
+from dbt_contracts_gen.generate.merge.inheritance import shielded
+from dbt_contracts_gen.generate.merge.properties import Found
+from dbt_contracts_gen.generate.merge.statements import (
+    TEST_KEYS,
+    children,
+    config_of,
+    is_enforced,
+    statements,
+)
+from dbt_contracts_gen.model import promises as p
+from dbt_contracts_gen.model.interface import Column, Interface, Owner
+from dbt_contracts_gen.readers.known_tests import unquoted
+from dbt_contracts_gen.readers.manifest_interfaces import day_of
+
+_OWN_TO_A_VERSION = ("v", "defined_in", "deprecation_date")
+
+
+def version_node(entry: Entry, number: str | None) -> Entry:
+    return next((v for v in children(entry, "versions") if str(v.get("v")) == number), {})
+
+
+def columns_of_version(entry: Entry, version: Entry) -> dict[str, Entry]:
+    """As dbt resolves them, each written as it would have to be under `versions`."""
+    own = children(version, "columns")
+    selector = next((column for column in own if "include" in column), {"include": "all"})
+    include, exclude = selector["include"], selector.get("exclude") or []
+    columns = {
+        name: _for_a_version(column)
+        for column in children(entry, "columns")
+        if (name := str(column.get("name"))) not in exclude
+        and (include in ("all", "*") or name in (include or []))
+    }
+    for column in (column for column in own if "name" in column):
+        tests = [*_tests(columns.get(str(column["name"]), {})), *_tests(column)]
+        key = next((key for key in TEST_KEYS if key in column), TEST_KEYS[0])
+        columns[str(column["name"])] = column | ({key: tests} if tests else {})
+    return columns
+
+
+def interface_of_entry(found: Found, number: str | None, adapter: str) -> Interface:
+    entry = found.entry
+    version = version_node(entry, number)
+    columns = columns_of_version(entry, version)
+    promises = [*_guarantees(_model_level(entry, version), None)]
+    promises += (g for name, column in columns.items() for g in _guarantees(column, name))
+    owner = statements(entry).get("meta.owner")
+    return Interface(
+        name=str(entry["name"]),
+        version=number,
+        columns=tuple(_column(name, column, adapter) for name, column in columns.items()),
+        promises=tuple(map(p.Promise, promises)),
+        enforced=is_enforced(version, entry),
+        owner=Owner(owner.value) if owner and isinstance(owner.value, str) else None,
+        deprecation_date=day_of((version if number else entry).get("deprecation_date")),
+        location=found.at.child("versions", ("v", number)) if number else found.at,
+    )
+
+
+def with_new_version(
+    before: Entry, now: Entry, old: str, new: int, given: dict[str, Entry]
+) -> Entry:
+    """`now`, whose edit moves to a new version while each earlier one says what it said `before`.
+
+    `given` holds keys to set, by version.
+    """
+    earlier = children(before, "versions") or [{"v": int(old)}]
+    edited = version_node(now, old)
+    added = {"v": new} | {k: v for k, v in edited.items() if k not in _OWN_TO_A_VERSION}
+    if config := {k: v for k, v in config_of(added).items() if k != "alias"}:
+        added["config"] = config
+    else:
+        added.pop("config", None)
+    versions = [*(_as_before(before, version, now) for version in earlier), added]
+    latest = now.get("latest_version", earlier[-1]["v"])
+    versions = [with_keys(version, given.get(str(version["v"]), {})) for version in versions]
+    return now | {"latest_version": latest, "versions": versions}
+
+
+def with_keys(version: Entry, keys: Entry) -> Entry:
+    config = config_of(version) | config_of(keys)
+    merged = version | keys | ({"config": config} if config else {})
+    return {key: merged[key] for key in (*_OWN_TO_A_VERSION, "config") if key in merged} | merged
+
+
+def _as_before(before: Entry, version: Entry, now: Entry) -> Entry:
+    """The version, with whatever it inherited written out where the model has changed since."""
+    wanted = columns_of_version(before, version)
+    version = dict(version)
+    if list(columns_of_version(now, version).items()) != list(wanted.items()):
+        # Inherited columns come first in the table, so only an unchanged start can be inherited.
+        shared = columns_of_version(now, {})
+        inherited: list[str] = []
+        for name in wanted:
+            following = (
+                list(shared)[list(shared).index(inherited[-1]) + 1 :] if inherited else shared
+            )
+            if name not in following or shared[name] != wanted[name]:
+                break
+            inherited.append(name)
+        own = [column for name, column in wanted.items() if name not in inherited]
+        version["columns"] = [{"include": inherited}, *own]
+    was, would_be = _model_level(before, version), _model_level(now, version)
+    for key in ("constraints", "data_tests"):
+        if was[key] != would_be[key]:
+            spelled = "tests" if key == "data_tests" and "tests" in before else key
+            version[spelled] = was[key]
+    changed = {k: v for k, v in config_of(before).items() if config_of(now).get(k) != v}
+    return version | ({"config": changed | config_of(version)} if changed else {})
+
+
+def _model_level(entry: Entry, version: Entry) -> Entry:
+    has_tests = any(key in version for key in TEST_KEYS)
+    return {
+        "constraints": version.get("constraints") or entry.get("constraints") or [],
+        "data_tests": _tests(version) if has_tests else shielded(_tests(entry)),
+    }
+
+
+def _for_a_version(column: Entry) -> Entry:
+    return {key: shielded(value) if key in TEST_KEYS else value for key, value in column.items()}
+
+
+def _tests(node: Entry) -> list[Any]:
+    return [test for key in TEST_KEYS for test in node.get(key) or ()]
+
+
+def _column(name: str, column: Entry, adapter: str) -> Column:
+    written = str(column["data_type"]) if column.get("data_type") else None
+    type_ = parse_type(written, adapter) if written else None
+    return Column(name, type_, written, quoted=column.get("quote") is True)
+
+
+def _guarantees(node: Entry, column: str | None) -> Iterator[p.Guarantee]:
+    for constraint in children(node, "constraints"):
+        names = [column] if column else [unquoted(str(n)) for n in constraint.get("columns") or ()]
+        yield from _guarantee(str(constraint.get("type")), names, constraint.get("expression"))
+    for test in _tests(node):
+        meaning = meaning_of(test, column)
+        names = meaning.arguments.get("combination_of_columns") or [meaning.column or ""]
+        is_combination = meaning.kind.endswith("unique_combination_of_columns")
+        kind = "unique" if is_combination else meaning.kind
+        if not meaning.config.get("where"):
+            yield from _guarantee(kind, names, meaning.arguments.get("values"))
+
+
+def _guarantee(kind: str, names: list[str], detail: Any) -> Iterator[p.Guarantee]:
+    paths = tuple((name,) for name in names)
+    match kind:
+        case "not_null":
+            yield from map(p.NotNull, paths)
+        case "unique":
+            yield p.Unique(paths)
+        case "primary_key":
+            yield p.PrimaryKey(tuple(names))
+        case "check":
+            yield p.RowRule(str(detail))
+        case "accepted_values" if isinstance(detail, list):
+            yield p.AllowedValues(paths[0], tuple(detail))
+
+
+def date_for_dbt(day: date) -> str:
+    """Without a zone, dbt takes that of the machine that parses it."""
+    return f"{day.isoformat()}T00:00:00Z"

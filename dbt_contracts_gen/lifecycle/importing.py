@@ -1,0 +1,191 @@
+"""Contracts from the models that a dbt project already has."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import msgspec
+
+from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.adapters.type_parsing import parse_type
+from dbt_contracts_gen.model import promises as p
+from dbt_contracts_gen.model.contract import Contract, Standard
+from dbt_contracts_gen.model.dbt_promise import DbtPromise
+from dbt_contracts_gen.model.errors import DcgError, suggest
+from dbt_contracts_gen.model.interface import Column, Interface, Owner
+from dbt_contracts_gen.model.types import Kind
+from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.readers.manifest import Manifest
+from dbt_contracts_gen.readers.manifest_interfaces import interface_of
+from dbt_contracts_gen.readers.manifest_nodes import Node, mapping
+
+_MAKE_CATALOG = "build it and run `dbt docs generate`, or pass --catalog"
+
+
+class _Group(msgspec.Struct):
+    name: str
+    owner: dict[str, Any] = {}
+
+
+class _Model(msgspec.Struct):
+    time_spine: Any = None
+
+
+class _Extras(msgspec.Struct):
+    """What only importing needs of a manifest."""
+
+    nodes: dict[str, _Model]
+    groups: dict[str, _Group] | None = None
+
+
+@dataclass(frozen=True)
+class Importer:
+    manifest: Manifest
+    catalog: Mapping[str, Mapping[str, str]]  # each table's column types, by unique id
+    notes: list[str] = field(default_factory=list)
+
+    def choose(self, names: Sequence[str], *, everything: bool) -> list[str]:
+        """By default, the models that others read: the public ones and those of an exposure."""
+        models = self.manifest.models
+        for name in names:
+            if name not in models:
+                raise DcgError(f"the project has no model `{name}`", suggest(name, models))
+        if names or everything:
+            return list(dict.fromkeys(names)) or sorted(models)
+        exposed = {key for exposure in self.manifest.exposures.values() for key in exposure.parents}
+        chosen = [
+            name
+            for name, nodes in sorted(models.items())
+            if any(node.access == "public" or node.unique_id in exposed for node in nodes)
+        ]
+        if not chosen:
+            fix = "name the models that other teams read, or pass --all"
+            raise DcgError("no model is public or read by an exposure", fix)
+        return chosen
+
+    def contracts(self, name: str) -> Iterator[Contract]:
+        """One for each version."""
+        for node in self.manifest.models[name]:
+            table = interface_of(self.manifest, node)
+            if reason := _obstacle(node):
+                self.notes.append(f"{table.label}: skipped, because {reason}")
+                continue
+            is_old = table.deprecation_date and table.version != table.latest_version
+            yield Contract(
+                id=name,
+                version=f"{table.version or 1}.0.0",
+                file="",
+                standard=Standard.ODCS,
+                interfaces=(self._interface(node, table),),
+                title=name,
+                status="deprecated" if is_old else "active",
+                owner=self._owner(node),
+            )
+
+    def _interface(self, node: Node, table: Interface) -> Interface:
+        stored = self.catalog.get(node.unique_id)
+        columns = self._columns(table, stored or {})
+        if untyped := [column.name for column in columns if column.type is None]:
+            cause = f"the type of {table.label}.{untyped[0]} is in neither its YAML nor a catalog"
+            raise DcgError(cause, _MAKE_CATALOG, table.location)
+        if not columns:
+            cause = f"the columns of {table.label} are in neither its YAML nor a catalog"
+            raise DcgError(cause, _MAKE_CATALOG, table.location)
+        is_whole = table.enforced or bool(stored)
+        if not is_whole:
+            self.notes.append(
+                f"{table.label}: `enforce` is off, since its YAML may not list every column; "
+                f"to know, {_MAKE_CATALOG}"
+            )
+        return Interface(
+            name=table.name,
+            # dbt forgets that a model is a time spine once it has versions.
+            version=table.version
+            or (None if self._extras.nodes[node.unique_id].time_spine else "1"),
+            columns=columns,
+            promises=self._promises(
+                table, {column.name.lower(): column.name for column in columns}
+            ),
+            description=table.description,
+            materialized="view" if table.materialized == "view" else None,
+            enforced=is_whole,
+            access=None if table.access == "public" else table.access,
+            deprecation_date=table.deprecation_date,
+        )
+
+    def _columns(self, table: Interface, stored: Mapping[str, str]) -> tuple[Column, ...]:
+        """What dbt enforces; else what the warehouse holds, with what the YAML says about it."""
+        types = {name.lower(): text for name, text in stored.items()}
+        described = {column.name.lower(): column for column in table.columns}
+        columns = table.columns
+        if stored and not table.enforced:
+            fields = {name for name in stored if "." in name and name.split(".")[0] in stored}
+            names = (name for name in stored if name not in fields)  # BigQuery lists them too
+            columns = tuple(
+                described.get(n.lower()) or Column(self._typed_name(n), None) for n in names
+            )
+            for name in described.keys() - types.keys():
+                self.notes.append(f"{table.label}.{name}: left out: the table has no such column")
+        return tuple(self._with_type(c, types.get(c.name.lower()), table.enforced) for c in columns)
+
+    def _with_type(self, column: Column, stored: str | None, enforced: bool) -> Column:
+        declared = column.type
+        is_vague = declared is None or (declared.kind is Kind.DECIMAL and not declared.precision)
+        column = replace(column, location=None)
+        if stored is None or (enforced and not is_vague):
+            return column
+        meaning = parse_type(stored, self.manifest.adapter)
+        return replace(column, type=meaning, written_type=stored, children=())
+
+    def _typed_name(self, stored: str) -> str:
+        """As a query would type it, on a warehouse that stores plain names in upper case."""
+        adapter = find_adapter(self.manifest.adapter or "")
+        is_folded = adapter and adapter.fold("a") == "A" and stored.isupper()
+        return stored.lower() if is_folded else stored
+
+    def _promises(self, table: Interface, names: dict[str, str]) -> tuple[p.Promise, ...]:
+        kept: dict[p.Guarantee, p.Promise] = {}
+        left = 0
+        for promise in table.promises:
+            guarantee = promise.guarantee
+            is_known = all(path[0].lower() in names for path in p.columns_of(guarantee))
+            if not is_known or not _fits_a_contract(promise):
+                left += 1
+            elif guarantee not in kept or promise.tier is p.Tier.ERROR:
+                kept[guarantee] = p.Promise(guarantee, promise.tier)
+        if left:
+            self.notes.append(
+                f"{table.label}: no contract can say what {counted(left, 'dbt test')} of it "
+                "checks; such tests keep running as they are"
+            )
+        return tuple(kept.values())
+
+    def _owner(self, node: Node) -> Owner | None:
+        groups = (self._extras.groups or {}).values()
+        written = next((group.owner for group in groups if group.name == node.group), {})
+        named = (mapping(node.settings.meta) | mapping(node.meta)).get("owner")
+        written = written or (named if isinstance(named, dict) else {"name": named})
+        name, email = (written.get(key) for key in ("name", "email"))
+        email = email[0] if isinstance(email, list) and email else email
+        name = name or node.group
+        return Owner(str(name), str(email) if email else None) if name else None
+
+    @cached_property
+    def _extras(self) -> _Extras:
+        return msgspec.json.decode(self.manifest.data, type=_Extras)
+
+
+def _obstacle(node: Node) -> str | None:
+    if node.data_contract is not None:
+        return "it has a contract"
+    if not node.enabled or node.settings.materialized == "ephemeral":
+        return "dbt builds no table for it"
+    return None if (node.v or "1").isdecimal() else "a contract's major must be a whole number"
+
+
+def _fits_a_contract(promise: p.Promise) -> bool:
+    guarantee = promise.guarantee
+    is_lenient = promise.where or (isinstance(promise, DbtPromise) and promise.tolerance)
+    is_to_source = isinstance(guarantee, p.Reference) and "." in guarantee.to_model
+    return not (is_lenient or is_to_source or isinstance(guarantee, p.Opaque))

@@ -1,0 +1,200 @@
+"""Turn an edit that breaks a model into a new version beside the old one."""
+
+import posixpath
+from dataclasses import dataclass, replace
+from datetime import date
+
+from dbt_contracts_gen.generate.lowered import Entry
+from dbt_contracts_gen.generate.merge.statements import config_of
+from dbt_contracts_gen.lifecycle import users_yaml
+from dbt_contracts_gen.lifecycle.contract_split import deprecate, split_contract
+from dbt_contracts_gen.lifecycle.editing import editing_entry
+from dbt_contracts_gen.lifecycle.family import Family, Project, Version, encoded
+from dbt_contracts_gen.lifecycle.hand_written import date_for_dbt, version_node, with_new_version
+from dbt_contracts_gen.lifecycle.model_code import without_alias
+from dbt_contracts_gen.lifecycle.serving import Serving
+from dbt_contracts_gen.lifecycle.shaping import apply_shape
+from dbt_contracts_gen.lifecycle.work import MigrateRequest, Work, notice_date
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.location import Location
+
+
+def migrate(work: Work, base: Project, request: MigrateRequest) -> str:
+    """Returns what to tell the user."""
+    name = request.model
+    head = work.project().family(name)
+    family = base.find_family(name)
+    if family is None:
+        fix = "a model that nobody can read yet may change freely; else name its branch with --base"
+        raise DcgError(f"{name} has no contract on the base branch", fix)
+    before, newest = family.versions[-1], head.versions[-1]
+    if not before.number.isdecimal():
+        raise DcgError(f"dcg cannot count on from {before.label}", "add the version by hand")
+    for older in family.versions[:-1]:
+        if (now := head.find(older.number)) and not _same_table(older.interface, now.interface):
+            fix = f"undo that edit, and make it in {before.label}"
+            cause = f"{older.label} was changed, but {before.label} is its successor already"
+            raise DcgError(cause, fix, now.interface.location)
+    if newest.number != before.number and head.find(before.number):
+        return _finish(work, base, request, before, newest.number)
+    is_untouched = _same_table(
+        before.interface, newest.interface
+    ) and not request.shape.still_to_do(family.versions, newest, base.adapter)
+    if is_untouched and family.latest.number != before.number:
+        return f"nothing to do: {before.label} is there, and `dcg promote {name}` is next"
+    return _Split(work, base, request, family).run(head)
+
+
+def _same_table(one: Interface, other: Interface) -> bool:
+    return (one.columns, one.promises) == (other.columns, other.promises)
+
+
+def _finish(work: Work, base: Project, request: MigrateRequest, before: Version, new: str) -> str:
+    """Both versions are there, from an earlier run or by hand. Add only what is missing."""
+    project = work.project()
+    head = project.family(request.model)
+    old = head.version(before.number)
+    if [c.type for c in old.interface.columns] != [c.type for c in before.interface.columns]:
+        fix = f"undo that edit, and make it in {request.model}.v{new}"
+        raise DcgError(f"{old.label} was changed too", fix, old.interface.location)
+    day = notice_date(base, request, old, work.notes)
+    if old.contract:
+        deprecate(work.pending, old, day)
+    elif head.found and old.deprecation_date != day:
+        with editing_entry(work.pending, head.found.at) as entry:
+            version_node(entry, old.number)["deprecation_date"] = date_for_dbt(day)
+    work.regenerate()
+    if old.deprecation_date is None:
+        Serving.between(work.pending, work.project(), base, request, before, new).document(day)
+    done = "was migrated already" if not work.pending.changes() else "is migrated"
+    return f"{request.model} {done}: v{new} stands beside v{old.number}, which may go on {day}."
+
+
+@dataclass(frozen=True, slots=True)
+class _Split:
+    work: Work
+    base: Project
+    request: MigrateRequest
+    family: Family  # on the base branch
+
+    def run(self, head: Family) -> str:
+        work, request, before = self.work, self.request, self.family.versions[-1]
+        pending, name = work.pending, request.model
+        edited = head.versions[-1]
+        number = max(int(before.number) + 1, int(edited.number) if edited.number.isdecimal() else 0)
+        if before.file is None:
+            fix = "run `dcg generate` and merge that first; until then the model may change freely"
+            raise DcgError(f"{before.label} has no SQL on the base branch", fix)
+        edited = replace(edited, file=edited.file or before.file)
+        unshaped = work.project().text((edited.file or before.file).path)
+        shape = request.shape.still_to_do([before], edited, self.base.adapter)
+        if unsaid := set(shape.types).intersection(request.derivations).difference(shape.formulas):
+            fix = f"say that too, with --compute '{unsaid.pop()}=...'"
+            raise DcgError("--derive gives the old value, but nothing gives the new one", fix)
+        if shape:
+            apply_shape(pending, work.project(), head, edited, shape)
+            head = work.project().family(name)
+            edited = replace(head.versions[-1], file=edited.file)
+        day = notice_date(self.base, request, before, work.notes)
+
+        self._split_code(before, edited, number)
+        if before.contract and edited.contract:
+            self._split_contracts(head, edited, number, day)
+        elif head.found and self.family.found and not edited.contract:
+            self._split_properties(head, number, day)
+        else:
+            fix = "adopt a contract, or give one up, in a change of its own"
+            raise DcgError(f"{name} has a data contract on only one side of this branch", fix)
+
+        serving = Serving.between(
+            pending,
+            work.project(),
+            self.base,
+            request,
+            before,
+            str(number),
+            unshaped if shape else None,
+            shape,
+        )
+        how = serving.serve_old_version(work.notes, is_shaped=bool(shape))
+        serving.move_edited_readers(work.notes)
+        serving.document(day)
+        work.regenerate()
+        return (
+            f"{serving.new.label} has your change, in the table {serving.new.table}.\n"
+            f"{before.label} keeps the table {serving.old.table} until {day}; {how}.\n"
+            f"Next: `dbt build --no-partial-parse --select {name}+`, then `dcg check`. "
+            f"Once its readers are ready, `dcg promote {name}`."
+        )
+
+    def _split_code(self, before: Version, edited: Version, number: int) -> None:
+        """The edited code moves to the new version's file, and the old file is as it was."""
+        assert before.file is not None and edited.file is not None
+        pending, project = self.work.pending, self.work.project()
+        stem = f"{self.request.model}_v{number}"
+        source, original = edited.file.path, self.base.tree.read(before.file.path) or b""
+        if present := project.model_files.get(stem):
+            kept = project.model_files.get(before.file.stem)
+            if kept and project.text(kept).split() != original.decode(errors="replace").split():
+                fix = "keep the new query in one of the two, and restore or delete the other"
+                raise DcgError(f"both this file and {kept} are edited", fix, Location(present))
+            source = present
+        path = posixpath.join(posixpath.dirname(source), stem + posixpath.splitext(source)[1])
+        code = without_alias(source, project.text(source))
+        pending.move(source, path)
+        pending.write(path, encoded(code))
+        pending.write(project.model_files.get(before.file.stem, before.file.path), original)
+
+    def _split_contracts(self, head: Family, edited: Version, number: int, day: date) -> None:
+        work, name, before = self.work, self.request.model, self.family.versions[-1]
+        pending, old, new = work.pending, before.number, str(number)
+        said = users_yaml.hand_written(head.found)
+        had, has = ({c.name for c in v.interface.columns} for v in (before, edited))
+        gone, added = ({n.lower() for n in names} for names in (had - has, has - had))
+        if head.found and self.family.found:
+            users_yaml.remove_columns(pending, head.found, edited.number, has - had)
+            users_yaml.restore_model_level(pending, head.found, self.family.found, gone)
+        if head.found and self.family.lists(old) and not head.lists(old):
+            self._list_old_version_again(head, edited.number)
+        split_contract(pending, self.base, before, edited, number)
+        restored = next(v for v in work.project().family(name).versions if v.number == old)
+        deprecate(pending, restored, day)
+        work.regenerate()
+        if found := work.project().family(name).found:
+            renames = {
+                c.keys.renamed_from: c.name for c in edited.interface.columns if c.keys.renamed_from
+            }
+            users_yaml.copy_to_version(pending, found, said, (edited.number, new), renames, gone)
+            was_said = users_yaml.hand_written(self.family.found)
+            users_yaml.copy_to_version(pending, found, was_said, (old, old), {}, added)
+
+    def _list_old_version_again(self, head: Family, bumped: str) -> None:
+        """The major was bumped and generated in place, so the new number holds the old table."""
+        assert head.found is not None and self.family.found is not None
+        with editing_entry(self.work.pending, head.found.at) as entry:
+            before = self.family.found.entry
+            others = [v for v in entry.get("versions", ()) if str(v.get("v")) != bumped]
+            entry["versions"] = [*others, version_node(before, self.family.versions[-1].number)]
+            for key in ("latest_version", "meta"):
+                entry.update({key: before[key]} if key in before else {})
+            if "dcg" in (meta := config_of(before).get("meta") or {}):
+                entry["config"]["meta"]["dcg"] = meta["dcg"]
+
+    def _split_properties(self, head: Family, number: int, day: date) -> None:
+        assert head.found is not None and self.family.found is not None
+        before, name = self.family.versions[-1], self.request.model
+        old: Entry = {"deprecation_date": date_for_dbt(day)}
+        if before.file and before.file.stem != f"{name}_v{before.number}":
+            old["defined_in"] = before.file.stem
+        if before.interface.version is None:
+            old["config"] = {"alias": before.table}
+        is_aliased = "alias" in config_of(head.found.entry)
+        given = {
+            before.number: old,
+            str(number): {"config": {"alias": f"{name}_v{number}"}} if is_aliased else {},
+        }
+        with editing_entry(self.work.pending, head.found.at) as entry:
+            entry |= with_new_version(self.family.found.entry, entry, before.number, number, given)
+            if before.interface.version is None:
+                entry.pop("deprecation_date", None)

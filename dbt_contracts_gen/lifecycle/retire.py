@@ -1,0 +1,142 @@
+"""Remove a version, once its date has come and nobody reads it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from dbt_contracts_gen.generate.merge.statements import children
+from dbt_contracts_gen.generate.splice.values import CommentedOut, as_list
+from dbt_contracts_gen.lifecycle import users_yaml
+from dbt_contracts_gen.lifecycle.editing import editing, editing_contract, editing_entry
+from dbt_contracts_gen.lifecycle.family import Family, Project, Version
+from dbt_contracts_gen.lifecycle.hand_written import version_node
+from dbt_contracts_gen.lifecycle.reconciliation import is_reconciliation
+from dbt_contracts_gen.lifecycle.references import References
+from dbt_contracts_gen.lifecycle.work import Refusal, Work
+from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.readers.files import FileTree
+from dbt_contracts_gen.readers.query_history import Query, readers_of
+
+SET_ASIDE = ".dcg/retired"
+_KINDS = {
+    "view": "view",
+    "materialized_view": "materialized view",
+    "dynamic_table": "dynamic table",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class RetireRequest:
+    model: str
+    today: date
+    version: str | None = None  # None: the oldest
+    queries: Sequence[Query] = ()
+    committed: FileTree | None = None  # what git can give back
+    relations: Mapping[str, str] = field(default_factory=dict)  # full table names, by label
+
+
+def retire(work: Work, request: RetireRequest) -> str:
+    project = work.project()
+    family = project.family(request.model)
+    version = family.find(request.version) if request.version else family.versions[0]
+    if version is None and request.version:
+        is_past = request.version.isdecimal() and family.versions[-1].number.isdecimal()
+        if is_past and 0 < int(request.version) < int(family.versions[-1].number):
+            return f"nothing to do: {family.name} has no v{request.version} any more"
+    version = version or family.version(request.version or "")
+    if not request.version and len(family.versions) == 1 and not version.deprecation_date:
+        return f"nothing to do: {version.label} is the only version, and is not deprecated"
+    if reasons := _reasons_to_wait(project, family, version, request):
+        raise Refusal("\n".join([f"{version.label} cannot retire yet:", *reasons]))
+
+    _remove_properties(work, project, family, version)
+    layout = project.survey.project
+    tests = work.pending.files_under(f"{layout.test_paths[0]}/dcg")
+    files = [path for path in tests if is_reconciliation(layout, path, family.name, version.number)]
+    files += [version.file.path] if version.file else []
+    if version.contract and len(version.contract.interfaces) == 1:
+        files.append(version.contract.file)
+    elif version.contract:
+        _set_aside(work, version.contract.file, request.committed)
+        with editing_contract(work.pending, version.contract, keep_comments=False) as editor:
+            editor.remove_models([version.interface])
+    for path in files:
+        _set_aside(work, path, request.committed)
+        work.pending.delete(path)
+    work.regenerate()
+    kind = _KINDS.get((version.file and version.file.materialized) or "", "table")
+    relation = request.relations.get(version.interface.label, f"<schema>.{version.table}")
+    return (
+        f"{version.label} is retired. dbt leaves its {kind} behind; once this is deployed, run:\n"
+        f"  drop {kind} if exists {relation};"
+    )
+
+
+def _reasons_to_wait(
+    project: Project, family: Family, version: Version, request: RetireRequest
+) -> list[str]:
+    reasons, day = [], version.deprecation_date
+    if day is None:
+        reasons.append("it has no deprecation date")
+    elif request.today < day:
+        reasons.append(f"its date is {day}, in {counted((day - request.today).days, 'day')}")
+    if version is family.latest and len(family.versions) > 1:
+        reasons.append(f"it is the latest version; run `dcg promote {family.name}` first")
+    own_file = version.file.path if version.file else None
+    for use in References(project).to(family.name):
+        if use.reads(family, version.number) and use.at.file != own_file:
+            reasons.append(f"{use} still reads it")
+    for user, count, last in readers_of(request.queries, version.table):
+        when = f", last on {last}" if last else ""
+        reasons.append(f"{user} ran {count} {'query' if count == 1 else 'queries'} on it{when}")
+    return [f"  {reason}" for reason in dict.fromkeys(reasons)]
+
+
+def _remove_properties(work: Work, project: Project, family: Family, version: Version) -> None:
+    """What generating will not remove, because the user wrote it."""
+    _remove_from_unit_tests(work, project, family, version.number)
+    if family.found is None:
+        return
+    others = [other for other in family.versions if other is not version]
+    if not others:
+        with editing(work.pending, family.found.at.file) as data:
+            data["models"] = [m for m in data["models"] if m.get("name") != family.name]
+        return
+    live = {column.name.lower() for other in others for column in other.interface.columns}
+    gone = {column.name.lower() for column in version.interface.columns} - live
+    is_ours = any(
+        place.version == version.number and not place.column and "v" in labels
+        for place, labels in (family.found.record.wrote.items() if family.found.record else ())
+    )
+    with editing_entry(work.pending, family.found.at) as entry:
+        if not is_ours:
+            entry["versions"].remove(version_node(entry, version.number))
+        if all(other.contract for other in others):
+            users_yaml.comment_out_model_level(entry, gone)
+
+
+def _remove_from_unit_tests(work: Work, project: Project, family: Family, number: str) -> None:
+    for path in dict(users_yaml.unit_tests_of(project, family.name)):
+        with editing(work.pending, path) as data:
+            for test in children(data, "unit_tests"):
+                chosen = (test.get("versions") or {}) if test.get("model") == family.name else {}
+                for key in list(chosen):
+                    if left := [v for v in chosen[key] if str(v) != number]:
+                        chosen[key] = left
+                    elif key == "exclude":
+                        del test["versions"]
+                    else:
+                        data["unit_tests"][data["unit_tests"].index(test)] = CommentedOut(test)
+            data["unit_tests"] = as_list(data["unit_tests"])
+
+
+def _set_aside(work: Work, path: str, committed: FileTree | None) -> None:
+    """Git can give back only what was committed."""
+    content = work.pending.read(path) or b""
+    saved = committed.read(path) if committed else None
+    if saved is None or saved.replace(b"\r\n", b"\n") != content.replace(b"\r\n", b"\n"):
+        copy = f"{SET_ASIDE}/{path.replace('../', '')}"
+        while work.pending.read(copy) is not None:
+            copy += "~"
+        work.pending.write(copy, content)
+        work.notes.append(f"{path} had uncommitted changes, so a copy is kept in {copy}")

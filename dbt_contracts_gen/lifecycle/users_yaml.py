@@ -1,0 +1,118 @@
+"""After a split, each version keeps the hand-written tests and words that were meant for it."""
+
+from collections.abc import Collection, Mapping
+
+from dbt_contracts_gen.external.pending import PendingTree
+from dbt_contracts_gen.generate.lowered import Entry
+from dbt_contracts_gen.generate.merge.entry import users_part
+from dbt_contracts_gen.generate.merge.inheritance import names_a_column
+from dbt_contracts_gen.generate.merge.properties import Found
+from dbt_contracts_gen.generate.merge.statements import (
+    ENTRY,
+    IDENTITY,
+    SELECTOR,
+    TEST_KEYS,
+    Place,
+    Statement,
+    children,
+    put,
+    statements,
+    walk,
+)
+from dbt_contracts_gen.generate.splice.values import CommentedOut, as_list
+from dbt_contracts_gen.lifecycle.editing import editing, editing_entry
+from dbt_contracts_gen.lifecycle.family import Project
+from dbt_contracts_gen.lifecycle.hand_written import version_node
+
+Said = Mapping[Place, Mapping[str, Statement]]
+_NOT_COPIED = (*IDENTITY, "defined_in", "deprecation_date", "alias", "data_type")
+
+
+def hand_written(found: Found | None) -> Said:
+    parts = users_part(found.entry, found.record) if found else {}
+    return {place: statements(node) for place, node in parts.items()}
+
+
+def restore_model_level(
+    pending: PendingTree, now: Found, before: Found, gone: Collection[str]
+) -> None:
+    """Put back what was written about columns that only the old version has, named in `gone`."""
+    said = hand_written(before)
+    theirs = users_part(before.entry, before.record)
+    with editing_entry(pending, now.at) as entry:
+        present = [column.get("name") for column in children(entry, "columns")]
+        for place in said:
+            if place.column and not place.version and place.column.lower() in gone:
+                missing = [theirs[place]] if place.column not in present else []
+                entry["columns"] = [*children(entry, "columns"), *missing]
+        have = statements(entry)
+        for label, statement in said[ENTRY].items():
+            is_check = label.startswith(("tests.", "constraints."))
+            if is_check and label not in have and names_a_column(statement.value, gone):
+                put(entry, statement)
+
+
+def remove_columns(pending: PendingTree, found: Found, number: str, names: Collection[str]) -> None:
+    """From one version. What the user wrote on them is copied to the version that has them."""
+    with editing_entry(pending, found.at) as entry:
+        version = version_node(entry, number)
+        said = {place.column for place in hand_written(found) if place.version == number}
+        columns = children(version, "columns")
+        if unwanted := [c for c in columns if c.get("name") in said and c.get("name") in names]:
+            version["columns"] = [column for column in columns if column not in unwanted]
+
+
+def copy_to_version(
+    pending: PendingTree,
+    found: Found,
+    said: Said,
+    numbers: tuple[str, str],
+    renames: Mapping[str, str],
+    absent: Collection[str],
+) -> None:
+    """What was said under one version, to another, which lacks the columns named in `absent`."""
+    source, target = numbers
+    with editing_entry(pending, found.at) as entry:
+        nodes = dict(walk(entry))
+        for place in (p for p in said if p.version == source and p.column != SELECTOR):
+            column = place.column and renames.get(place.column, place.column)
+            if (node := nodes.get(Place(target, column))) is None:
+                continue
+            have = statements(node)
+            for label, statement in said[place].items():
+                is_new = label not in have or label == "description"
+                is_unfit = statement.listed and names_a_column(statement.value, absent)
+                if is_new and label not in _NOT_COPIED and not is_unfit:
+                    put(node, statement)
+
+
+def unit_tests_of(project: Project, model: str) -> list[tuple[str, Entry]]:
+    properties = project.survey.properties
+    properties.load_containing("unit_tests")
+    data = ((path, document.data) for path, document in properties.documents.items())
+    tests = (
+        (p, test) for p, d in data if isinstance(d, dict) for test in children(d, "unit_tests")
+    )
+    return [(path, test) for path, test in tests if test.get("model") == model]
+
+
+def aim_unit_tests(pending: PendingTree, project: Project, model: str, old: str, at: int) -> None:
+    """dbt runs a unit test on every version, but it fits only the one that has the tested SQL."""
+    for path in dict(unit_tests_of(project, model)):
+        with editing(pending, path) as data:
+            for test in (t for t in children(data, "unit_tests") if t.get("model") == model):
+                chosen = test.get("versions") or {}
+                include = chosen.get("include") or [old]
+                if old in map(str, include) and old not in map(str, chosen.get("exclude") or ()):
+                    test["versions"] = {"include": [*(v for v in include if str(v) != old), at]}
+
+
+def comment_out_model_level(entry: Entry, gone: Collection[str]) -> None:
+    """What was written about columns that no version has any more."""
+    for key in ("columns", "constraints", *TEST_KEYS):
+        if isinstance(items := entry.get(key), list) and items:
+            about = (item.get("name") if key == "columns" else item for item in items)
+            marks = (names_a_column(what, gone) for what in about)
+            entry[key] = as_list(
+                [CommentedOut(i) if m else i for i, m in zip(items, marks, strict=True)]
+            )

@@ -1,0 +1,31 @@
+"""Where each version of a model stands in its life."""
+
+from dataclasses import dataclass
+from datetime import date
+
+
+@dataclass(frozen=True, slots=True)
+class KnownReader:
+    kind: str
+    name: str
+    file: str
+    pinned: bool
+
+
+@dataclass(frozen=True, slots=True)
+class VersionStatus:
+    model: str
+    version: str | None
+    column: str | None  # set where the row is about one deprecated column
+    table: str
+    latest: bool
+    state: str  # pre-release, latest, old, deprecated or overdue
+    deprecation_date: date | None
+    days_left: int | None
+    readers: tuple[KnownReader, ...]
+
+    @property
+    def label(self) -> str:
+        return ".".join(
+            filter(None, (self.model, self.version and f"v{self.version}", self.column))
+        )

@@ -1,0 +1,14 @@
+"""What a command that edits the project hands back."""
+
+from dataclasses import dataclass
+
+from dbt_contracts_gen.external.pending import FileChange
+
+
+@dataclass(frozen=True, slots=True)
+class Edited:
+    changes: tuple[FileChange, ...]
+    summary: str  # what was done, and what to do next
+    notes: tuple[str, ...] = ()
+    remarks: str = ""  # the warnings of generating, ready to print
+    refused: bool = False  # the summary says why

@@ -1,0 +1,6 @@
+<< name >>:
+  target: dev
+  outputs:
+    dev:
+      type: duckdb
+      path: warehouse.duckdb
