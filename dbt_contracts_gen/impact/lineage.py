@@ -1,7 +1,8 @@
 """The column lineage of a project's models, worked out for each only when it is asked for."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from dbt_contracts_gen.impact.templating import Renderer
 
 _BRANCHES = re.compile(r"\{%-?\s*(if|endif)\b")
+_TAGS = re.compile(r"\{[{%]-?(?!-?\s*(?:config|ref|source)\b)(.*?)[%}]\}", re.DOTALL)
 _COMMENTS = re.compile(r"\{#.*?#\}", re.DOTALL)
 
 
@@ -22,8 +24,10 @@ class ModelLineage:
     result: Relation
     named: Origins = NOTHING
     parents: frozenset[str] = frozenset()  # those that its SQL was seen to read
-    # Words in hooks and in Jinja branches, which another run may turn into SQL that we did not see.
+    # Words in hooks and in Jinja, which may stand for SQL that we did not see.
     unsure: frozenset[str] = frozenset()
+    # The parents that only a hook or a foreign key refers to, and the words that go with them.
+    aside: Mapping[str, frozenset[str]] = field(default_factory=dict)
     problem: str | None = None  # why nothing is known
 
 
@@ -56,12 +60,31 @@ class Lineage:
             traces = [trace(sql, self._dialect, find_parent, self._values_only) for sql in texts]
         except Unresolved as error:
             return ModelLineage(Relation(), problem=str(error))
+        seen = frozenset().union(*(traced.parents for traced in traces))
+        # dbt may have compiled it from what the warehouse said about a column.
+        in_tags = " ".join(_TAGS.findall(node.code)) if node.compiled else ""
         return ModelLineage(
             side_by_side(traced.result for traced in traces),
             merged(traced.named for traced in traces),
-            frozenset().union(*(traced.parents for traced in traces)),
-            words(f"{node.hooks} {_in_branches(node.code)}"),
+            seen,
+            words(f"{node.hooks} {_in_branches(node.code)} {in_tags}"),
+            dict(self._aside(node, seen)),
         )
+
+    def _aside(self, node: Node, seen: frozenset[str]) -> Iterator[tuple[str, frozenset[str]]]:
+        around = words(f"{node.hooks} {node.foreign_keys}")
+        for parent in (self.graph.nodes[parent] for parent in node.parents if parent not in seen):
+            name = parent.name.rpartition(".")[2]
+            if name.lower() in around - words(node.code):
+                # A hook's work is done in macros: those that it calls, or that name the parent.
+                texts = [text for macro, text in self._own_macros if macro.lower() in around]
+                for _, text in self._own_macros if node.hooks else ():
+                    texts += (line for line in text.splitlines() if name in line)
+                yield parent.id, around | words(" ".join(texts))
+
+    @cached_property
+    def _own_macros(self) -> list[tuple[str, str]]:
+        return list(self._renderer.macros.get(self.graph.project, {}).items())
 
     def _find_parent(self, node: Node, database: str, schema: str, table: str) -> str | None:
         if rendered := re.fullmatch(r"dcg_parent_(\d+)", schema):

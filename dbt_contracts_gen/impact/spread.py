@@ -127,6 +127,10 @@ def _through_sql(
     blurred = _hits(result.blur, parents)
     uses = {"joins, filters or groups on": rows, "reads": named + blurred, "passes on": passed}
     verdicts += (_verdict(verb, hits) for verb, hits in uses.items() if hits)
+    for name, mentioned in model.aside.items():
+        for column in sorted(mentioned & parents[name].columns.keys()) if name in parents else ():
+            reason = f"a hook or a foreign key names {parents[name].node.label}.{column}"
+            verdicts.append(Verdict(Effect.POSSIBLE, reason))
     why = ""
     if doubt := next(_doubts(model, parents, is_read=any(hit.certain for hit in named)), None):
         verdicts.append(Verdict(Effect.POSSIBLE, doubt))
@@ -143,10 +147,10 @@ def _doubts(model: ModelLineage, parents: Mapping[str, Reach], *, is_read: bool)
     if model.problem:
         yield model.problem
     for name, parent in parents.items():
-        if name not in model.parents:
+        if name not in model.parents and name not in model.aside:
             yield f"depends on {parent.node.label} in a way that its SQL does not show"
         for column in () if is_read else sorted(model.unsure & parent.columns.keys()):
-            yield f"names {column} in a hook or a Jinja branch"
+            yield f"names {column} in a hook or in its Jinja"
 
 
 def _hits(origins: Iterable[Origin], parents: Mapping[str, Reach]) -> list[_Hit]:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlglot
@@ -19,6 +19,7 @@ from dbt_contracts_gen.impact.relations import (
     side_by_side,
     stacked,
 )
+from dbt_contracts_gen.impact.scope import Scope
 
 # A table's database, schema and name, to the id of the parent that it is.
 FindParent = Callable[[str, str, str], str | None]
@@ -52,47 +53,12 @@ def trace(
         statements = [s for s in parsed if s and not isinstance(s, exp.Semicolon)]
         if len(statements) != 1 or not isinstance(statements[0], (*_QUERIES, exp.Pivot)):
             raise Unresolved("its SQL is not a single query")
-        result = tracer.relation(statements[0], _Scope())
+        result = tracer.relation(statements[0], Scope())
     except Unresolved:
         raise
     except Exception as error:  # on odd input sqlglot raises more than its own errors
         raise Unresolved("its SQL could not be parsed") from error
     return Trace(result, frozenset(tracer.named), frozenset(tracer.parents))
-
-
-@dataclass(slots=True)
-class _Scope:
-    ctes: Mapping[str, Relation] = field(default_factory=dict)
-    outer: "_Scope | None" = None
-    sources: list[tuple[str, Relation]] = field(default_factory=list)
-    aliases: dict[str, Origins] = field(default_factory=dict)
-
-    @property
-    def joined(self) -> Relation:
-        return side_by_side(relation for _, relation in self.sources)
-
-    def source(self, alias: str) -> Relation | None:
-        if found := [relation for name, relation in self.sources if name == alias]:
-            return side_by_side(found)
-        return self.outer.source(alias) if self.outer else None
-
-    def column(self, name: str) -> Origins:
-        relations = [relation for _, relation in self.sources]
-        if listing := [relation for relation in relations if relation.lists(name)]:
-            return merged(r.origins(name) for r in listing) | self.aliases.get(name, NOTHING)
-        found = merged(r.origins(name) for r in relations) | self.aliases.get(name, NOTHING)
-        outside = self.outer.column(name) if self.outer else NOTHING
-        return found | (perhaps(outside) if any(r.stars for r in relations) else outside)
-
-    def resolve(self, parts: list[str]) -> Origins:
-        """`column`, `table.column`, `schema.table.column`, or any of them with struct fields."""
-        for index, part in enumerate(parts[:-1]):
-            if source := self.source(part):
-                as_struct = perhaps(self.column(parts[0])) if index else NOTHING
-                return source.origins(parts[index + 1]) | as_struct
-        whole_row = self.source(parts[-1])
-        doubts = [*map(self.column, parts[1:]), whole_row.everything if whole_row else NOTHING]
-        return self.column(parts[0]) | perhaps(merged(doubts))
 
 
 class _Tracer:
@@ -101,9 +67,9 @@ class _Tracer:
         self.named: set[Origin] = set()
         self.parents: set[str] = set()
 
-    def relation(self, node: Any, outer: _Scope) -> Relation:
+    def relation(self, node: Any, outer: Scope) -> Relation:
         """The result of a query, or of one item of a `from` clause."""
-        scope = _Scope(self._ctes(node, outer), outer)
+        scope = Scope(self._ctes(node, outer), outer)
         if isinstance(node, exp.Select):
             result = self._select(node, scope)
         elif isinstance(node, exp.SetOperation):
@@ -125,8 +91,8 @@ class _Tracer:
             result = self._pivot(pivot, result, scope, node.alias_or_name.lower())
         return result
 
-    def _ctes(self, node: Any, outer: _Scope) -> Mapping[str, Relation]:
-        scope = _Scope(dict(outer.ctes), outer)
+    def _ctes(self, node: Any, outer: Scope) -> Mapping[str, Relation]:
+        scope = Scope(dict(outer.ctes), outer)
         for cte in node.args["with_"].expressions if node.args.get("with_") else ():
             name, body = cte.alias.lower(), cte.this.unnest()
             if self._find_parent("", "", name) and name.startswith("__dbt__cte__"):
@@ -145,7 +111,7 @@ class _Tracer:
             scope.ctes = {**scope.ctes, name: result}
         return scope.ctes
 
-    def _table(self, table: exp.Table, scope: _Scope) -> Relation:
+    def _table(self, table: exp.Table, scope: Scope) -> Relation:
         catalog, schema, name = table.catalog.lower(), table.db.lower(), table.name.lower()
         if not schema and name in scope.ctes:
             return scope.ctes[name]
@@ -157,7 +123,7 @@ class _Tracer:
             return Relation((), (Star(""),), perhaps(read), read)
         return _UNKNOWN_TABLE
 
-    def _select(self, select: exp.Select, scope: _Scope) -> Relation:
+    def _select(self, select: exp.Select, scope: Scope) -> Relation:
         start = [select.args["from_"].this] if select.args.get("from_") else []
         joins = [*start, *(select.args.get("joins") or ()), *(select.args.get("laterals") or ())]
         rows = merged([self._join(item, scope) for item in joins]) | scope.joined.rows
@@ -172,14 +138,16 @@ class _Tracer:
             result = side_by_side((result, scope.joined)).reshaped()
         return self._clauses(select, result, scope)
 
-    def _join(self, item: Any, scope: _Scope) -> Origins:
+    def _join(self, item: Any, scope: Scope) -> Origins:
         """Add a source to the scope, and return what its join depends on."""
+        if isinstance(item, exp.Join) and item.kind == "ARRAY":  # ClickHouse's unnest
+            return self._read(_arguments(item, but=()), scope)
         source = item.this if isinstance(item, exp.Join) else item
         while isinstance(source, exp.Subquery) and not source.alias and _is_joined(source.this):
             source = source.this
         rows = NOTHING
         if isinstance(source, exp.Subquery) and _is_joined(source.this):
-            inner = _Scope(scope.ctes, scope)
+            inner = Scope(scope.ctes, scope)
             rows = self._join(source.this, inner)
             relation = inner.joined
         else:
@@ -197,7 +165,7 @@ class _Tracer:
                 rows |= self._note(perhaps(scope.joined.everything))
         return rows
 
-    def _projection(self, item: Any, scope: _Scope) -> Relation:
+    def _projection(self, item: Any, scope: Scope) -> Relation:
         if isinstance(item, exp.Star):
             return self._star(item, scope.joined, scope)
         is_star = isinstance(item, exp.Column) and isinstance(item.this, exp.Star)
@@ -213,7 +181,7 @@ class _Tracer:
             return Relation(((name, origins),), blur=perhaps(origins))
         return Relation(((name, origins),))
 
-    def _star(self, star: exp.Star, source: Relation, scope: _Scope) -> Relation:
+    def _star(self, star: exp.Star, source: Relation, scope: Scope) -> Relation:
         left_out = [column.name.lower() for column in star.args.get("except_") or ()]
         replaced, renamed = star.args.get("replace") or (), star.args.get("rename") or ()
         changed = [(a.alias.lower(), self._read([a.this], scope)) for a in (*replaced, *renamed)]
@@ -226,10 +194,10 @@ class _Tracer:
             kept = replace(kept, stars=(*kept.stars, Star("")))
         return replace(kept, columns=(*kept.columns, *changed))
 
-    def _clauses(self, query: Any, result: Relation, scope: _Scope) -> Relation:
+    def _clauses(self, query: Any, result: Relation, scope: Scope) -> Relation:
         """Filters, grouping and ordering decide which rows there are."""
         if not isinstance(query, exp.Select):
-            scope = _Scope(scope.ctes, scope.outer, [("", result)])
+            scope = Scope(scope.ctes, scope.outer, [("", result)])
         rows = result.rows
         for clause in _arguments(query, but=(*_READ_FIRST, "this", "expression", "alias")):
             if isinstance(clause, exp.Distinct) and not clause.args.get("on"):
@@ -242,7 +210,7 @@ class _Tracer:
                 rows |= keys if is_cut or not isinstance(clause, exp.Order) else NOTHING
         return replace(result, rows=rows)
 
-    def _key(self, key: Any, clause: Any, result: Relation, scope: _Scope) -> Origins:
+    def _key(self, key: Any, clause: Any, result: Relation, scope: Scope) -> Origins:
         if isinstance(key, exp.Literal) and key.is_int:
             if result.stars or not 0 < int(key.name) <= len(result.columns):
                 return self._note(perhaps(result.everything))
@@ -254,7 +222,7 @@ class _Tracer:
             return result.everything
         return self._read([key], scope)
 
-    def _set_operation(self, node: exp.SetOperation, scope: _Scope) -> Relation:
+    def _set_operation(self, node: exp.SetOperation, scope: Scope) -> Relation:
         top, bottom = self.relation(node.this, scope), self.relation(node.expression, scope)
         by_name = bool(node.args.get("by_name"))
         if not by_name:  # both sides must keep their number of columns
@@ -264,10 +232,8 @@ class _Tracer:
             return replace(result, rows=result.rows | top.everything | bottom.everything)
         return result
 
-    def _pivot(
-        self, pivot: exp.Pivot, source: Relation, scope: _Scope, alias: str = ""
-    ) -> Relation:
-        inner = _Scope(scope.ctes, scope, [(alias, source)])
+    def _pivot(self, pivot: exp.Pivot, source: Relation, scope: Scope, alias: str = "") -> Relation:
+        inner = Scope(scope.ctes, scope, [(alias, source)])
         read = self._read(_arguments(pivot, but=("this", "alias", "columns", "with_")), inner)
         self._note(perhaps(source.everything))
         return replace(source, blur=source.blur | read).reshaped()
@@ -284,7 +250,7 @@ class _Tracer:
         listed = tuple((name.lower(), origins) for name, (_, origins) in pairs)
         return replace(relation, columns=(*listed, *relation.columns[len(names) :]))
 
-    def _read(self, expressions: list[Any], scope: _Scope) -> Origins:
+    def _read(self, expressions: list[Any], scope: Scope) -> Origins:
         """Everything that these expressions read."""
         found: list[Origins] = []
         while expressions:

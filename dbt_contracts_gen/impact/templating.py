@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
+from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.impact.sql import UNMENTIONED, Unresolved
 from dbt_contracts_gen.model.graph import Graph, Macros, Node, NodeKind
 
@@ -26,12 +27,12 @@ class _Returned(Exception):
 
 
 class _Table:
-    def __init__(self, schema: str, name: str) -> None:
-        self.database, self.schema = "", schema
-        self.identifier = self.name = self.table = re.sub(r"\W|^(?=\d)", "_", name)
+    def __init__(self, schema: str, name: str, quote: Callable[[str], str]) -> None:
+        self.database, self.schema, self._quote = "", schema, quote
+        self.identifier = self.name = self.table = re.sub(r"\W", "_", name)
 
     def __str__(self) -> str:
-        return f"{self.schema}.{self.name}"
+        return f"{self.schema}.{self._quote(self.name)}"
 
     def include(self, **_parts: bool) -> "_Table":
         return self
@@ -123,7 +124,7 @@ class _Run:
             "config": _Config(),
             "var": self._var,
             "env_var": lambda name, default=None: default or _Unknown(self, f"env {name}"),
-            "this": _Table("dcg_this", node.address[2]),
+            "this": _Table("dcg_this", node.address[2], self._quote),
             "execute": True,
             "is_incremental": lambda: _Unknown(self, "incremental"),
             "target": _Names(self._target),
@@ -195,11 +196,14 @@ class _Run:
             return macro
         raise Unresolved(f"the macro {macro_name} is not in the manifest")
 
+    def _quote(self, name: str) -> str:
+        adapter = find_adapter(self._graph.adapter or "")
+        return adapter.quote(name) if adapter else f'"{name}"'
+
     def _adapter(self, name: str) -> Any:
-        mark = "`" if self._graph.adapter in ("bigquery", "databricks", "spark") else '"'
         offline = {
             "dispatch": self._dispatch,
-            "quote": lambda word: f"{mark}{word}{mark}",
+            "quote": self._quote,
             "type": lambda: self._graph.adapter,
         }
         return offline.get(name) or _ask_the_warehouse(f"adapter.{name}")
@@ -231,7 +235,7 @@ class _Run:
         table = parent.address[2] or name
         if parent.kind is NodeKind.MODEL and parent.materialized == "ephemeral":
             table = f"__dbt__cte__{table}"
-        return _Table(f"{PARENT_SCHEMA}{parents.index(parent)}", table)
+        return _Table(f"{PARENT_SCHEMA}{parents.index(parent)}", table, self._quote)
 
 
 def _return(value: Any) -> NoReturn:

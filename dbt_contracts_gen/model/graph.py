@@ -48,6 +48,7 @@ class Node:
     code: str = ""
     compiled: str | None = None
     hooks: str = ""
+    foreign_keys: str = ""  # the tables and columns that they point at, as written
     # The names that each part of a semantic model reads. A metric has one part.
     parts: Mapping[str, frozenset[str]] = field(default_factory=dict)
     consumer: str | None = None  # the declared consumer that an exposure was generated from

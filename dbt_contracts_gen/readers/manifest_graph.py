@@ -22,6 +22,7 @@ class _Column(Struct):
     meta: _Loose = None
     config: _Loose = None
     tags: list[str] | None = None
+    constraints: list[dict[str, Any]] | None = None
 
 
 class _Config(Struct):
@@ -59,6 +60,7 @@ class _Node(Struct):
     identifier: str | None = None
     source_name: str | None = None
     columns: dict[str, _Column] | None = None
+    constraints: list[dict[str, Any]] | None = None
     language: str | None = None
     raw_code: str | None = None
     compiled_code: str | None = None
@@ -154,6 +156,7 @@ def _node(
         code=entry.raw_code or "",
         compiled=entry.compiled_code,
         hooks=" ".join(_texts([config.pre_hook, config.post_hook])),
+        foreign_keys=" ".join(_foreign_keys(entry)),
         parts=parts,
         consumer=str(declared["name"]) if declared.get("name") else None,
         stated_columns={
@@ -161,6 +164,15 @@ def _node(
             for model, columns in _mapping(declared.get("columns")).items()
         },
     )
+
+
+def _foreign_keys(entry: _Node) -> Iterator[str]:
+    for constraints in (
+        entry.constraints,
+        *(c.constraints for c in (entry.columns or {}).values()),
+    ):
+        for key in (key for key in constraints or () if key.get("type") == "foreign_key"):
+            yield from _texts([key.get("to"), key.get("to_columns"), key.get("expression")])
 
 
 def _without_dangling_edges(nodes: dict[str, Node]) -> dict[str, Node]:
