@@ -95,10 +95,12 @@ def _optional_checks(
 
 
 def _drift(trend: Trend, at: datetime) -> CheckHealth:
-    name = ":".join(("drift", "nulls", trend.column) if trend.column else ("drift", "volume"))
-    reason = f"{trend.shown(trend.value)}, usually {trend.shown(trend.usual or 0)}"
-    check = Check(name, f"{trend.title} are as usual", trend.column)
-    return CheckHealth(check, State.WARN, at, reason=reason)
+    value, usual = trend.shown(trend.value), trend.shown(trend.usual or 0)
+    if column := trend.column:
+        check = Check(f"drift:nulls:{column}", f"a steady null rate in {column}", column)
+    else:
+        check, value = Check("drift:volume", "a steady volume"), f"{value} {trend.title}"
+    return CheckHealth(check, State.WARN, at, reason=f"{value}, usually {usual}")
 
 
 def _days(runs: Sequence[Run]) -> dict[date, State]:

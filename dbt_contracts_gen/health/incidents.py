@@ -76,4 +76,6 @@ def changed_incidents(health: Health, still_open: Sequence[Incident]) -> Iterato
 def _is_in_doubt(incident: Incident, table: TableHealth) -> bool:
     """A warning that has turned into a failure is not over either."""
     unsettled = (State.UNKNOWN, State.FAIL)
-    return any(c.state in unsettled for c in table.checks if c.check.name in incident.checks)
+    own = (found for found in table.checks if found.check.name in incident.checks)
+    # A pass from before the incident is what a slower writer sees, and ends nothing.
+    return any(c.state in unsettled or (c.at and c.at < incident.opened_at) for c in own)

@@ -19,7 +19,7 @@ def observe_shape(table: Table, catalog: WarehouseCatalog, adapter: str) -> Obse
         text = found.pop(name.lower(), None)
         if text is None:
             faults.append(f"{name} is missing")
-        elif not _agree(parse_type(promised, adapter), parse_type(text, adapter), "(" in text):
+        elif not _is_same(promised, text, adapter):
             faults.append(f"{name} is {text}, not {promised}")
     outcome = Outcome.FAIL if faults else Outcome.PASS
     if table.is_model and table.interface.enforced:
@@ -31,11 +31,15 @@ def observe_shape(table: Table, catalog: WarehouseCatalog, adapter: str) -> Obse
     return Observation(table.key, SHAPE, outcome, catalog.at, detail=detail or None)
 
 
+def _is_same(promised: str, listed: str, adapter: str) -> bool:
+    wanted = parse_type(promised, adapter)
+    if adapter == "snowflake" and listed == "NUMBER":  # its word for every integer and decimal
+        return wanted.kind in (Kind.INTEGER, Kind.DECIMAL)
+    return _agree(wanted, parse_type(listed, adapter), sized="(" in listed)
+
+
 def _agree(promised: DataType, actual: DataType, sized: bool) -> bool:
     """Catalogs leave out sizes and inner types. Only what both sides state is compared."""
-    if {promised.kind, actual.kind} == {Kind.INTEGER, Kind.DECIMAL}:
-        # Snowflake stores every integer as a NUMBER, and lists each NUMBER without its size.
-        return not sized and actual.precision in (None, 38) and actual.bits in (None, 128)
     if (promised.kind, promised.zoned) != (actual.kind, actual.zoned):
         return False
     if promised.kind in (Kind.INTEGER, Kind.FLOAT):

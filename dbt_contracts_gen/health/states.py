@@ -10,6 +10,7 @@ from dbt_contracts_gen.health.attainment import Attainment, Period
 from dbt_contracts_gen.health.drift import Trend
 from dbt_contracts_gen.health.tables import Check, Table, Watch
 from dbt_contracts_gen.model.runs import Measurement
+from dbt_contracts_gen.model.wording import counted
 
 
 class State(Enum):
@@ -41,12 +42,13 @@ class CheckHealth:
     reason: str | None = None
 
     @property
+    def note(self) -> str:
+        count = self.failures and counted(self.failures, "failing result")
+        return "; ".join(filter(None, (self.reason, count or None)))
+
+    @property
     def summary(self) -> str:
-        count = (
-            f"{self.failures:,} failing result{'s' * (self.failures != 1)}" if self.failures else ""
-        )
-        more = "; ".join(filter(None, (self.reason, count)))
-        return f"{self.check.text} ({more})" if more else self.check.text
+        return f"{self.check.text} ({self.note})" if self.note else self.check.text
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,8 @@ class TableHealth:
         return [check for check in self.checks if check.state is state]
 
     def state_of(self, watch: Watch) -> State:
+        if watch.is_availability and self.availability.met is not None:
+            return State.PASS if self.availability.met else State.FAIL
         return worst(check.state for check in self.checks if check.check.name in watch.checks)
 
 

@@ -9,6 +9,7 @@ from decimal import Decimal
 
 from dbt_contracts_gen.generate.lower.scope import Subject
 from dbt_contracts_gen.generate.lowered import Enforcement, Entry, Lowered
+from dbt_contracts_gen.generate.merge.equal_tests import StandIn
 from dbt_contracts_gen.generate.merge.statements import test_parts
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, ServiceLevel
@@ -44,6 +45,13 @@ class Watch:
 
     enforcement: Enforcement
     checks: tuple[str, ...]
+    tests: tuple[str, ...]  # what dbt runs for it, which may be a test of the user's
+
+    @property
+    def is_availability(self) -> bool:
+        """No query can test this promise, but the history measures it."""
+        guarantee = self.enforcement.promise.guarantee
+        return isinstance(guarantee, p.Opaque) and guarantee.kind == "availability"
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +101,10 @@ def page_name(key: str) -> str:
 
 
 def contracted_tables(
-    contracts: Sequence[Contract], lowered: Lowered, project: str
+    contracts: Sequence[Contract],
+    lowered: Lowered,
+    project: str,
+    stand_ins: Mapping[str, StandIn],
 ) -> tuple[Table, ...]:
     entries = dict(_entries(lowered))
     # A model and a source may share a name, so a promise is first looked for by identity.
@@ -113,7 +124,7 @@ def contracted_tables(
                 enforcements += levels.get((interface.name, interface.version, file), ())
             kind = "model" if interface.role is Role.MODEL else "source"
             types = {column["name"]: column["data_type"] for column in entry["columns"]}
-            checks, watches = _checks(interface, entry, enforcements)
+            checks, watches = _checks(interface, entry, enforcements, stand_ins)
             node = f"{kind}.{project}.{key}"
             tables.append(Table(key, node, contract, interface, latest, types, checks, watches))
     return tuple(sorted(tables, key=lambda table: table.key))
@@ -129,7 +140,10 @@ def _entries(lowered: Lowered) -> Iterator[tuple[str, tuple[Entry, str | None]]]
 
 
 def _checks(
-    interface: Interface, entry: Entry, enforcements: list[Enforcement]
+    interface: Interface,
+    entry: Entry,
+    enforcements: list[Enforcement],
+    stand_ins: Mapping[str, StandIn],
 ) -> tuple[tuple[Check, ...], tuple[Watch, ...]]:
     checks: dict[str, Check] = {}
     if interface.role is Role.MODEL:
@@ -141,12 +155,19 @@ def _checks(
         for check in found:
             enforced = check.by_build or checks.get(check.name, check).by_build
             checks[check.name] = replace(check, by_build=enforced)
-        watches.append(Watch(enforcement, tuple(check.name for check in found)))
+        run = tuple(_test_title(name, stand_ins.get(name)) for name in enforcement.tests)
+        watches.append(Watch(enforcement, tuple(check.name for check in found), run))
     for name, (kind, column) in tests.items():
         if name not in checks:
             text = _TYPE_TESTS.get(kind, "{name} passes").format(name=name, column=column)
             checks[name] = Check(name, text, column)
     return tuple(checks.values()), tuple(watches)
+
+
+def _test_title(name: str, stand_in: StandIn | None) -> str:
+    if stand_in is None:
+        return name
+    return stand_in.name or f"{stand_in.test} on {stand_in.column or stand_in.model}"
 
 
 def _checks_of(

@@ -19,7 +19,7 @@ def health_text(health: Health) -> str:
             str(rank),
             owner.name,
             str(len(owner.tables)),
-            percent(owner.compliance),
+            percent(owner.compliance, 1),
             percent(owner.availability),
             str(owner.missed_levels),
         )
@@ -38,9 +38,10 @@ def health_text(health: Health) -> str:
     return "\n\n".join("\n".join(map(one_line, lines)) for lines in blocks if lines) + "\n"
 
 
-def percent(value: float | None) -> str:
+def percent(value: float | None, decimals: int = 2) -> str:
     """Rounded down, so that a miss never reads as the target."""
-    return "-" if value is None else f"{math.floor(round(value * 100, 6)) / 100:g}%"
+    scale = 10**decimals
+    return "-" if value is None else f"{math.floor(round(value * scale, 6)) / scale:g}%"
 
 
 def _row(health: TableHealth) -> tuple[str, ...]:

@@ -88,7 +88,7 @@ def current_health(
 def project_observer(workspace: Workspace, fetch: Fetch | None = None) -> Observer:
     plan = plan_generate(workspace.tree, workspace.settings, fetch=fetch)
     project = plan.survey.project.name
-    tables = contracted_tables(plan.contracts, plan.lowered, project)
+    tables = contracted_tables(plan.contracts, plan.lowered, project, plan.stand_ins)
     return Observer(project, plan.target.adapter, tables, plan.stand_ins)
 
 

@@ -1,0 +1,57 @@
+from datetime import date
+from pathlib import Path
+
+import click
+
+from dbt_contracts_gen.cli import options
+
+EXAMPLES = """\b
+Examples:
+  dcg catalog --out site
+  dcg catalog --out public --manifest prod/manifest.json --history prod/history.sqlite
+"""
+
+
+@click.command(epilog=EXAMPLES)
+@click.option(
+    "--out", type=options.PATH, metavar="DIR", help="Where to write. Default: target/contracts."
+)
+@click.option(
+    "--manifest",
+    type=options.PATH,
+    metavar="FILE",
+    help="For lineage. Default: the one in target, else dbt parses the project.",
+)
+@click.option("--history", type=options.PATH, metavar="FILE", help="The history of `dcg health`.")
+@options.project_dir
+@options.allow_remote_refs
+@options.today
+@options.dry_run
+def command(
+    out: Path | None,
+    manifest: Path | None,
+    history: Path | None,
+    project_dir: Path | None,
+    allow_remote_refs: bool,
+    today: date,
+    dry_run: bool,
+) -> None:
+    """Write a static site about the contracts and their health.
+
+    The site works offline and straight from its folder.
+    """
+    from dbt_contracts_gen.cli.changes import print_changes
+    from dbt_contracts_gen.external.http import fetch_document
+    from dbt_contracts_gen.model.wording import counted
+    from dbt_contracts_gen.workflows.catalog import CatalogRequest, write_catalog
+
+    fetch = fetch_document if allow_remote_refs else None
+    written = write_catalog(
+        CatalogRequest(today, project_dir, out, manifest, history, dry_run, fetch)
+    )
+    for note in written.notes:
+        click.echo(note, err=True)
+    if dry_run:
+        print_changes(written.changes, dry_run=True)
+    else:
+        click.echo(f"Wrote the catalog of {counted(written.tables, 'table')}: {written.front_page}")

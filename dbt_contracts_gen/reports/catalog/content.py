@@ -1,0 +1,211 @@
+"""What the catalog's pages show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from dbt_contracts_gen.health.audience import Readership
+from dbt_contracts_gen.health.states import Health, Standing, State, TableHealth
+from dbt_contracts_gen.health.tables import Table, Watch
+from dbt_contracts_gen.model.changelog import ChangelogEntry
+from dbt_contracts_gen.model.graph import NodeKind
+from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.model.promises import ColumnPath, NotNull, PrimaryKey, columns_of, dotted
+from dbt_contracts_gen.model.semver import parse_version, version_order
+
+NO_DOMAIN = "No domain"
+MOST_DAYS = 90
+
+
+@dataclass(frozen=True, slots=True)
+class Share:
+    part: int
+    whole: int
+
+    @property
+    def percent(self) -> float | None:
+        return 100 * self.part / self.whole if self.whole else None
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A column, or a field inside one."""
+
+    name: str
+    type: str
+    column: Column
+    is_key: bool
+    is_required: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    """One version on a model's timeline."""
+
+    health: TableHealth
+    stage: str
+    since: date | None
+
+
+@dataclass(frozen=True)
+class Catalog:
+    project: str
+    health: Health
+    readership: Readership
+    changelog: Sequence[ChangelogEntry] | None  # newest first; None outside git
+    guides: Mapping[str, str]  # Markdown, by the key of the table that it leads to
+
+    @property
+    def today(self) -> date:
+        return self.health.period.until.date()
+
+    @cached_property
+    def days(self) -> list[date]:
+        count = min(max(self.health.period.window.days, 1), MOST_DAYS)
+        return [self.today - timedelta(days=back) for back in reversed(range(count))]
+
+    @cached_property
+    def by_node(self) -> Mapping[str, TableHealth]:
+        return {found.table.node: found for found in self.health.tables}
+
+    @property
+    def whole(self) -> Standing:
+        return Standing(self.project, self.health.tables)
+
+    @property
+    def domains(self) -> list[Standing]:
+        return sorted(self.health.ranked(domain_of), key=lambda domain: domain.name.lower())
+
+    @property
+    def troubled(self) -> list[TableHealth]:
+        found = (table for table in self.health.tables if table.state in (State.FAIL, State.WARN))
+        return sorted(found, key=lambda table: table.state.rank)
+
+    @property
+    def retiring(self) -> list[TableHealth]:
+        dated = [found for found in self.health.tables if found.table.interface.deprecation_date]
+        return sorted(dated, key=lambda found: found.table.interface.deprecation_date or date.max)
+
+    @property
+    def model_coverage(self) -> Share | None:
+        graph = self.readership.graph
+        if graph is None:
+            return None
+        nodes = graph.nodes.values()
+        own = [n for n in nodes if n.kind is NodeKind.MODEL and n.package == graph.project]
+        contracted = {node.name for node in own if node.id in self.by_node}
+        return Share(len(contracted), len({node.name for node in own}))
+
+    def timeline(self, table: Table) -> list[Release]:
+        entries = self.changes_of(table)[::-1]
+        releases = []
+        for found in self._versions[table.is_model, _family(table)]:
+            major = _major(found.table.contract.version)
+            since = next((e.day for e in entries if _major(e.version) == major), None)
+            releases.append(Release(found, self.stage(found.table), since))
+        return releases
+
+    def stage(self, table: Table) -> str:
+        ends, version = table.interface.deprecation_date, table.interface.version
+        if ends or table.contract.status == "deprecated":
+            return "overdue" if ends and ends < self.today else "deprecated"
+        if table.contract.is_draft:
+            return "draft"
+        if version == table.latest_version:
+            return "latest" if version else table.contract.status or "active"
+        is_newer = version_order(version) > version_order(table.latest_version)
+        return "next" if is_newer else "older"
+
+    def changes_of(self, table: Table) -> list[ChangelogEntry]:
+        return self._changes.get(table.contract.id, [])
+
+    def table_of(self, entry: ChangelogEntry) -> Table | None:
+        """The page that a changelog entry belongs on."""
+        tables = self._by_contract.get(entry.contract, [])
+        same = (t for t in tables if _major(t.contract.version) == _major(entry.version))
+        return next(same, tables[-1] if tables else None)
+
+    def siblings(self, table: Table) -> list[Table]:
+        """The other tables of the same contract file."""
+        tables = self._by_contract[table.contract.id]
+        return [t for t in tables if t.contract is table.contract and t is not table]
+
+    def guide_for(self, table: Table) -> str | None:
+        """The way on from this version, or else the way to it."""
+        keys = [found.table.key for found in self._versions[table.is_model, _family(table)]]
+        onward = keys[keys.index(table.key) + 1 :][:1]
+        return next((self.guides[k] for k in (*onward, table.key) if k in self.guides), None)
+
+    @cached_property
+    def _versions(self) -> Mapping[tuple[bool, str], list[TableHealth]]:
+        families: dict[tuple[bool, str], list[TableHealth]] = {}
+        for found in sorted(
+            self.health.tables, key=lambda t: version_order(t.table.interface.version)
+        ):
+            families.setdefault((found.table.is_model, _family(found.table)), []).append(found)
+        return families
+
+    @cached_property
+    def _by_contract(self) -> Mapping[str, list[Table]]:
+        tables: dict[str, list[Table]] = {}
+        for found in self.health.tables:
+            tables.setdefault(found.table.contract.id, []).append(found.table)
+        return tables
+
+    @cached_property
+    def _changes(self) -> Mapping[str, list[ChangelogEntry]]:
+        changes: dict[str, list[ChangelogEntry]] = {}
+        for entry in self.changelog or ():
+            changes.setdefault(entry.contract, []).append(entry)
+        return changes
+
+
+def domain_of(table: Table) -> str:
+    return table.contract.domain or NO_DOMAIN
+
+
+def enforced(standing: Standing) -> Share:
+    watches = [watch for found in standing.tables for watch in found.table.watches]
+    return Share(sum(not watch.enforcement.gap for watch in watches), len(watches))
+
+
+def documented(standing: Standing) -> Share:
+    columns = [column for found in standing.tables for column in found.table.interface.columns]
+    return Share(sum(bool(column.description) for column in columns), len(columns))
+
+
+def fields(table: Table) -> list[Field]:
+    guarantees = [promise.guarantee for promise in table.interface.promises]
+    keys = {path for g in guarantees if isinstance(g, PrimaryKey) for path in columns_of(g)}
+    required = keys | {g.column for g in guarantees if isinstance(g, NotNull)}
+
+    def type_of(path: ColumnPath, column: Column) -> str:
+        if column.children and column.type:
+            return column.type.kind.value
+        return table.types[path[0]] if len(path) == 1 else str(column.type or "")
+
+    return [
+        Field(dotted(path), type_of(path, column), column, path in keys, path in required)
+        for path, column in table.interface.walk()
+    ]
+
+
+def promise_rows(health: TableHealth) -> list[tuple[Watch, State, str | None]]:
+    """Each promise with its state and the reason for it. Breaches come first, gaps last."""
+    checks = {check.check.name: check for check in health.checks}
+    rows = []
+    for watch in health.table.watches:
+        own = [checks[name] for name in watch.checks]
+        state = health.state_of(watch)
+        rows.append((watch, state, next((c.note for c in own if c.state is state), None)))
+    return sorted(rows, key=lambda row: (bool(row[0].enforcement.gap), row[1].rank))
+
+
+def _family(table: Table) -> str:
+    return table.interface.name if table.is_model else table.key
+
+
+def _major(version: str | None) -> int | None:
+    parsed = parse_version(version)
+    return max(parsed.major, 1) if parsed else None

@@ -1,0 +1,237 @@
+// Search, filters and the theme. Every page can be read without this file.
+// Text from contracts is only ever set with textContent.
+"use strict";
+
+const page = document.documentElement;
+const MOST_RESULTS = 40;
+
+page.classList.add("scripted");
+applyStoredTheme(); // before the first paint
+
+addEventListener("DOMContentLoaded", () => {
+  setUpTheme();
+  setUpSearch();
+  setUpFilters();
+  setUpTabs();
+  setUpCopy();
+});
+
+function applyStoredTheme() {
+  try {
+    const stored = localStorage.getItem("dcg-theme");
+    if (stored) page.dataset.theme = stored;
+  } catch {
+    // With storage turned off, the system's theme applies.
+  }
+}
+
+function setUpTheme() {
+  document.getElementById("theme").addEventListener("click", () => {
+    const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    page.dataset.theme = (page.dataset.theme || system) === "dark" ? "light" : "dark";
+    try {
+      localStorage.setItem("dcg-theme", page.dataset.theme);
+    } catch {
+      // The choice then lasts for this page only.
+    }
+  });
+}
+
+function element(tag, className, text) {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+function wordsOf(text) {
+  return text.toLowerCase().split(/\s+/).filter(Boolean);
+}
+
+// The index is large, so it is loaded when search is first opened.
+function loadEntries() {
+  return new Promise((resolve, reject) => {
+    const script = document.createElement("script");
+    script.src = `${page.dataset.root}assets/search-index.js`;
+    script.onload = () => resolve(window.catalogIndex.flatMap(entriesOf));
+    script.onerror = reject;
+    document.head.append(script);
+  });
+}
+
+function entriesOf(table) {
+  const within = table.name.toLowerCase();
+  const text = `${table.title} ${table.text}`.toLowerCase();
+  const columns = table.columns.map(([name, , description], column) => (
+    { table, column, within, name: name.toLowerCase(), text: description.toLowerCase() }
+  ));
+  return [{ table, column: -1, within, name: within, text }, ...columns];
+}
+
+// Zero unless every word is found. A column's table may narrow a search, but is no match alone.
+function score(entry, words) {
+  let total = 0;
+  for (const word of words) {
+    const at = entry.name.indexOf(word);
+    const qualified = word.includes(".") && word.startsWith(entry.within.split(".")[0]);
+    if (at === 0) total += entry.name === word || entry.name.startsWith(`${word}.v`) ? 40 : 20;
+    else if (at > 0) total += 10;
+    else if (entry.text.includes(word)) total += 2;
+    else if (qualified && entry.name.startsWith(word.split(".").pop())) total += 20;
+    else if (!entry.within.includes(word)) return 0;
+  }
+  return total && total + (entry.column < 0 ? 11 : 0);
+}
+
+function search(entries, words) {
+  if (!words.length) return entries.filter((entry) => entry.column < 0);
+  const byScore = [];
+  for (const entry of entries) {
+    const points = score(entry, words);
+    if (points) (byScore[points] ??= []).push(entry);
+  }
+  return byScore.reverse().flat();
+}
+
+function resultLink({ table, column }, index) {
+  const link = element("a", "", "");
+  link.id = `result-${index}`;
+  link.tabIndex = -1;
+  link.setAttribute("role", "option");
+  link.href = `${page.dataset.root}tables/${table.page}${column < 0 ? "" : `#column-${column}`}`;
+  const [name, type, description] = table.columns[column] ?? [table.name, "", table.title];
+  link.append(
+    element("span", column < 0 ? `mark ${table.state}` : "mark column", ""),
+    element("code", "name", name),
+    element("span", "muted", description),
+    element("span", "note", column < 0 ? "table" : `${type} · ${table.name}`),
+  );
+  return link;
+}
+
+function setUpSearch() {
+  const dialog = document.getElementById("search");
+  const input = dialog.querySelector("input");
+  const list = document.getElementById("results");
+  const status = document.getElementById("found");
+  let entries;
+  let chosen = 0;
+
+  function choose(index) {
+    list.children[chosen]?.removeAttribute("aria-selected");
+    chosen = (index + list.children.length) % (list.children.length || 1);
+    const link = list.children[chosen];
+    link?.setAttribute("aria-selected", "true");
+    link?.scrollIntoView({ block: "nearest" });
+    input.setAttribute("aria-activedescendant", link?.id ?? "");
+  }
+
+  async function update() {
+    try {
+      const found = search(await (entries ??= loadEntries()), wordsOf(input.value));
+      list.replaceChildren(...found.slice(0, MOST_RESULTS).map(resultLink));
+      const count = `${found.length.toLocaleString("en")} result${found.length === 1 ? "" : "s"}`;
+      status.textContent = found.length ? count : "Nothing matches";
+      choose(0);
+    } catch {
+      status.textContent = "The search index did not load";
+    }
+  }
+
+  function open() {
+    dialog.showModal();
+    input.select();
+    update();
+  }
+
+  document.getElementById("open-search").addEventListener("click", open);
+  addEventListener("keydown", (event) => {
+    const isTyping = event.target.matches?.("input, select, textarea");
+    const isShortcut = event.key === "k" && (event.ctrlKey || event.metaKey);
+    if (!dialog.open && (isShortcut || (event.key === "/" && !isTyping))) {
+      event.preventDefault();
+      open();
+    }
+  });
+  input.addEventListener("input", update);
+  input.addEventListener("keydown", async (event) => {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) {
+      event.preventDefault();
+      choose(chosen + step);
+    } else if (event.key === "Enter" && !event.isComposing) {
+      event.preventDefault();
+      await Promise.allSettled([entries]);
+      list.children[chosen]?.click();
+    }
+  });
+  dialog.addEventListener("click", (event) => {
+    if (event.target === dialog || event.target.closest("a")) dialog.close();
+  });
+}
+
+// The filters live in the address, so that a filtered list can be linked to.
+function setUpFilters() {
+  const filters = document.getElementById("filters");
+  if (!filters) return;
+  const [text, ...selects] = filters.children;
+  const rows = [...document.getElementById("tables").children];
+  const texts = rows.map((row) => row.firstElementChild.textContent.toLowerCase());
+
+  function apply() {
+    const words = wordsOf(text.value);
+    const chosen = selects.filter((select) => select.value).map(({ name, value }) => [name, value]);
+    rows.forEach((row, index) => {
+      row.hidden = !words.every((word) => texts[index].includes(word))
+        || chosen.some(([name, value]) => row.dataset[name] !== value);
+    });
+    const shown = rows.filter((row) => !row.hidden).length;
+    const whole = `${rows.length.toLocaleString("en")} table${rows.length === 1 ? "" : "s"}`;
+    const part = shown === rows.length ? "" : `${shown.toLocaleString("en")} of `;
+    document.getElementById("shown").textContent = part + whole;
+  }
+
+  function readAddress() {
+    if (location.hash && !location.hash.includes("=")) return;
+    const given = new URLSearchParams(location.hash.slice(1));
+    for (const control of filters.children) control.value = given.get(control.name) ?? "";
+    apply();
+  }
+
+  filters.addEventListener("input", () => {
+    const set = [...filters.children].filter((control) => control.value);
+    history.replaceState(null, "", `#${new URLSearchParams(set.map((c) => [c.name, c.value]))}`);
+    apply();
+  });
+  addEventListener("hashchange", readAddress);
+  readAddress();
+}
+
+function setUpTabs() {
+  const tabs = [...document.querySelectorAll(".tabs a")];
+  const topOf = (tab) => document.querySelector(tab.hash).getBoundingClientRect().top;
+
+  function update() {
+    const atEnd = scrollY > 0 && scrollY + innerHeight >= page.scrollHeight - 2;
+    const passed = tabs.filter((tab) => topOf(tab) < (atEnd ? innerHeight : 160));
+    const last = passed.at(-1) ?? tabs[0];
+    // Sections that stand side by side, or fit on the last screen, defer to the address.
+    const asked = passed.find((tab) => tab.hash === location.hash && topOf(tab) > 0);
+    for (const tab of tabs) tab.classList.toggle("current", tab === (asked ?? last));
+  }
+
+  addEventListener("scroll", update, { passive: true });
+  addEventListener("hashchange", update);
+  update();
+}
+
+function setUpCopy() {
+  const button = document.querySelector(".copy button");
+  button?.addEventListener("click", async () => {
+    const code = button.previousElementSibling;
+    try {
+      await navigator.clipboard.writeText(code.textContent);
+      button.textContent = "Copied";
+      setTimeout(() => { button.textContent = "Copy"; }, 1500);
+    } catch {
+      getSelection().selectAllChildren(code);
+    }
+  });
+}
