@@ -20,6 +20,7 @@ _SIZES = r"[(\[]\s*(\d{1,12}|max|\*)\s*(?:char|byte)?\s*(?:,\s*(-?\d{1,4})\s*)?[
 _PLAIN = re.compile(rf"([a-z][a-z0-9_ ]*?) ?(?:{_SIZES})? ?([a-z][a-z ]*)?")
 _ZONED_CLICKHOUSE = re.compile(r"datetime(?:64)? ?\((?:(\d), ?)?'[^']+'\)")
 _WRAPPER = re.compile(r"(?:nullable|lowcardinality) ?\((.*)\)")
+_SIZED_TEXT = re.compile(r"\b(?:varchar|character varying) ?\( ?(\d+) ?\)", re.IGNORECASE)
 _MAX_SPELLING = 100_000
 
 
@@ -103,14 +104,16 @@ def _sized(meaning: DataType, size: str, scale: str | None) -> DataType:
 def _compound(text: str, adapter: Adapter | None, adapter_name: str | None) -> DataType | None:
     if len(text) > _MAX_SPELLING or not re.search(r"[<(\[]| array$", text, re.IGNORECASE):
         return None
-    if text.rstrip().endswith("[]"):
-        return DataType(Kind.ARRAY, item=parse_type(text.rstrip()[:-2], adapter_name))
+    if suffix := re.search(r"(?:\[\]| array)\s*\Z", text, re.IGNORECASE):
+        return DataType(Kind.ARRAY, item=parse_type(text[: suffix.start()], adapter_name))
     from sqlglot import exp
     from sqlglot.errors import SqlglotError
 
     for dialect in dict.fromkeys((adapter.dialect if adapter else "spark", "spark", "duckdb")):
         try:
-            tree = exp.DataType.build(text, dialect=dialect, udt=False)
+            # sqlglot drops the size of DuckDB's varchar, so it crosses as part of a name.
+            kept = _SIZED_TEXT.sub(r"varchar_\1", text) if dialect == "duckdb" else text
+            tree = exp.DataType.build(kept, dialect=dialect, udt=False)
             return _nested(tree, dialect, adapter_name)
         except (SqlglotError, RecursionError, ValueError):
             continue
@@ -123,7 +126,9 @@ def _nested(tree: "exp.DataType", dialect: str, adapter_name: str | None) -> Dat
     def inner(node: exp.Expression) -> DataType:
         node = node.args.get("kind", node) if isinstance(node, exp.ColumnDef) else node
         nested = isinstance(node, exp.DataType) and _nested(node, dialect, adapter_name)
-        return nested or parse_type(node.sql(dialect), adapter_name)
+        return nested or parse_type(
+            re.sub(r"^varchar_(\d+)$", r"varchar(\1)", node.sql(dialect)), adapter_name
+        )
 
     parts = tree.expressions
     match getattr(tree.this, "name", ""):

@@ -207,3 +207,23 @@ def test_every_word_that_duckdb_reserves_is_quoted():
 )
 def test_names_are_quoted_only_where_needed(adapter, name, quoted):
     assert column_of(dcs({name: TEXT}), adapter=adapter).get("quote", False) is quoted
+
+
+@pytest.mark.parametrize(
+    ("adapter", "text", "meaning"),
+    [
+        ("duckdb", "struct(a VARCHAR(9), b int8[])", "struct<a varchar(9), b array<bigint>>"),
+        ("duckdb", "INTEGER ARRAY", "array<integer>"),
+        ("duckdb", "map(text, float)", "map<text, float>"),
+        ("duckdb", "NUMERIC", "decimal(18,3)"),
+        ("snowflake", "VARCHAR(16777216)", "text"),
+        ("snowflake", "int", "decimal(38,0)"),
+        ("bigquery", "struct<t timestamp>", "struct<t timestamp with time zone>"),
+        ("clickhouse", "Array(Nullable(Int8))", "array<tinyint>"),
+        ("clickhouse", "DateTime64(3, 'UTC')", "timestamp(3) with time zone"),
+        ("trino", "row(a timestamp(6) with time zone)", "struct<a timestamp with time zone>"),
+        ("postgres", "My_Domain ( 3 )", "my_domain(3)"),
+    ],
+)
+def test_a_spelling_means_what_its_adapter_says(adapter, text, meaning):
+    assert str(parse_type(text, adapter)) == meaning
