@@ -17,6 +17,8 @@ def diff_models(
     old, new = _families(before), _families(after)
     arrivals = {key: family for key, family in new.items() if key not in old}
     for key, family in old.items():
+        if family == new.get(key):
+            continue
         if any(_removal(version) is None for version in new.get(key, ())):
             yield from _diff_family(family, new[key], adapter)
             continue

@@ -1,6 +1,5 @@
 """The severities that dcg.yml sets."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -8,6 +7,7 @@ from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.policy.standing import Standing
+from dbt_contracts_gen.rules import all_rules
 from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.settings.check import CheckSettings, Override
 
@@ -32,15 +32,14 @@ def without_blocking(finding: Finding) -> Finding:
     return replace(finding, severity=Severity.WARNING, details=details)
 
 
-def check_rule_ids(settings: CheckSettings, known: Iterable[str]) -> None:
+def check_rule_ids(settings: CheckSettings) -> None:
     at = Location(SETTINGS_FILE, ("check",))
     tables = [(at, settings.severity)]
     tables += ((at.child("overrides", n), o.severity) for n, o in enumerate(settings.overrides))
-    ids = {*known, EVERY_BLOCKING_RULE}
     for place, table in tables:
-        for rule_id in (key for key in table if key not in ids):
+        for rule_id in (k for k in table if k != EVERY_BLOCKING_RULE and k not in all_rules()):
             cause = f"there is no rule `{rule_id}`"
-            raise DcgError(cause, suggest(rule_id, ids), place.child("severity", rule_id))
+            raise DcgError(cause, suggest(rule_id, all_rules()), place.child("severity", rule_id))
 
 
 def _selects(override: Override, finding: Finding, standing: Standing) -> bool:

@@ -121,9 +121,11 @@ class _Side:
         self.files = inputs.files
         project = inputs.project
 
+        packages = f"{inputs.packages_folder}/"
+        own = [path for path in self.files if not path.startswith(packages)]
+
         def under(folders: Iterable[str], *endings: str) -> set[str]:
             starts = tuple(f"{folder}/".removeprefix("./") for folder in folders)
-            own = (path for path in self.files if not path.startswith(f"{inputs.packages_folder}/"))
             return {path for path in own if path.startswith(starts) and path.endswith(endings)}
 
         generic = under((f"{folder}/generic" for folder in project.test_paths), *CODE)
@@ -160,7 +162,8 @@ class _Side:
     def mentioning(self, words: Iterable[str], paths: Iterable[str]) -> list[str]:
         wanted = {word.encode() for word in words}
         if len(wanted) < 40 or not all(re.fullmatch(rb"\w+", word) for word in wanted):
-            return [path for path in paths if any(word in self.files[path] for word in wanted)]
+            texts = [(path, self.files[path]) for path in paths]
+            return sorted({path for word in wanted for path, text in texts if word in text})
         return [p for p in paths if not wanted.isdisjoint(re.findall(rb"\w+", self.files[p]))]
 
     def entries(self, paths: Iterable[str], *sections: str) -> Iterator[Entry]:

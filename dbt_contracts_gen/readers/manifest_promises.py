@@ -19,6 +19,7 @@ _WITHOUT_CONSTRAINTS = ("view", "materialized_view", "dynamic_table", "external"
 _OURS = "dcg_"
 _ANY_NUMBER_OF_ROWS = 10**12
 _SAME_COUNT = ("count(*)", "count(1)")
+_NEVER_NULL = re.compile(r"(?!\s*(LowCardinality\s*\(\s*)?Nullable).", re.I)
 _RELATION_AND_KEY = re.compile(r"(?:references\s+)?(.+?)\s*\(([^()]*)\)\s*", re.I | re.S)
 
 
@@ -31,6 +32,8 @@ class PromiseReader:
 
     def promises(self, columns: list[n.ColumnInfo]) -> Iterator[p.Promise]:
         for column in columns:
+            if self.manifest.adapter == "clickhouse" and _NEVER_NULL.match(column.data_type or ""):
+                yield p.Promise(p.NotNull(self.path_of(column.name)))
             if values := enum_values(column.data_type):
                 yield p.Promise(p.AllowedValues(self.path_of(column.name), values))
             for constraint in column.constraints or ():

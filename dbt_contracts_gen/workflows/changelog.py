@@ -79,7 +79,7 @@ def _entries(
         old = older.get(id(new))
         if old is new:
             continue
-        against = old or _newest(other for other in before if other.id == new.id)
+        against = old or _forerunner(new, before)
         found, bump = diff_pair(against, new, commit.day) if against else ([], Bump.NONE)
         changes = tuple(finding for finding in found if "bump" not in finding.rule)
         if not old or changes or old.version != new.version:
@@ -88,6 +88,16 @@ def _entries(
     yield from (entry(old, "removed") for old in before if id(old) not in kept)
 
 
-def _newest(contracts: Iterator[Contract]) -> Contract | None:
-    numbered = [(version, c) for c in contracts if (version := parse_version(c.version))]
-    return max(numbered, key=lambda pair: pair[0])[1] if numbered else None
+def _forerunner(new: Contract, others: Sequence[Contract]) -> Contract | None:
+    """The major before this one, under the new one's version numbers, status and dates."""
+    numbered = [(v, c) for c in others if c.id == new.id and (v := parse_version(c.version))]
+    if not numbered:
+        return None
+    old = max(numbered, key=lambda pair: pair[0])[1]
+    heirs = {model.name: model for model in new.interfaces}
+    models = (
+        replace(model, version=heir.version, deprecation_date=heir.deprecation_date)
+        for model in old.interfaces
+        for heir in [heirs.get(model.name, model)]
+    )
+    return replace(old, status=new.status, interfaces=tuple(models))

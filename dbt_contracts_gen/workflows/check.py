@@ -18,7 +18,7 @@ from dbt_contracts_gen.policy.waivers import unused_waivers
 from dbt_contracts_gen.readers.manifest_pair import ManifestPair, dated_nodes, outline, readings
 from dbt_contracts_gen.readers.positions import located_errors
 from dbt_contracts_gen.readers.waivers import read_waivers
-from dbt_contracts_gen.rules import all_rules, judge
+from dbt_contracts_gen.rules import judge
 from dbt_contracts_gen.workflows.check_inputs import CheckRequest, Sides, gather
 from dbt_contracts_gen.workflows.oversight import Oversight
 from dbt_contracts_gen.workflows.reporting import build_report
@@ -46,7 +46,7 @@ def _policy(sides: Sides, request: CheckRequest) -> Policy:
     waivers: Sequence[Waiver] = ()
     if sides.tree:
         with located_errors(sides.tree):
-            check_rule_ids(sides.head_settings.check, all_rules())
+            check_rule_ids(sides.head_settings.check)
         waivers = read_waivers(sides.tree)
     standings = standings_of(sides.before, sides.after, sides.manifests, settings)
     return Policy(context_of(sides.before, settings, request.today), standings, settings, waivers)

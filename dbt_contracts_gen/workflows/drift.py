@@ -1,12 +1,14 @@
 """Where a manifest is not what `dcg generate` makes of the contracts."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from dbt_contracts_gen.diff import changes as c
 from dbt_contracts_gen.diff.interfaces import diff_shape
 from dbt_contracts_gen.generate.lowered import Target
 from dbt_contracts_gen.generate.lowering import lower
+from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile, ProjectFacts
 from dbt_contracts_gen.model.promises import dotted
@@ -34,7 +36,10 @@ def drift_of(sides: Sides, pair: ManifestPair) -> Iterator[c.Drifted]:
         return
     actual = pair.head
     lowered = lower(
-        sides.after, _facts(actual), Target(pair.head.adapter), sides.head_settings.generate
+        _needed_for(touched, sides.after),
+        _facts(actual),
+        Target(pair.head.adapter),
+        sides.head_settings.generate,
     )
     entries = ((m.entry, m.source) for m in lowered.models if m.entry["name"] in touched)
     expected = manifest_of_entries(entries, actual.project, actual.adapter)
@@ -49,6 +54,25 @@ def drift_of(sides: Sides, pair: ManifestPair) -> Iterator[c.Drifted]:
             differences = [*_settings(wanted, found, *shapes), *_shape(*shapes, actual.adapter)]
         if differences:
             yield c.Drifted(model=model, at=model.location, differences=tuple(differences))
+
+
+def _needed_for(names: Collection[str], contracts: Sequence[Contract]) -> list[Contract]:
+    """The contracts of these models, and of every model that their promises mention."""
+    owners: dict[str, list[Contract]] = {}
+    for contract in contracts:
+        for model in contract.interfaces:
+            for name in filter(None, {model.name, model.logical_name, model.alias}):
+                owners.setdefault(name.lower(), []).append(contract)
+    needed: dict[str, Contract] = {}
+    waiting = [name.lower() for name in names]
+    while waiting:
+        for contract in owners.pop(waiting.pop(), ()):
+            needed[contract.file] = contract
+            for model in contract.interfaces:
+                guarantees = (promise.guarantee for promise in model.promises)
+                texts = (getattr(g, "to_model", "") or getattr(g, "query", "") for g in guarantees)
+                waiting += re.findall(r"\w+", " ".join((model.name, *texts)).lower())
+    return [contract for contract in contracts if contract.file in needed]
 
 
 def _facts(manifest: Manifest) -> ProjectFacts:

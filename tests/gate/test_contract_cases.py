@@ -130,8 +130,8 @@ def test_changelog_follows_a_contract_through_moves_and_broken_commits(tmp_path)
         ("1.3.0", "changed", "minor"),
         ("1.2.0", "added", "none"),
     ]
-    assert "- **Breaking:** orders.v1.amount was removed" in dcg(tmp_path, "changelog").stdout
-    assert "  breaking: orders.v1.amount" in dcg(tmp_path, "changelog", "--format=text").stdout
+    assert "- **Breaking:** orders.v2.amount was removed" in dcg(tmp_path, "changelog").stdout
+    assert "  breaking: orders.v2.amount" in dcg(tmp_path, "changelog", "--format=text").stdout
     assert "did you mean `orders`" in dcg(tmp_path, "changelog", "order", expect=2).stderr
 
 

@@ -1,0 +1,52 @@
+"""The rule set as a whole."""
+
+import json
+from importlib import import_module
+
+import pytest
+
+from dbt_contracts_gen.diff import changes
+from dbt_contracts_gen.rules import all_rules
+from tests.gate import contracts, dbt_projects
+from tests.support.projects import REPOSITORY, dcg
+
+CASES = [*contracts.CASES.values(), *dbt_projects.CASES.values()]
+# These depend on more than two versions of a file: see test_control, test_with_dbt and so on.
+FIRED_BY_OWN_TESTS = {
+    "base-contract-unreadable",
+    "contract-drift",
+    "waiver-expired",
+    "waiver-stale",
+}
+# Rules on topics and on policy have their cases beside the tests of those.
+OF_THE_GATE = [rule.id for rule in all_rules().values() if rule.on.__module__ == changes.__name__]
+
+
+@pytest.mark.parametrize("rule_id", sorted(set(OF_THE_GATE) - FIRED_BY_OWN_TESTS))
+def test_each_rule_has_a_case_that_fires_and_a_near_miss(rule_id):
+    assert any(rule_id in case.get("fires", ()) for case in CASES)
+    near = [case for case in CASES if rule_id in case.get("near", ())]
+    assert near
+    assert not any(rule_id in case.get("fires", ()) for case in near)
+
+
+def test_each_rule_has_its_own_file_and_says_why():
+    for rule in all_rules().values():
+        module = import_module(f"dbt_contracts_gen.rules.{rule.id.replace('-', '_')}")
+        assert rule in vars(module).values()
+        assert rule.summary.endswith(".")
+        assert rule.doc != rule.summary
+
+
+def test_the_reference_page_is_current(tmp_path):
+    page = (REPOSITORY / "docs/rules.md").read_text("utf-8")
+    fix = "run `dcg explain --format markdown > docs/rules.md`"
+    assert page == dcg(tmp_path, "explain", "--format=markdown").stdout, fix
+
+
+def test_explain(tmp_path):
+    assert "Joins and filters" in dcg(tmp_path, "explain", "column-became-nullable").stdout
+    assert len(dcg(tmp_path, "explain").stdout.splitlines()) == len(all_rules())
+    listed = json.loads(dcg(tmp_path, "explain", "--format=json").stdout)["rules"]
+    assert [rule["id"] for rule in listed] == list(all_rules())
+    assert "`column-removed`" in dcg(tmp_path, "explain", "colum-removed", expect=2).stderr
