@@ -73,7 +73,7 @@ def _diff_family(old: Family, new: Family, adapter: str | None) -> Iterator[c.Ch
     pairs = [(version, _counterpart(version, new)) for version in old]
     paired = [now for _, now in pairs]
     arrivals = [v for v in new if not _removal(v) and not any(v is now for now in paired)]
-    replaced = False
+    replaced: list[Interface] = []  # undated versions that went as a new one came
     for was, now in pairs:
         how = _removal(now)
         if now and not how:
@@ -82,7 +82,7 @@ def _diff_family(old: Family, new: Family, adapter: str | None) -> Iterator[c.Ch
                 yield c.LeftUndated(model=was, at=now.location, latest=now.latest_version or "")
             continue
         heir = arrivals[-1] if arrivals else None
-        replaced = replaced or heir is not None
+        replaced += [was] if heir and not was.deprecation_date else []
         yield c.ModelRemoved(
             model=was,
             at=(now or heir or was).location,
@@ -98,7 +98,7 @@ def _diff_family(old: Family, new: Family, adapter: str | None) -> Iterator[c.Ch
     if (
         old_latest
         and new_latest
-        and not replaced
+        and old_latest not in replaced
         and _counterpart(old_latest, new) is not new_latest
     ):
         missing = what_is_missing(old_latest, new_latest, adapter)

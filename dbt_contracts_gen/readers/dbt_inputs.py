@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+import yaml
+
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.readers.dbt_project import (
@@ -21,8 +23,6 @@ CODE = (".sql", ".py", ".jinja", ".jinja2", ".j2")
 PROPERTIES = (".yml", ".yaml")
 _PACKAGE_LISTS = ("packages.yml", "dependencies.yml")
 _TOP_FILES = (PROJECT_FILE, ".dbtignore", "vars.yml", "catalogs.yml")
-# A date that has passed is only a warning to dbt, and must not stop the gate.
-_WARN_ERROR = re.compile(rb"(?m)^( +)warn_error(?:_options)? *:.*\n?(?:(?:\1 .*|\s*)\n)*")
 
 Load = Callable[[Iterable[str]], None]
 
@@ -46,8 +46,7 @@ def read_inputs(tree: FileTree, disk: Folder, load: Load | None = None) -> DbtIn
         with_defaults(str(settings.get("packages-install-path", "dbt_packages")))
     )
     files = _own_files(tree, "", load)
-    files[PROJECT_FILE] = _WARN_ERROR.sub(rb"\1debug: false\n", files[PROJECT_FILE], count=1)
-    files[PROJECT_FILE] = _WARN_ERROR.sub(b"", files[PROJECT_FILE])
+    files[PROJECT_FILE] = _with_warnings_allowed(files[PROJECT_FILE])
     if not disk.holds(folder) or posixpath.isabs(folder) or "{" in folder:
         # dbt reads a folder elsewhere on the machine for itself.
         return DbtInputs(project, files, folder)
@@ -68,6 +67,18 @@ def missing_packages(disk: Folder, inputs: DbtInputs) -> DcgError | None:
     cause = f"{wanted - found} of the project's packages are not in {inputs.packages_folder}"
     file = next(name for name in _PACKAGE_LISTS if _document(disk, name).get("packages"))
     return DcgError(cause, "run `dbt deps`", Location(file))
+
+
+def _with_warnings_allowed(project_file: bytes) -> bytes:
+    """dbt warns of a deprecation date that has passed, and that must not stop the gate."""
+    if b"warn_error" not in project_file:
+        return project_file
+    try:
+        document = yaml.safe_load(project_file)
+        flags = {k: v for k, v in document["flags"].items() if not k.startswith("warn_error")}
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError):
+        return project_file
+    return yaml.safe_dump(document | {"flags": flags}, sort_keys=False).encode()
 
 
 def _document(tree: FileTree, path: str) -> dict[str, Any]:

@@ -54,6 +54,7 @@ def pair_manifests(base: Manifest, head: Manifest, *, same_target: bool) -> Mani
     if base.adapter and base.adapter != head.adapter:
         head = replace(head, adapter=base.adapter)
     targets = Targets(base, head, same_target)
+    head = targets.with_aligned_tests()
     changed: list[str] = []
     before: list[Interface] = []
     after: list[Interface] = []

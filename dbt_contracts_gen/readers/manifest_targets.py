@@ -1,5 +1,6 @@
 """Tells a real change from what differs only because two manifests come from two targets."""
 
+import dataclasses
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from dbt_contracts_gen.readers.manifest import Manifest
 from dbt_contracts_gen.readers.manifest_nodes import Node, decoded, mapping
 
 _BY_TARGET = r"\btarget\b|\benv_var\b"
+_TEST_SETTINGS = ("enabled", "severity", "where", "error_if", "limit")
 _SETTINGS = ("materialized", "grants", "alias", "schema", "database")
 
 
@@ -26,15 +28,23 @@ class Targets:
         switched = old.enabled and not new.enabled
         return switched and not self.known_same and _follows_target(old, new, "enabled")
 
+    def with_aligned_tests(self) -> Manifest:
+        """The head, with each test as strict as it would be on the base's target."""
+        aligned = {}
+        for new in () if self.known_same else (*self.head.nodes.values(), *self.head.disabled):
+            old = self.base.nodes.get(new.unique_id)
+            if old and new.resource_type == "test" and old.config != new.config:
+                aligned[new.unique_id] = _steadied(old, new, _TEST_SETTINGS)
+        return (
+            dataclasses.replace(self.head, nodes={**self.head.nodes, **aligned})
+            if aligned
+            else self.head
+        )
+
     def aligned(self, old: Node, new: Node) -> Node:
         """The new node as it would be on the old one's target."""
         if not self.known_same and old.config != new.config:
-            steady = {
-                key: getattr(old.settings, key)
-                for key in _SETTINGS
-                if _follows_target(old, new, key)
-            }
-            new = replace(new, config=replace(new.settings, **steady))
+            new = _steadied(old, new, _SETTINGS)
         if (old.database, old.schema, old.alias, old.config) == (
             new.database,
             new.schema,
@@ -97,6 +107,11 @@ class Targets:
         raw = manifest.macros.get(f"macro.{manifest.project}.generate_{part}_name")
         sql = str(mapping(raw).get("macro_sql", "")) if raw else ""
         return re.findall(r"\w+|[^\w\s-]", re.sub(r"(?s)\{#.*?#\}", "", sql))
+
+
+def _steadied(old: Node, new: Node, keys: tuple[str, ...]) -> Node:
+    steady = {key: getattr(old.settings, key) for key in keys if _follows_target(old, new, key)}
+    return replace(new, config=replace(new.settings, **steady))
 
 
 def _follows_target(old: Node, new: Node, key: str) -> bool:

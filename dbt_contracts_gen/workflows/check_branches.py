@@ -35,8 +35,11 @@ def from_branches(request: CheckRequest, base: Manifest | None, head: Manifest |
     )
     is_project = tree.read(PROJECT_FILE) is not None
     changed: list[str] | None = None
-    if base is None or request.base is not None or head is not None:
+    try:
         sides, changed = _with_base(sides, tree, request.base)
+    except DcgError:
+        if base is None or request.base is not None:
+            raise  # only a manifest of the base can stand in for git
     if is_project and not (base or head or request.full_parse) and _is_untouched(changed):
         return replace(_unchanged(sides, tree), dated=_dated(sides, tree), sees_all_findings=True)
     sides = _with_contracts(sides, tree, request, changed)
@@ -145,7 +148,7 @@ def _with_contracts(
         fetch = fetch_document
     after = read_contracts(tree, paths, fetch=fetch)
     if not isinstance(sides.base_tree, CommitTree):
-        note = "Contract files were checked for drift only: --base compares them too."
+        note = "Git has no base here, so the contract files were checked only for drift."
         return replace(sides, before=after, after=after, notes=(*sides.notes, note))
     touched = set(changed or ())
     same = {

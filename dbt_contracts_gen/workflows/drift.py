@@ -31,6 +31,8 @@ def drift_of(sides: Sides, pair: ManifestPair) -> Iterator[c.Drifted]:
         | pair.changed_sources
         | models_with_changed_contracts(sides.before, sides.after)
     )
+    if sides.base_tree is None:
+        touched |= {i.name for contract in sides.after for i in contract.interfaces}
     models = [i for contract in sides.after for i in contract.interfaces if i.name in touched]
     if not models or not pair.head.adapter:
         return

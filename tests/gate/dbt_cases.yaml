@@ -201,6 +201,10 @@ date_set_in_the_past: {base: {}, head: &expired {deprecation_date: "2020-01-01"}
 deleted_after_date: {base: *expired, head: null, fires: [version-retired], near: [version-removed]}
 undated_version_deleted: {base: *undated, head: &v2 {versions: [{v: 2}]}, fires: [version-removed], near: [version-retired]}
 version_replaced: {base: *v1, head: {<<: *v2, note: null}, fires: [version-removed]}
+retired_as_the_next_arrives:
+  base: {versions: [{v: 1, deprecation_date: "2020-01-01"}]}
+  head: {<<: *v2, note: null}
+  fires: [version-retired, model-added, latest-version-moved]
 versions_taken_off: {base: {versions: [{v: 1, config: {alias: versions_taken_off}}]}, head: {}, fires: [version-removed]}
 two_versions_deleted: {base: *dated, head: null, fires: [model-removed]}
 prerelease_deleted: {base: *ahead, head: *v1, fires: [version-removed], verdict: pass}

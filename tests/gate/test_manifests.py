@@ -7,7 +7,7 @@ import pytest
 
 from tests.gate.dbt_projects import checked
 from tests.gate.manifests import column, generic, manifest, model, rules_between, written
-from tests.support.projects import dcg, write_files
+from tests.support.projects import commit_all, dcg, write_files
 
 GOOD = json.dumps(manifest(model())).encode()
 RESULTS = {"metadata": {"dbt_schema_version": "https://schemas.getdbt.com/dbt/run-results/v6.json"}}
@@ -185,6 +185,21 @@ IN_SQL = {"raw_code": "{{ config(enabled=target.name == 'prod', tags=['a']) }} s
 )
 def test_what_only_the_target_changes_is_no_change(tmp_path, old, new, fires):
     assert rules_between(tmp_path, manifest(old), manifest(new)) == [fires] * bool(fires)
+
+
+@pytest.mark.parametrize("lax", [{"severity": "warn"}, {"enabled": False}])
+def test_a_test_that_is_strict_only_in_production_is_kept(tmp_path, lax):
+    strict = generic("unique", "id")
+    by_target = {"unrendered_config": dict.fromkeys(lax, "{{ f(target.name) }}")}
+    for more, verdict in ((by_target, "pass"), ({}, "block")):
+        sides = (manifest(model(), strict | more | {"config": config}) for config in ({}, lax))
+        assert checked(tmp_path, *written(tmp_path, *sides))["verdict"] == verdict
+
+
+def test_manifests_need_no_history_in_ci(tmp_path, monkeypatch):
+    commit_all(write_files(tmp_path, {"dbt_project.yml": "name: shop"}))
+    monkeypatch.setenv("GITHUB_BASE_REF", "not-fetched")
+    assert rules_between(tmp_path, GOOD, manifest()) == ["model-removed"]
 
 
 def test_a_schema_that_a_macro_moves_is_a_change(tmp_path):
