@@ -7,6 +7,7 @@ from typing import Any
 
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError, closest
+from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.readers.contract.dcs import read_dcs
 from dbt_contracts_gen.readers.contract.node import Node
@@ -87,7 +88,11 @@ def interpret(loaded: Contract, documents: Documents) -> Contract:
     read = _READERS[loaded.standard]
     contract = read(Node(loaded.document, Location(loaded.file)), documents)
     includes = tuple(sorted(documents.used - {loaded.file}))
-    return replace(contract, document=loaded.document, includes=includes)
+    remarks = contract.remarks
+    if not contract.interfaces:
+        fix, at = "list its tables under `models` (`schema` in ODCS)", Location(loaded.file, line=1)
+        remarks += (Finding("contract-empty", Severity.WARNING, "it describes no table", fix, at),)
+    return replace(contract, document=loaded.document, includes=includes, remarks=remarks)
 
 
 def _marker(document: Any, path: str) -> str | None:

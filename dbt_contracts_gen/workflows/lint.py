@@ -12,7 +12,6 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.interface import Role
-from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.project import ProjectFacts
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wording import counted
@@ -65,10 +64,6 @@ def lint(
 def _generating(contract: Contract, settings: Settings) -> Iterator[Finding]:
     """What `generate` would say, leaving out what depends on the rest of the project."""
     yield from contract.remarks
-    if not contract.interfaces:
-        fix = "list its tables under `models` (`schema` in ODCS)"
-        at = Location(contract.file, line=1)
-        yield Finding("contract-empty", Severity.WARNING, "it describes no table", fix, at)
     if any(table.role is Role.TOPIC for table in contract.interfaces):
         return
     servers = (server.type for server in contract.servers if find_adapter(server.type))

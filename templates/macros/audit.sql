@@ -65,6 +65,20 @@
 {%- endmacro %}
 
 
+{# A run that replaces whole partitions needs all their rows, so it cannot leave the old ones out. #}
+{% macro dcg_replaces_row_by_row(plan) -%}
+    {%- set strategy = config.get('incremental_strategy') or 'default' -%}
+    {%- set key = config.get('unique_key') or [] -%}
+    {%- set key = ([key] if key is string else key) | map('lower') | list -%}
+    {%- set covered = [] -%}
+    {%- for check in plan['checks'] if check['kind'] in ('unique', 'unique_combination') -%}
+        {%- set columns = check['arguments'].get('columns') or [check['arguments'].get('value') or check['column']] -%}
+        {%- if not columns | map('lower') | reject('in', key) | list %}{% do covered.append(check) %}{% endif -%}
+    {%- endfor -%}
+    {{ return(strategy in ('append', 'merge') or (strategy in ('default', 'delete+insert') and (not key or covered | length > 0))) }}
+{%- endmacro %}
+
+
 {# The published rows that this incremental run leaves in place; none where only the warehouse knows. #}
 {% macro dcg_rows_that_stay(candidate) -%}
     {%- set strategy = config.get('incremental_strategy') or 'default' -%}
@@ -81,12 +95,12 @@
 
 
 {# A join that marks the rows whose `values` are among the `keys` of `source`. #}
-{% macro dcg_join(alias, values, keys, source, having='') -%}
+{% macro dcg_join(alias, values, keys, source, having='', nulls_match=false) -%}
     {%- set selected, matches = [], [] -%}
     {%- for value in values -%}
         {%- set other = alias ~ '_' ~ loop.index -%}
         {%- do selected.append(keys[loop.index0] ~ ' as ' ~ other) -%}
-        {%- do matches.append(value ~ ' = ' ~ other) -%}
+        {%- do matches.append(value ~ (' is not distinct from ' if nulls_match else ' = ') ~ other) -%}
     {%- endfor -%}
     {{ return({
         'join': 'left join (select ' ~ selected | join(', ') ~ ', 1 as ' ~ alias ~ '_found from ' ~ source ~ ' group by '
@@ -113,8 +127,8 @@
         {%- endfor -%}
         {{ return({'joins': joins, 'breach': breach | join(' and ')}) }}
     {%- elif check['kind'] in ('unique', 'unique_combination') -%}
-        {%- set tests = [dcg_join(alias ~ '_new', values, values, candidate, ' having count(*) > 1')] -%}
-        {%- if staying %}{% do tests.append(dcg_join(alias ~ '_old', values, values, '(' ~ staying ~ ') as dcg_rows')) %}{% endif -%}
+        {%- set tests = [dcg_join(alias ~ '_new', values, values, candidate, ' having count(*) > 1', check.get('nulls_match'))] -%}
+        {%- if staying %}{% do tests.append(dcg_join(alias ~ '_old', values, values, '(' ~ staying ~ ') as dcg_rows', '', check.get('nulls_match'))) %}{% endif -%}
         {{ return({'joins': tests | map(attribute='join') | list, 'breach': tests | map(attribute='found') | join(' or ')}) }}
     {%- endif -%}
     {{ return({'joins': [], 'breach': dcg_breach(check['kind'], check['column'], arguments)}) }}
@@ -125,11 +139,12 @@
 {% macro dcg_audit(plan, candidate, batch) -%}
     {%- set adding = is_incremental() -%}
     {%- set read_again = none if adding else 'true' -%}
-    {%- if adding and plan['watermark'] -%}
-        {%- set mark = dcg_text(plan['watermark']) -%}
-        {%- set newest = '(select max(' ~ mark ~ ') from ' ~ this ~ ')' -%}
+    {%- set mark = dcg_text(plan['watermark']) or (config.get('event_time') if batch else none) -%}
+    {%- if adding and mark -%}
         {%- set read_again = mark ~ ' is null or ' ~ mark ~ ' in (select ' ~ mark ~ ' from ' ~ candidate ~ ')' -%}
-        {%- do dcg_run('delete from ' ~ candidate ~ ' where ' ~ mark ~ ' <= ' ~ newest) -%}
+    {%- endif -%}
+    {%- if adding and plan['watermark'] and dcg_replaces_row_by_row(plan) -%}
+        {%- do dcg_run('delete from ' ~ candidate ~ ' where ' ~ mark ~ ' <= (select max(' ~ mark ~ ') from ' ~ this ~ ')') -%}
     {%- endif -%}
     {%- set staying = dcg_rows_that_stay(candidate) if adding else none -%}
 

@@ -297,3 +297,22 @@ def test_other_yaml_in_the_folder_is_passed_over():
     assert [contract.file for contract in read_contracts(tree, ["contracts"])] == [
         "contracts/a.yml"
     ]
+
+
+@pytest.mark.parametrize(
+    ("kind", "specification"),
+    [
+        ("dbt", "models: [{name: t, columns: [{name: id, data_type: bigint, tests: [not_null]}]}]"),
+        ("json-schema", {"t": {"properties": {"id": {"type": "integer"}}, "required": ["id"]}}),
+        (
+            "bigquery",
+            {"t": "schema: {fields: [{name: id, type: INTEGER, mode: REQUIRED}]}"},
+        ),
+        ("sql-ddl", "-- one table\nCREATE TABLE s.t (id BIGINT NOT NULL);"),
+    ],
+)
+def test_the_embedded_schemas_of_the_first_release(kind, specification):
+    expected = dcs({"id": {"type": "long", "required": True}})
+    head = {key: expected[key] for key in ("id", "info")} | {"dataContractSpecification": "0.9.0"}
+    contract = read(head | {"schema": {"type": kind, "specification": specification}})
+    assert contract.interfaces == read(expected).interfaces

@@ -267,3 +267,16 @@ def test_an_encoded_argument_has_nothing_for_jinja_to_change(text):
     encoded = encode_argument(text)
     assert Environment().from_string(encoded).render() == encoded
     assert decode_argument(encoded) == text
+
+
+@pytest.mark.parametrize(
+    ("document", "facts", "fix"),
+    [
+        (dcs({"id": ID}, name="T"), existing(), "name: t"),
+        (dcs({"id": ID}, name="u", **keys(alias="t")), existing(), "name: t"),
+        (dcs({"id": ID}), ProjectFacts(other_refs=frozenset("t")), "a seed or a snapshot"),
+    ],
+)
+def test_no_starter_is_written_for_a_table_that_the_project_already_builds(document, facts, fix):
+    with pytest.raises(DcgError, match=fix):
+        lowered(document, facts=facts)

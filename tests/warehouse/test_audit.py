@@ -1,9 +1,11 @@
 """Write-audit-publish under real dbt. The tests run in order, each on the last one's tables."""
 
 import os
+import re
 import signal
 import subprocess
 import time
+from datetime import date, timedelta
 
 import pytest
 
@@ -64,6 +66,7 @@ FATAL = {
 FIRST = ["1, 1, 1, 5, 'it''s', 'x'", "2, 1, null, 10, '{{ a }}', 'x'"]
 SECOND = [f"{n}, 2, 1, 0, null, 'x'" for n in (3, 4, 5, 6)]
 KINDS = {"t": "materialized='table'", "i": "materialized='incremental', on_schema_change='fail'"}
+KEYED = {"i_upsert": "id", "i_partitions": "member"}
 MODELS = [f"{kind}_{load}" for kind in KINDS for load in LOADS]
 
 
@@ -80,14 +83,14 @@ def project(tmp_path_factory):
     """After two loads under plain `dbt run`, which runs no tests."""
     # `members` is no parent in the SQL, and sorts last, so only the audit makes dbt build it first.
     files = {"models/members.sql": "{{ config(materialized='table') }} select 1 as id"}
-    for name in [*MODELS, "i_clash", "i_upsert"]:
-        key = ", unique_key='id'" if name == "i_upsert" else ""
+    for name in [*MODELS, "i_clash", *KEYED]:
+        key = f", unique_key='{KEYED[name]}'" if name in KEYED else ""
         files[f"contracts/{name}.yaml"] = CONTRACT.replace("NAME", name)
         config = f"{{{{ config({KINDS[name[0]]}{key}) }}}}"
         files[f"models/{name}.sql"] = f"{config}\nselect * from main.raw_{name} -- all of it"
     root = warehouse_project(tmp_path_factory.mktemp("audit"), files)
     columns = 'id integer, day integer, member integer, "order" integer, note text, hint text'
-    for name in [*MODELS, "i_clash", "i_upsert"]:
+    for name in [*MODELS, "i_clash", *KEYED]:
         sql(root, f"create table main.raw_{name} ({columns})")
         load(root, f"raw_{name}", FIRST)
     dcg(root, "generate")
@@ -97,6 +100,8 @@ def project(tmp_path_factory):
         load(root, f"raw_{name}", SECOND + LOADS[name[2:]])
     for name in ("i_clash", "i_upsert"):
         load(root, f"raw_{name}", ["1, 2, 1, 15, null, 'x'"])
+    sql(root, "delete from main.raw_i_partitions where member is null")
+    load(root, "raw_i_partitions", SECOND)
     dbt(root, "run", expect=1)
     return root, published, results(root)
 
@@ -126,6 +131,10 @@ def test_a_new_row_may_share_a_published_key_only_if_it_replaces_that_row(projec
     assert "i_clash_v1_id_unique (1)" in outcome["i_clash"]["message"]
     assert rows(root, "i_clash") == published
     assert [row[:4] for row in rows(root, "i_upsert")] == [(1, 2, 1, 15), (2, 1, None, 10)]
+
+
+def test_a_watermark_drops_no_row_of_a_partition_that_is_replaced(project):
+    assert [row[0] for row in rows(project[0], "i_partitions")] == [1, 2, 3, 4, 5, 6]
 
 
 def test_published_and_quarantined_rows_are_the_input_however_often_it_runs(project):
@@ -173,10 +182,53 @@ def test_a_run_killed_while_it_publishes_leaves_the_table_whole(project):
     assert rows(root, "t_good") == before
 
 
+PAIRS = """
+    dataContractSpecification: 1.2.1
+    id: NAME
+    info: {title: NAME, version: 1.0.0}
+    models:
+      NAME:
+        config: {dbt: {audit: {quarantine_limit: 2}, versioned: false}}
+        fields:
+          id: {type: integer}
+          happened_at: {type: timestamp_ntz, required: true}
+        quality:
+          - {metric: duplicateValues, type: library, mustBe: 0, severity: quarantine}
+"""
+
+
+def test_hooks_ephemeral_parents_and_microbatches_work_as_without_an_audit(project):
+    root = project[0]
+    now = "cast(current_date as timestamp) - interval '12 hours'"
+    hook = "create table if not exists main.made_by_hook as select 1 as id"
+    batches = (
+        "materialized='incremental', incremental_strategy='microbatch',"
+        " event_time='happened_at', batch_size='day', begin=var('begin', '2020-01-01')"
+    )
+    batches += ", unique_key='id'" if ADAPTER == "postgres" else ""
+    files = {
+        f"contracts/{name}.yaml": PAIRS.replace("NAME", name) for name in ("hooked", "batched")
+    }
+    files |= {
+        "models/events.sql": "{{ config(materialized='ephemeral', event_time='happened_at') }}"
+        f" select id, {now} as happened_at from (values (1), (null), (null)) as ids(id)",
+        "models/hooked.sql": f"{{{{ config(pre_hook='{hook}') }}}}"
+        " select events.* from {{ ref('events') }} as events, main.made_by_hook",
+        "models/batched.sql": f"{{{{ config({batches}) }}}} select * from {{{{ ref('events') }}}}",
+    }
+    dcg(write_files(root, files), "generate")
+    begin = f"begin: '{date.today() - timedelta(days=3)}'"
+    for _ in range(2):
+        dbt(root, "run", "--select", "hooked", "batched", "--vars", begin)
+    for name in ("hooked", "batched"):
+        assert [row[0] for row in rows(root, name)] == [1]
+        assert [row[0] for row in rows(root, f"{name}__quarantine")] == [None, None]
+
+
 def test_turning_the_audit_off_leaves_nothing_of_it_behind(project):
     root = project[0]
     for path in (root / "contracts").iterdir():
-        path.write_text(path.read_text().replace("audit: {", "enforce: true # {"))
+        path.write_text(re.sub(r"audit: \{.*?\}", "enforce: true", path.read_text()))
     dcg(root, "generate")
     assert not (root / "macros/dcg/audit.sql").exists()
     assert "audit" not in (root / "models/t_good.yml").read_text()

@@ -47,6 +47,11 @@ def audit_of(body: Body) -> Audit:
     if limit is None:
         cause = f"`{keys.quarantine_limit}` is not a quarantine limit"
         raise DcgError(cause, "write a count of rows, or a percentage: `0.5%`", table.location)
+    filled = {
+        body.typed[check.path[0]].identifier
+        for _, check, tier in body.tests
+        if check.test == "not_null" and tier is not Tier.WARN
+    }
     checks: list[str] = []
     reads: list[str] = []
     for name, check, tier in body.tests:
@@ -58,6 +63,11 @@ def audit_of(body: Body) -> Audit:
             "quarantine": tier is Tier.QUARANTINE,
             "column": encode_argument(body.typed[check.path[0]].identifier) if check.path else "",
         }
+        # Only where it can matter, since Postgres cannot hash a join that matches nulls.
+        if check.test == "dcg_unique_combination" and not filled.issuperset(
+            check.arguments["columns"]
+        ):
+            facts["nulls_match"] = True
         arguments = dict(check.arguments)
         calls = [arguments.pop("to")] if "to" in arguments else []
         tables = arguments.pop("tables", {})
@@ -74,7 +84,7 @@ def audit_of(body: Body) -> Audit:
         "contract_version": encode_argument(body.subject.contract.version or ""),
         "quarantine_limit": float(limit[1]) if "." in limit[1] else int(limit[1]),
         "limit_is_percent": bool(limit[2]),
-        "watermark": _watermark(keys.watermark, body),
+        "watermark": _watermark(keys.watermark, filled, body),
     }
     listed = "".join(f"        {check},\n" for check in checks)
     name = f"{table.name}_v{table.version}" if table.version else table.name
@@ -104,7 +114,7 @@ def _jinja(arguments: dict[str, object]) -> str:
     return json.dumps(arguments, ensure_ascii=False)
 
 
-def _watermark(name: str | None, body: Body) -> str:
+def _watermark(name: str | None, filled: set[str], body: Body) -> str:
     if name is None:
         return ""
     at = body.subject.interface.location
@@ -113,8 +123,7 @@ def _watermark(name: str | None, body: Body) -> str:
     if body.typed[name].type.kind not in NUMERIC_KINDS | TEMPORAL_KINDS:
         fix = "choose a time or a number that grows with each load"
         raise DcgError(f"the watermark `{name}` has no order", fix, at)
-    filled = (check for _, check, tier in body.tests if tier is not Tier.WARN)
-    if not any(check.test == "not_null" and check.path == (name,) for check in filled):
+    if body.typed[name].identifier not in filled:
         cause = f"the watermark `{name}` may be null, and such a row would be new on every run"
         raise DcgError(cause, "make the column required", at)
     return encode_argument(body.typed[name].identifier)

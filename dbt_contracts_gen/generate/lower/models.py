@@ -7,6 +7,7 @@ from dbt_contracts_gen.generate.lower.body import Body, literal
 from dbt_contracts_gen.generate.lower.scope import Scope, Subject, slug
 from dbt_contracts_gen.generate.lower.versions import Placement, latest_of, place
 from dbt_contracts_gen.generate.lowered import Enforcement, Entry, LoweredModel, Starter
+from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.escaping import escape_jinja
 from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.model.project import ExistingModel
@@ -30,6 +31,7 @@ def lower_model(versions: list[Subject], scope: Scope) -> tuple[LoweredModel, li
         if placement.subject.interface.keys.audit:
             audits.append(audit_of(body))
         if placement.file is None:
+            _refuse_namesake(placement, scope)
             columns = [(one.identifier, one.data_type) for one in body.typed.values()]
             context = {"model": placement.subject.interface.label, "columns": columns}
             starters.append(Starter(placement.stem, "sql/starter.sql", context))
@@ -47,6 +49,26 @@ def lower_model(versions: list[Subject], scope: Scope) -> tuple[LoweredModel, li
         entry, files, latest.interface.location, None, tuple(starters), tuple(audits)
     )
     return lowered, enforcements
+
+
+def _refuse_namesake(placement: Placement, scope: Scope) -> None:
+    """A starter beside the real thing under another spelling would fight it for one table."""
+    table = placement.subject.interface
+    for name in (table.name, placement.alias or placement.stem):
+        other = scope.project_name(name) or ""
+        if other in scope.facts.other_refs and other == table.name:
+            cause = f"{other} is a seed or a snapshot, and dbt enforces contracts only on models"
+            fix = "give the contract's table another `name` under `dbt`, and select from it there"
+        elif (
+            other in scope.facts.files
+            and other != table.name
+            and not scope.facts.files[other].alias
+        ):
+            cause = f"{table.name} would be a new model with the same table as the model {other}"
+            fix = f"if they are one, write `name: {other}` under `dbt`"
+        else:
+            continue
+        raise DcgError(cause, fix, table.location)
 
 
 def group_of(subject: Subject, existing: ExistingModel) -> str | None:

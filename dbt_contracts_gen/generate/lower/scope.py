@@ -74,13 +74,17 @@ class Scope:
     def knows(self, name: str) -> bool:
         return name.lower() in self._by_name or name.lower() in self._refs
 
+    def project_name(self, name: str) -> str | None:
+        """The project's model, seed or snapshot of that name, in whatever case."""
+        return self._refs.get(name.lower())
+
     def find(self, name: str, asker: Subject) -> Referent | None:
         """A table of the asker's own contract is pinned to its version there; others are not."""
         known = self._by_name.get(name.lower(), [])
         known = sorted(known, key=lambda s: (s.interface.name != name, s.interface.role.value))
         own = [subject for subject in known if subject.contract is asker.contract]
         if not known:
-            found = self._refs.get(name.lower())
+            found = self.project_name(name)
             return (
                 Referent(f"ref('{found}')") if found and slug(found, fold=False) == found else None
             )

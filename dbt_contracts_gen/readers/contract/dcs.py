@@ -12,6 +12,7 @@ from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column, Interface, Owner
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.readers.contract import common
+from dbt_contracts_gen.readers.contract.dcs_schema import embedded_models
 from dbt_contracts_gen.readers.contract.examples import example_rows
 from dbt_contracts_gen.readers.contract.node import Node
 from dbt_contracts_gen.readers.contract.quality import foreign_check, read_quality
@@ -37,7 +38,9 @@ def read_dcs(root: Node, documents: Documents) -> Contract:
     remarks: list[Finding] = []
     info, terms = root.child("info"), root.optional("terms")
     defaults = root.optional("config").child("dbt")
-    nodes = {name: documents.resolve(node) for name, node in root.named("models")}
+    is_embedded = "models" not in root.data and root.optional("schema").data
+    holder = embedded_models(root.child("schema")) if is_embedded else root
+    nodes = {name: documents.resolve(node) for name, node in holder.named("models")}
     tables = {
         name: _read_model(name, node, defaults, documents, remarks) for name, node in nodes.items()
     }
