@@ -163,6 +163,8 @@ class _Tracer:
             rows |= self._read(_arguments(item, but=("this", "using")), scope)
             if item.method.upper() == "NATURAL":
                 rows |= self._note(perhaps(scope.joined.everything))
+            if item.kind in ("SEMI", "ANTI") and item.side != "RIGHT":  # it only filters
+                rows |= scope.sources.pop()[1].rows
         return rows
 
     def _projection(self, item: Any, scope: Scope) -> Relation:
@@ -245,7 +247,7 @@ class _Tracer:
         if relation.stars:
             mixed = self._note(perhaps(relation.everything))
             listed = tuple((name.lower(), mixed) for name in names)
-            return replace(relation, columns=(*listed, *relation.columns))
+            return replace(relation, columns=(*listed, *relation.columns), blur=mixed)
         pairs = zip(names, relation.columns, strict=False)
         listed = tuple((name.lower(), origins) for name, (_, origins) in pairs)
         return replace(relation, columns=(*listed, *relation.columns[len(names) :]))

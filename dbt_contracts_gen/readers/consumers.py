@@ -66,8 +66,13 @@ def read_consumers(tree: FileTree, settings: Settings) -> tuple[Consumer, ...]:
     found: dict[str, Consumer] = {}
     with located_errors(tree):
         for file in _consumer_files(tree, settings):
-            data = load_yaml(read_text(tree, file) or "", file, AS_WRITTEN)
-            if data is None:
+            text = read_text(tree, file) or ""
+            if not text.strip():
+                raise DcgError(
+                    "the file is empty", "declare a consumer, or remove it", Location(file)
+                )
+            data = load_yaml(text, file, AS_WRITTEN)
+            if data is None:  # all commented out
                 continue
             consumer = _consumer(data, Location(file))
             other = found.setdefault(consumer.name.lower(), consumer)

@@ -12,7 +12,8 @@ def sign_off_missing(change: SignOffPending, context: Context) -> Iterator[Probl
     Neither a waiver nor a lower severity stands in for it.
     """
     finding = change.finding
-    command = f"dcg approve {finding.fingerprint} --consumer {change.waiting[0]} --reason TEXT"
+    name = "NAME" if change.waiting[1:] else change.waiting[0]
+    command = f'dcg approve {finding.fingerprint} --consumer {name} --reason "..."'
     yield Problem(
         f"{', '.join(change.waiting)} must approve that {finding.message}",
         "move the edit of CODEOWNERS to a pull request of its own; approvals beside it do not count"

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from dbt_contracts_gen.diff.changes import ColumnAdded
+from dbt_contracts_gen.diff.columns import diff_columns
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.impact import Impact, Reader, worst_of_each
+from dbt_contracts_gen.model.promises import dotted
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.workflows.check_inputs import Sides
 
@@ -93,12 +96,25 @@ class FindingImpacts:
         return worst_of_each(self._of(finding))
 
     def _targets(self, finding: Finding) -> Iterator[_Target]:
-        if finding.model:
+        if finding.model and finding.rule == "latest-version-moved":
+            for column in self._lost_in_moving(finding):
+                yield _Target(finding.model, finding.version, column, unpinned_only=True)
+        elif finding.model:
             column = None if finding.rule in _ABOUT_ROWS else finding.column
-            moves = finding.rule == "latest-version-moved"
-            yield _Target(finding.model, finding.version, column, moves)
-            return
-        file = finding.location.file if finding.location else None
-        for contract in (*self._sides.before, *self._sides.after):
-            if contract.file == file:
-                yield from (_Target(table.name, table.version) for table in contract.interfaces)
+            yield _Target(finding.model, finding.version, column)
+        else:
+            file = finding.location.file if finding.location else None
+            contracts = (c for c in (*self._sides.before, *self._sides.after) if c.file == file)
+            yield from (_Target(t.name, t.version) for c in contracts for t in c.interfaces)
+
+    def _lost_in_moving(self, finding: Finding) -> set[str | None]:
+        """The columns that the new latest version lacks or has changed. None stands for all."""
+        sides, pair = self._sides, self._sides.manifests
+        before = [*(t for c in sides.before for t in c.interfaces), *(pair.before if pair else ())]
+        after = [*(t for c in sides.after for t in c.interfaces), *(pair.after if pair else ())]
+        old = next((table for table in before if table.label == finding.subject), None)
+        new = next((table for table in after if table.label in finding.facts), None)
+        if old is None or new is None:
+            return {None}
+        changes = diff_columns(old, new, sides.adapter)
+        return {dotted(c.column) for c in changes if not isinstance(c, ColumnAdded)}

@@ -1,7 +1,9 @@
+import re
+
 from dbt_contracts_gen.model.impact import Effect
 from tests.impact.execution import compare_with_execution
 from tests.impact.projects import edit, report, waiting
-from tests.support.projects import commit_all, copy_sample, dbt, dcg, git, write_files
+from tests.support.projects import REPOSITORY, commit_all, copy_sample, dbt, dcg, git, write_files
 
 
 def test_only_the_ml_team_is_named_and_must_approve_that_exact_change(tmp_path):
@@ -38,3 +40,14 @@ def test_no_model_of_the_sample_that_fails_or_changes_is_called_unaffected(tmp_p
         assert tally.missed == []
         assert tally.count("fails") == tally.count("fails", Effect.AFFECTED) > 30
         assert tally.count("same", Effect.UNAFFECTED) > 60
+
+
+def test_the_documented_commands_print_what_the_docs_show(tmp_path):
+    commit_all(copy_sample(tmp_path))
+    pages = "".join(
+        (REPOSITORY / "docs" / page).read_text() for page in ("impact.md", "sign-off.md")
+    )
+    shown = re.findall(r"```console\n\$ dcg (.*?)\n(.*?)```", pages, re.DOTALL)
+    assert len(shown) == 3
+    for command, output in shown:
+        assert dcg(tmp_path, *command.split()).stdout == output
