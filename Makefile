@@ -40,6 +40,7 @@ benchmark: install
 
 references: install
 	.venv/bin/python scripts/references.py
+	.venv/bin/dcg explain --format markdown > docs/rules.md
 
 lock:
 	.venv/bin/uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
