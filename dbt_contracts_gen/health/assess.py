@@ -50,7 +50,7 @@ def assess(
         availability=attainment("availability", target, series.values(), (Outcome.FAIL,), period),
         freshness=freshness if fresh else None,
         trends=found_trends,
-        days=_days(runs),
+        days=_days(runs, checks),
         measured=measurements[-1] if measurements else None,
     )
 
@@ -103,11 +103,14 @@ def _drift(trend: Trend, at: datetime) -> CheckHealth:
     return CheckHealth(check, State.WARN, at, reason=f"{value}, usually {usual}")
 
 
-def _days(runs: Sequence[Run]) -> dict[date, State]:
+def _days(runs: Sequence[Run], checks: Sequence[CheckHealth]) -> dict[date, State]:
     days: dict[date, State] = {}
     for run in runs:
         day = run.observations[0].at.date()
         outcomes = {found.outcome for found in run.observations}
         state = worst(_STATES.get(outcome, State.UNKNOWN) for outcome in outcomes)
         days[day] = worst((state, days.get(day, state)))
+    for check in checks:
+        if check.at and check.state is State.WARN:  # drift is judged here, and is in no run
+            days[check.at.date()] = worst((State.WARN, days.get(check.at.date(), State.WARN)))
     return days

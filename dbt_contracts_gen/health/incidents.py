@@ -8,7 +8,12 @@ from dbt_contracts_gen.health.states import Health, State, TableHealth
 from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.model.incident import Event, Incident
 
-STATES = {Severity.ERROR: State.FAIL, Severity.WARNING: State.WARN}
+STATES = {Severity.ERROR: State.FAIL, Severity.WARNING: State.WARN, Severity.INFO: State.UNKNOWN}
+_TITLES = {
+    Severity.ERROR: ("breaks its contract", "no longer breaks its contract"),
+    Severity.WARNING: ("has a warning", "no longer warns"),
+    Severity.INFO: ("is not being checked", "is being checked again"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,23 +46,22 @@ class Alert:
 
     @property
     def title(self) -> str:
-        table, is_error = self.incident.table, self.incident.severity is Severity.ERROR
+        table, (start, end) = self.incident.table, _TITLES[self.incident.severity]
         if self.event is Event.TRIGGER:
-            return f"{table} {'breaks its contract' if is_error else 'has a warning'}"
-        if self.health is None:
-            return f"Resolved: {table} no longer has a contract"
-        return f"Resolved: {table} no longer {'breaks its contract' if is_error else 'warns'}"
+            return f"{table} {start}"
+        return f"Resolved: {table} {end if self.health else 'no longer has a contract'}"
 
 
 def changed_incidents(health: Health, still_open: Sequence[Incident]) -> Iterator[Incident]:
-    """Those that open, grow or end. A check that is unknown ends nothing."""
+    """Those that open, grow or end. A check that is unknown ends no error or warning."""
     tables = {found.table.key: found for found in health.tables}
     known = {(incident.table, incident.severity): incident for incident in still_open}
     now = health.period.until
     for key, table in tables.items():
         for severity, state in STATES.items():
             incident = known.pop((key, severity), None)
-            breaches = table.in_state(state)
+            # A check that has never run is news to nobody.
+            breaches = [c for c in table.in_state(state) if c.at or incident]
             names = frozenset(check.check.name for check in breaches)
             if incident and incident.opened_at > now:
                 continue  # a report on an earlier day has no say in it
@@ -75,7 +79,7 @@ def changed_incidents(health: Health, still_open: Sequence[Incident]) -> Iterato
 
 def _is_in_doubt(incident: Incident, table: TableHealth) -> bool:
     """A warning that has turned into a failure is not over either."""
-    unsettled = (State.UNKNOWN, State.FAIL)
+    unsettled = () if incident.severity is Severity.INFO else (State.UNKNOWN, State.FAIL)
     own = (found for found in table.checks if found.check.name in incident.checks)
     # A pass from before the incident is what a slower writer sees, and ends nothing.
     return any(c.state in unsettled or (c.at and c.at < incident.opened_at) for c in own)

@@ -13,6 +13,8 @@ from dbt_contracts_gen.model.runs import Measurement, NodeResult, Observation, O
 
 # `compile` and `docs generate` also write run_results.json, with "success" for every node.
 RUNS_ON_DATA = (None, "build", "run", "test", "retry", "seed", "snapshot")
+# These report how many rows a table was built with. Snowflake, for one, does not.
+_COUNT_ROWS = ("duckdb", "postgres")
 _UNTOUCHED = ("no-op", "reused")
 _WORST_FIRST = (Outcome.FAIL, Outcome.WARN, Outcome.ERROR, Outcome.SKIPPED, Outcome.PASS)
 _OUTCOMES = {
@@ -76,12 +78,16 @@ class Observer:
                 for implied in _build(table, build, artifact.at):
                     if seen.setdefault(implied.check, implied).outcome is Outcome.SKIPPED:
                         seen[implied.check] = implied
-                if build.rows is not None:
-                    measurements.append(
-                        Measurement(table.key, artifact.at, build.rows, build.nulls)
-                    )
+                if (rows := self._rows(table, build)) is not None:
+                    measurements.append(Measurement(table.key, artifact.at, rows, build.nulls))
             observations += seen.values()
         return Run(artifact.id, runs.DBT_RUN, tuple(observations), tuple(measurements))
+
+    def _rows(self, table: Table, build: NodeResult) -> int | None:
+        is_whole = table.materialized == "table" and build.status == "success"
+        if build.rows is None and is_whole and self.adapter in _COUNT_ROWS:
+            return build.rows_affected
+        return build.rows
 
 
 class _TestResults:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
@@ -11,9 +11,12 @@ from dbt_contracts_gen.generate.lower.scope import Subject
 from dbt_contracts_gen.generate.lowered import Enforcement, Entry, Lowered
 from dbt_contracts_gen.generate.merge.equal_tests import StandIn
 from dbt_contracts_gen.generate.merge.statements import test_parts
+from dbt_contracts_gen.generate.plan import Plan
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, ServiceLevel
 from dbt_contracts_gen.model.interface import Interface, Role
+from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.model.semver import dbt_version
 from dbt_contracts_gen.model.wording import describe
 
 # The checks that are no dbt test. These names are stored.
@@ -61,6 +64,7 @@ class Table:
     contract: Contract
     interface: Interface
     latest_version: str | None
+    materialized: str | None  # None for a source
     types: Mapping[str, str]  # each column's type in this warehouse
     checks: tuple[Check, ...]
     watches: tuple[Watch, ...]
@@ -100,54 +104,74 @@ def page_name(key: str) -> str:
     return f"{re.sub(r'[^a-z0-9_]+', '_', key.lower())[:90]}-{digest}.html"
 
 
-def contracted_tables(
-    contracts: Sequence[Contract],
-    lowered: Lowered,
-    project: str,
-    stand_ins: Mapping[str, StandIn],
-) -> tuple[Table, ...]:
-    entries = dict(_entries(lowered))
-    # A model and a source may share a name, so a promise is first looked for by identity.
-    own = {id(enforcement.promise): enforcement for enforcement in lowered.enforcements}
-    levels: dict[tuple[str, str | None, str | None], list[Enforcement]] = {}
-    promised = {id(x) for contract in contracts for i in contract.interfaces for x in i.promises}
-    for found in (e for e in lowered.enforcements if id(e.promise) not in promised):
-        file = found.promise.location.file if found.promise.location else None
-        levels.setdefault((found.model, found.version, file), []).append(found)
+def contracted_tables(plan: Plan) -> tuple[Table, ...]:
+    entries = {key: (entry, model) for key, entry, model in _entries(plan.lowered)}
+    enforcements_of = _Enforcements(plan)
     tables = []
-    for contract in contracts:
+    for contract in plan.contracts:
         for interface in contract.interfaces:
             key = table_key(contract, interface)
-            entry, latest = entries[key]
-            enforcements = [own[id(promise)] for promise in interface.promises]
-            for file in (contract.file, *contract.includes):
-                enforcements += levels.get((interface.name, interface.version, file), ())
-            kind = "model" if interface.role is Role.MODEL else "source"
-            types = {column["name"]: column["data_type"] for column in entry["columns"]}
-            checks, watches = _checks(interface, entry, enforcements, stand_ins)
-            node = f"{kind}.{project}.{key}"
-            tables.append(Table(key, node, contract, interface, latest, types, checks, watches))
+            entry, model = entries[key]
+            is_model = interface.role is Role.MODEL
+            materialized = _materialized(entry, model, plan.facts) if is_model else None
+            checks, watches = _checks(entry, enforcements_of(contract, interface), plan.stand_ins)
+            if materialized not in (None, "ephemeral"):
+                checks = (Check(BUILD, "the table builds"), *checks)
+            table = Table(
+                key=key,
+                node=f"{'model' if is_model else 'source'}.{plan.survey.project.name}.{key}",
+                contract=contract,
+                interface=interface,
+                latest_version=dbt_version(model.get("latest_version")),
+                materialized=materialized,
+                types={column["name"]: column["data_type"] for column in entry["columns"]},
+                checks=checks,
+                watches=watches,
+            )
+            tables.append(table)
     return tuple(sorted(tables, key=lambda table: table.key))
 
 
-def _entries(lowered: Lowered) -> Iterator[tuple[str, tuple[Entry, str | None]]]:
+class _Enforcements:
+    """A model and a source may share a name, so a table's own promises are found by identity."""
+
+    def __init__(self, plan: Plan) -> None:
+        interfaces = (interface for contract in plan.contracts for interface in contract.interfaces)
+        own = {id(promise) for interface in interfaces for promise in interface.promises}
+        self._own = {id(found.promise): found for found in plan.enforcements}
+        self._service_levels: dict[tuple[str, str | None, str], list[Enforcement]] = {}
+        for found in plan.enforcements:
+            if id(found.promise) not in own and (at := found.promise.location):
+                key = found.model, found.version, at.file
+                self._service_levels.setdefault(key, []).append(found)
+
+    def __call__(self, contract: Contract, interface: Interface) -> Iterator[Enforcement]:
+        yield from (self._own[id(promise)] for promise in interface.promises)
+        for file in (contract.file, *contract.includes):
+            yield from self._service_levels.get((interface.name, interface.version, file), ())
+
+
+def _entries(lowered: Lowered) -> Iterator[tuple[str, Entry, Entry]]:
+    """Each table's key, its own entry, and that of the model which it is a version of."""
     for model in lowered.models:
-        name = model.entry["name"]
-        if "versions" not in model.entry:
-            yield f"{model.source['name']}.{name}" if model.source else name, (model.entry, None)
-        for version in model.entry.get("versions", ()):
-            yield f"{name}.v{version['v']}", (version, str(model.entry["latest_version"]))
+        name, entry = model.entry["name"], model.entry
+        if "versions" not in entry:
+            yield f"{model.source['name']}.{name}" if model.source else name, entry, entry
+        for version in entry.get("versions", ()):
+            yield f"{name}.v{version['v']}", version, entry
+
+
+def _materialized(entry: Entry, model: Entry, facts: ProjectFacts) -> str:
+    config = model.get("config", {}) | entry.get("config", {})
+    file = facts.files.get(entry.get("defined_in") or model["name"])
+    users = file.materialized if file else facts.default_materialized
+    return config.get("materialized") or users or "view"
 
 
 def _checks(
-    interface: Interface,
-    entry: Entry,
-    enforcements: list[Enforcement],
-    stand_ins: Mapping[str, StandIn],
+    entry: Entry, enforcements: Iterable[Enforcement], stand_ins: Mapping[str, StandIn]
 ) -> tuple[tuple[Check, ...], tuple[Watch, ...]]:
     checks: dict[str, Check] = {}
-    if interface.role is Role.MODEL:
-        checks[BUILD] = Check(BUILD, "the table builds")
     tests = dict(_tests(entry))
     watches = []
     for enforcement in enforcements:

@@ -9,7 +9,7 @@ from dbt_contracts_gen.model.finding import Severity
 
 @dataclass(frozen=True, slots=True)
 class Incident:
-    """A table has at most one open error and one open warning."""
+    """A table has at most one open incident of each severity. `info` is for unknown checks."""
 
     id: str
     table: str

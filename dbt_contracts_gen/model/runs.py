@@ -53,7 +53,8 @@ class NodeResult:
     status: str  # dbt's word, in lower case
     message: str = ""
     failures: int | None = None
-    rows: int | None = None
+    rows_affected: int | None = None  # as the adapter counts them
+    rows: int | None = None  # as `dcg_measure_tables` counts them
     nulls: Mapping[str, int] = field(default_factory=dict)
 
 

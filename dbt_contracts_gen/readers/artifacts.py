@@ -42,6 +42,7 @@ class _Measured(Struct):
 
 class _Response(Struct):
     dcg_measured: _Measured | None = None
+    rows_affected: Any = None
 
 
 class _Result(Struct):
@@ -125,12 +126,14 @@ def _command(arguments: _Arguments | None) -> str | None:
 
 
 def _result(result: _Result) -> NodeResult:
-    measured = result.adapter_response and result.adapter_response.dcg_measured
+    response = result.adapter_response or _Response()
+    measured, affected = response.dcg_measured, response.rows_affected
     return NodeResult(
         node=result.unique_id,
         status=result.status.lower(),
         message=str(result.message or ""),
         failures=result.failures,
+        rows_affected=affected if isinstance(affected, int) and 0 <= affected < 2**63 else None,
         rows=measured.rows if measured else None,
         nulls=measured.nulls if measured else {},
     )

@@ -13,17 +13,18 @@ Message = dict[str, Any]
 SLACK_HEADER, SLACK_TEXT, PAGERDUTY_SUMMARY = 150, 3000, 1024
 # Together these keep an event far below PagerDuty's 512 KB.
 MOST_ITEMS, LONGEST_ITEM = 20, 300
+_SIGNS = {Severity.ERROR: "🔴", Severity.WARNING: "🟡", Severity.INFO: "⚪"}
 
 
 def slack(alerts: Sequence[Alert]) -> Message:
     """Everything from a contract is plain text, so that it can mention nobody and link nowhere."""
     blocks: list[Message] = []
     for alert in alerts:
-        is_error = alert.incident.severity is Severity.ERROR
-        sign = "🟢" if alert.event is Event.RESOLVE else "🔴" if is_error else "🟡"
+        sign = "🟢" if alert.event is Event.RESOLVE else _SIGNS[alert.incident.severity]
+        lead = "Unknown" if alert.incident.severity is Severity.INFO else "Not kept"
         blocks.append({"type": "header", "text": _plain(f"{sign} {alert.title}", SLACK_HEADER)})
         if lines := "\n".join(f"• {line}" for line in _few(alert.breaches)):
-            blocks.append({"type": "section", "text": _plain(f"Not kept:\n{lines}", SLACK_TEXT)})
+            blocks.append({"type": "section", "text": _plain(f"{lead}:\n{lines}", SLACK_TEXT)})
         facts = _facts(alert)
         context = [
             f"Owner: {', '.join(filter(None, (facts['owner'], facts['owner_contact'])))}",

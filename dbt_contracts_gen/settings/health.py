@@ -18,7 +18,7 @@ class AlertRoute(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Only for the tables of this owner."""
     consumer: str | None = None
     """Only for the tables that this consumer or team reads."""
-    severity: Literal["error", "warning"] | None = None
+    severity: Literal["error", "warning", "info"] | None = None
     """The least that is sent. Default: `error` for PagerDuty and consumers, else `warning`."""
 
 

@@ -96,7 +96,8 @@ def _readership(workspace: Workspace, notes: list[str]) -> Readership:
 
 def _takes(route: AlertRoute, alert: Alert) -> bool:
     least = route.severity or ("error" if route.to == "pagerduty" or route.consumer else "warning")
-    if alert.health is None or (least == "error" and alert.incident.severity is not Severity.ERROR):
+    order = list(Severity)
+    if alert.health is None or order.index(alert.incident.severity) > order.index(Severity(least)):
         return False
     if route.owner and route.owner.casefold() != alert.health.table.owner.casefold():
         return False

@@ -13,6 +13,7 @@ from dbt_contracts_gen.external.files import apply_changes
 from dbt_contracts_gen.external.pending import FileChange, PendingTree
 from dbt_contracts_gen.health.audience import Readership
 from dbt_contracts_gen.health.states import Health
+from dbt_contracts_gen.lifecycle.guide import guide_path
 from dbt_contracts_gen.model.changelog import ChangelogEntry
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.graph import Graph
@@ -108,7 +109,7 @@ def _changelog(workspace: Workspace, notes: list[str]) -> list[ChangelogEntry] |
 def _guides(workspace: Workspace, health: Health) -> dict[str, str]:
     guides = {}
     for table in (found.table for found in health.tables if found.table.interface.version):
-        path = f"docs/migrations/{table.interface.name}_v{table.interface.version}.md"
+        path = guide_path(table.interface.name, table.interface.version or "")
         if workspace.tree.holds(path) and (text := read_text(workspace.tree, path)):
             guides[table.key] = text
     return guides

@@ -22,7 +22,7 @@ from dbt_contracts_gen.readers.contract.refs import Fetch
 from dbt_contracts_gen.readers.positions import located_errors
 from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.workflows.history import open_history, target_folder
-from dbt_contracts_gen.workflows.workspace import Workspace, open_workspace
+from dbt_contracts_gen.workflows.workspace import PROJECT_FILE, Workspace, open_workspace
 
 RESULT_FILES = ("run_results.json", "sources.json")
 CATALOG_FILE = "catalog.json"
@@ -62,9 +62,14 @@ def check_health(request: HealthRequest) -> Checkup:
             cause = "; ".join(notes) or "there are no results yet, in dbt's target or the history"
             raise DcgError(cause, "run `dbt build`, or name its run_results.json")
         health = judge(workspace, history, observer.tables, period)
-        if not any(table.measured for table in health.tables):
+        notes += (
+            f"{file.name} is dated {found.at:%Y-%m-%d %H:%M} UTC, outside the window: see --today"
+            for file, found in artifacts.items()
+            if not health.period.since <= found.at <= health.period.until
+        )
+        if b"dcg_measure_tables" not in (workspace.tree.read(PROJECT_FILE) or b""):
             hook = 'on-run-end: "{{ dcg_measure_tables(results) }}"'
-            notes.append(f"to watch for drift, add this to dbt_project.yml: {hook}")
+            notes.append(f"to count rows and nulls for drift, add to {PROJECT_FILE}: {hook}")
         if not request.alert:
             return Checkup(health, tuple(notes))
         from dbt_contracts_gen.workflows.alerts import send_alerts
@@ -87,9 +92,8 @@ def current_health(
 
 def project_observer(workspace: Workspace, fetch: Fetch | None = None) -> Observer:
     plan = plan_generate(workspace.tree, workspace.settings, fetch=fetch)
-    project = plan.survey.project.name
-    tables = contracted_tables(plan.contracts, plan.lowered, project, plan.stand_ins)
-    return Observer(project, plan.target.adapter, tables, plan.stand_ins)
+    tables = contracted_tables(plan)
+    return Observer(plan.survey.project.name, plan.target.adapter, tables, plan.stand_ins)
 
 
 def artifact_files(

@@ -14,6 +14,7 @@ addEventListener("DOMContentLoaded", () => {
   setUpFilters();
   setUpTabs();
   setUpCopy();
+  centreLineage();
 });
 
 function applyStoredTheme() {
@@ -220,6 +221,13 @@ function setUpTabs() {
   addEventListener("scroll", update, { passive: true });
   addEventListener("hashchange", update);
   update();
+}
+
+// On a narrow screen the picture scrolls, and should start at this page's table.
+function centreLineage() {
+  const frame = document.querySelector(".lineage");
+  const box = frame?.querySelector(".self").getBoundingClientRect();
+  if (box) frame.scrollLeft = box.left + box.width / 2 - innerWidth / 2;
 }
 
 function setUpCopy() {

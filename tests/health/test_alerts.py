@@ -153,6 +153,19 @@ def test_an_unknown_check_resolves_nothing(shop, server):
     assert server.events() == [("trigger", "error")]
 
 
+def test_a_route_may_ask_to_hear_of_checks_that_stopped_running(tmp_path, server):
+    shop = routes(tmp_path, "to: webhook, severity: info", orders="Sales", never_built="Sales")
+    for results in (
+        {},
+        {"build": "skipped", "tests": "skipped"},
+        {"tests": "error"},
+        {"id": "fail"},
+    ):
+        alert(shop, **results)
+    assert server.events() == [("trigger", "info"), ("resolve", "info"), ("trigger", "error")]
+    assert server.got("webhook")[0]["title"] == "orders.v1 is not being checked"
+
+
 def test_a_warning_pages_nobody_until_it_becomes_a_failure(shop, server):
     alert(shop, fresh="warn")
     assert (server.events(), server.got("pagerduty")) == ([("trigger", "warning")], [])

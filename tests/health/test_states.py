@@ -235,3 +235,32 @@ def test_dbts_target_path_is_followed(shop):
     write_files(shop, {"dbt_project.yml": "name: shop\nprofile: shop\ntarget-path: runs\n"})
     run(shop, ago(1)).rename(shop / "runs/run_results.json")
     assert report(shop)["state"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("adapter", "materialized", "rows"),
+    [("postgres", "table", 7), ("postgres", "incremental", None), ("snowflake", "table", None)],
+)
+def test_rows_affected_counts_only_where_it_is_the_tables_size(
+    tmp_path, adapter, materialized, rows
+):
+    sql = f"{{{{ config(materialized='{materialized}') }}}} select 1"
+    shop = write_files(make_shop(tmp_path, f"adapter: {adapter}"), {"models/orders.sql": sql})
+    built = {"unique_id": "model.shop.orders.v1", "status": "success"}
+    results = [built | {"adapter_response": {"rows_affected": 7}}]
+    file = write_artifact(shop / "run.json", "run-results", ago(1), results=results)
+    assert table(report(shop, file))["rows"] == rows
+
+
+def test_an_ephemeral_model_has_no_build_to_wait_for(shop):
+    write_files(shop, {"models/orders.sql": "{{ config(materialized='ephemeral') }} select 1"})
+    assert report(shop, run(shop, ago(1), build=None))["state"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("minutes", "state"), [(-5, "pass"), (-3000, "unknown"), (99999, "unknown")]
+)
+def test_a_run_outside_the_window_is_pointed_out(shop, minutes, state):
+    result = dcg(shop, "health", run(shop, ago(minutes)))
+    assert f"orders.v1  {state}" in result.stdout
+    assert ("outside the window" in result.stderr) == (state == "unknown")

@@ -27,6 +27,20 @@ _ASSETS = ("catalog.css", "catalog.js", "icon.svg")
 _SEARCHED_TEXT = 240  # characters of each description
 
 
+class _Sandbox(SandboxedEnvironment):
+    """Jinja's verdict on an attribute depends only on the type, and is slow to reach."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._verdicts: dict[tuple[type, str], bool] = {}
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        key = type(obj), attr
+        if key not in self._verdicts:
+            self._verdicts[key] = super().is_safe_attribute(obj, attr, value)
+        return self._verdicts[key]
+
+
 def site_files(catalog: Catalog, templates: Templates) -> dict[str, str]:
     environment = _environment(catalog, templates)
 
@@ -47,7 +61,7 @@ def site_files(catalog: Catalog, templates: Templates) -> dict[str, str]:
 
 
 def _environment(catalog: Catalog, templates: Templates) -> SandboxedEnvironment:
-    environment = SandboxedEnvironment(
+    environment = _Sandbox(
         loader=FunctionLoader(partial(_template, templates)),
         autoescape=True,
         undefined=StrictUndefined,
@@ -110,7 +124,7 @@ def _search_index(catalog: Catalog) -> str:
 
 
 def _day(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
+    return f"{day.day} {day:%b %Y}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _is_web_address(text: str | None) -> bool:

@@ -134,6 +134,12 @@ def test_a_phone_needs_no_sideways_scrolling(visit, site, name):
     assert page.evaluate("document.documentElement.scrollWidth") <= 340
 
 
+def test_on_a_phone_the_lineage_starts_at_the_table(visit, site):
+    page = visit(site / PAGES[2], viewport={"width": 340, "height": 700})
+    page.locator(".tabs").get_by_role("link", name="Lineage").click()
+    expect(page.locator(".self")).to_be_in_viewport(ratio=1)
+
+
 def test_the_first_tab_stop_skips_to_the_content(visit, site):
     page = visit(site / PAGES[2])
     page.keyboard.press("Tab")
