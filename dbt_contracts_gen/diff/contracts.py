@@ -5,6 +5,11 @@ from dataclasses import replace
 
 from dbt_contracts_gen.diff import changes as c
 from dbt_contracts_gen.diff.columns import same_words
+from dbt_contracts_gen.diff.contract_changes import (
+    NoticePeriodChanged,
+    ServiceLevelChanged,
+    TermsChanged,
+)
 from dbt_contracts_gen.diff.models import diff_models
 from dbt_contracts_gen.model.contract import Contract, Server, ServiceLevel
 from dbt_contracts_gen.model.interface import Interface, Owner
@@ -84,12 +89,12 @@ def diff_agreement(old: Contract, new: Contract) -> Iterator[c.Change]:
     for term in sorted({*old.terms, *new.terms}):
         was, now = old.terms.get(term), new.terms.get(term)
         if not same_words(was, now):
-            yield c.TermsChanged(model=None, at=at, contract=old, term=term, before=was, after=now)
+            yield TermsChanged(model=None, at=at, contract=old, term=term, before=was, after=now)
     old_days, new_days = (
         side.notice_period.days if side.notice_period else 0 for side in (old, new)
     )
     if old_days != new_days:
-        yield c.NoticePeriodChanged(
+        yield NoticePeriodChanged(
             model=None, at=at, contract=old, before_days=old_days, after_days=new_days
         )
     yield from _service_levels(old, new)
@@ -101,11 +106,16 @@ def _owner(owner: Owner | None) -> str | None:
 
 
 def _servers(old: Contract, new: Contract) -> Iterator[tuple[c.Fact, str, str, str | None]]:
+    """A server that has only a new name is the same server."""
     now = {server.name: _address(server) for server in new.servers}
+    known = {server.name for server in old.servers}
+    renamed = [address for name, address in now.items() if name not in known]
     for server in old.servers:
-        if _address(server) not in now.values():
-            heir = now.get(server.name)
-            was = f"{server.name} ({_address(server)})"
+        address, heir = _address(server), now.get(server.name)
+        if heir is None and address in renamed:
+            renamed.remove(address)
+        elif heir != address:
+            was = f"{server.name} ({address})"
             yield c.Fact.SERVER, "servers", was, heir and f"{server.name} ({heir})"
 
 
@@ -125,7 +135,7 @@ def _service_levels(old: Contract, new: Contract) -> Iterator[c.Change]:
             continue  # the change to the model tells it
         if was or (now and not _is_promise(now, new)):
             at = (now and now.location) or new.location_of("version")
-            yield c.ServiceLevelChanged(
+            yield ServiceLevelChanged(
                 model=None, at=at, contract=old, before=was, after=now, weaker=weaker
             )
 

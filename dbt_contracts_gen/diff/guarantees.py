@@ -6,6 +6,12 @@ from dataclasses import replace
 
 from dbt_contracts_gen.diff import changes as c
 from dbt_contracts_gen.diff.claims import Claim, Strength, claims_of, fold
+from dbt_contracts_gen.diff.guarantee_changes import (
+    GuaranteeGained,
+    GuaranteeLost,
+    Loss,
+    ValuesChanged,
+)
 from dbt_contracts_gen.diff.implication import implies
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST
@@ -116,12 +122,12 @@ def _loss(
     if heir and isinstance(was, p.AllowedValues) and isinstance(now, p.AllowedValues):
         if _as_strict(heir, claim):
             added, dropped = _missing(now, was), _missing(was, now)
-            return c.ValuesChanged(
+            return ValuesChanged(
                 model=before, at=at, column=column, added=added, removed=dropped
             ), heir
         laxer = heir
-    loss = c.Loss.UNCHECKED if laxer else c.Loss.LOOSENED if heir else c.Loss.DROPPED
-    lost = c.GuaranteeLost(model=before, at=at, column=column, before=claim, after=heir, loss=loss)
+    loss = Loss.UNCHECKED if laxer else Loss.LOOSENED if heir else Loss.DROPPED
+    lost = GuaranteeLost(model=before, at=at, column=column, before=claim, after=heir, loss=loss)
     return lost, heir
 
 
@@ -187,9 +193,7 @@ def _gains(
         now, was = claim.guarantee, old_values.get(fold(column))
         if was and isinstance(now, p.AllowedValues) and (dropped := _missing(was, now)):
             if claim.strength is not Strength.ADVISORY:
-                yield c.ValuesChanged(model=before, at=at, column=column, added=(), removed=dropped)
+                yield ValuesChanged(model=before, at=at, column=column, added=(), removed=dropped)
             continue
         is_new = any(_mentions(claim, path) for path in added)
-        yield c.GuaranteeGained(
-            model=before, at=at, column=column, after=claim, on_new_column=is_new
-        )
+        yield GuaranteeGained(model=before, at=at, column=column, after=claim, on_new_column=is_new)

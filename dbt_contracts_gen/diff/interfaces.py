@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dbt_contracts_gen.diff import changes as c
 from dbt_contracts_gen.diff.columns import diff_columns, same_words
+from dbt_contracts_gen.diff.guarantee_changes import GuaranteeLost
 from dbt_contracts_gen.diff.guarantees import diff_guarantees
 from dbt_contracts_gen.diff.types import TypeShift
 from dbt_contracts_gen.model.interface import Interface
@@ -55,7 +56,7 @@ def _missing(change: c.Change) -> str | None:
             return f"{column} is now {change.renamed_to}"
         case c.TypeChanged(shift=TypeShift.NARROWED | TypeShift.RETYPED):
             return f"{column} is {change.after or 'untyped'} and not {change.before}"
-        case c.GuaranteeLost():
+        case GuaranteeLost():
             return f"no promise that {change.before}"
         case c.FactChanged(fact=c.Fact.UNIT | c.Fact.TIME_ZONE, before=str()):
             return f"the {change.fact.value} of {column} is not {change.before}"

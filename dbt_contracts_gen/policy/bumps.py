@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from dbt_contracts_gen.diff.changes import VersionStep
+from dbt_contracts_gen.diff.contract_changes import VersionStep
 from dbt_contracts_gen.diff.contracts import Pair, models_in
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.finding import Finding, Severity

@@ -1,6 +1,6 @@
 from collections.abc import Iterator
 
-from dbt_contracts_gen.diff.changes import GuaranteeLost
+from dbt_contracts_gen.diff.guarantee_changes import GuaranteeLost
 from dbt_contracts_gen.model.promises import Unique
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule

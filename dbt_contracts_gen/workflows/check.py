@@ -33,7 +33,7 @@ def check(request: CheckRequest) -> Report:
     sides = gather(request)
     oversight = Oversight(sides, _policy(sides, request))
     findings = _findings(sides, oversight, request.base) + oversight.findings()
-    findings = [replace(f, waivable=not oversight.is_required(f)) for f in findings]
+    findings = [replace(f, waivable=_is_waivable(f, oversight)) for f in findings]
     findings += _about_waivers(findings, sides, oversight.policy)
     if request.warn_only or oversight.policy.settings.warn_only:
         findings = [f if oversight.is_central(f) else without_blocking(f) for f in findings]
@@ -110,6 +110,11 @@ def _new_refs(pair: ManifestPair) -> Iterator[Change]:
         if known.isdisjoint((reader, model.name, version) for version in (model.version, None)):
             day = model.deprecation_date
             yield RefAdded(model=model, at=reading.location, reader=reader, deprecation_date=day)
+
+
+def _is_waivable(finding: Finding, oversight: Oversight) -> bool:
+    """The need for a major bump goes when the breaks behind it are waived."""
+    return finding.rule != "major-bump-missing" and not oversight.is_required(finding)
 
 
 def _about_waivers(findings: Sequence[Finding], sides: Sides, policy: Policy) -> list[Finding]:

@@ -11,6 +11,7 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.readers.consumers import read_consumers
 from dbt_contracts_gen.readers.dated_models import read_dated_models
 from dbt_contracts_gen.readers.dbt_inputs import may_matter_to_dbt
 from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE, read_project
@@ -217,6 +218,10 @@ def _with_dbt(
     also = models_with_changed_contracts(sides.before, sides.after)
     if old.files == new.files and not also and not request.full_parse:
         return _unchanged(sides, tree)
+    # What a consumer needs is held against the whole model, so a stand-in will not do.
+    reads = (r for consumer in read_consumers(tree, sides.head_settings) for r in consumer.reads)
+    contracted = {model.name for contract in sides.after for model in contract.interfaces}
+    also |= {read.model for read in reads if read.has_needs} - contracted
     parsed = parser.both(old, new, also, sliced=not request.full_parse)
     sides = with_manifests(sides, parsed.base, parsed.head, same_target=True)
     if parsed.slices is None:

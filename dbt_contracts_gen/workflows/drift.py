@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from dbt_contracts_gen.diff import changes as c
+from dbt_contracts_gen.diff.guarantee_changes import GuaranteeLost, ValuesChanged
 from dbt_contracts_gen.diff.interfaces import diff_shape
 from dbt_contracts_gen.generate.lowered import Target
 from dbt_contracts_gen.generate.lowering import lower
@@ -127,9 +128,9 @@ def _shape(expected: Interface, actual: Interface, adapter: str | None) -> Itera
                 yield f"the contract has no column {column}"
             case c.TypeChanged():
                 yield f"{column} is {change.after} in dbt, and {change.before} in the contract"
-            case c.GuaranteeLost():
+            case GuaranteeLost():
                 yield f"dbt does not hold to it that {change.before}"
-            case c.ValuesChanged() if change.added:
+            case ValuesChanged() if change.added:
                 yield f"dbt allows other values in {column}"
             case c.FactChanged() if change.fact in _DECLARED and change.before:
                 yield f"the {change.fact.value} of {column} is not {change.before} in dbt"
@@ -139,7 +140,7 @@ def _shape(expected: Interface, actual: Interface, adapter: str | None) -> Itera
     ours = {promise.name for promise in expected.promises if promise.name}
     written = replace(actual, promises=tuple(p for p in actual.promises if p.name in ours))
     for change in diff_shape(written, replace(actual, promises=expected.promises), adapter):
-        if isinstance(change, c.GuaranteeLost):
+        if isinstance(change, GuaranteeLost):
             yield f"dbt still demands that {change.before}"
-        elif isinstance(change, c.ValuesChanged) and change.added:
+        elif isinstance(change, ValuesChanged) and change.added:
             yield f"dbt does not allow all the contract's values in {dotted(change.column)}"

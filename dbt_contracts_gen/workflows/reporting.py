@@ -32,7 +32,8 @@ def _order(finding: Finding) -> tuple[Any, ...]:
     at = finding.location or Location("")
     rank = list(Severity).index(finding.severity)
     subject = finding.model or "", version_order(finding.version), finding.column or ""
-    return rank, at.file, at.line or 0, subject, finding.rule, finding.message
+    is_general = bool(finding.facts) and not finding.model  # such as the bump that a break needs
+    return rank, is_general, at.file, at.line or 0, subject, finding.rule, finding.message
 
 
 def _with_lines(

@@ -34,6 +34,9 @@ due_today: {base: &due {model: {config: {dbt: {deprecation_date: "2030-01-01"}}}
 due_yesterday: {base: &late {model: {config: {dbt: {deprecation_date: "2029-12-31"}}}}, head: *late, fires: [version-overdue]}
 removed_on_the_day: {base: *due, head: {models: {orders: null, other: {fields: {x: {type: date}}}}, info: *minor}, fires: [version-retired, model-added]}
 server_moved: {head: {servers: {prod: {schema: other}}, info: *minor}, fires: [server-changed]}
+server_renamed: {head: {servers: {prod: null, live: &server {type: duckdb, database: shop, schema: main}}}}
+twin_server_dropped: {base: {servers: {copy: *server}}, head: {info: *minor}, fires: [server-changed]}
+owner_first_named: {base: {info: {owner: null}}, head: {info: *patch}, fires: [description-changed]}
 classified: {head: {amount: {pii: true, classification: secret}, info: *minor}, fires: [classification-changed, classification-changed]}
 unit_stated: {head: {amount: {config: {dbt: {unit: cents}}}, info: *patch}, fires: [description-changed]}
 zone_changed: {base: {amount: {config: {dbt: {timezone: UTC}}}}, head: {amount: {config: {dbt: {timezone: CET}}}}, fires: [meaning-changed, major-bump-missing]}

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import pytest
 
-from dbt_contracts_gen.diff import changes
+from dbt_contracts_gen.diff import changes, contract_changes, guarantee_changes
 from dbt_contracts_gen.rules import all_rules
 from tests.gate import contracts, dbt_projects
 from tests.support.projects import REPOSITORY, dcg
@@ -19,7 +19,8 @@ FIRED_BY_OWN_TESTS = {
     "waiver-stale",
 }
 # Rules on topics and on policy have their cases beside the tests of those.
-OF_THE_GATE = [rule.id for rule in all_rules().values() if rule.on.__module__ == changes.__name__]
+MODULES = {module.__name__ for module in (changes, contract_changes, guarantee_changes)}
+OF_THE_GATE = [rule.id for rule in all_rules().values() if rule.on.__module__ in MODULES]
 
 
 @pytest.mark.parametrize("rule_id", sorted(set(OF_THE_GATE) - FIRED_BY_OWN_TESTS))
