@@ -71,6 +71,7 @@ class Project:
 
     tree: FileTree
     settings: Settings
+    working_tree: "Project | None" = None  # set for a commit, which may lack the dbt profile
 
     @cached_property
     def survey(self) -> Survey:
@@ -82,6 +83,8 @@ class Project:
 
     @cached_property
     def adapter(self) -> Adapter:
+        if self.working_tree:
+            return self.working_tree.adapter
         return get_adapter(self.survey.target(self.contracts).adapter)
 
     @cached_property

@@ -55,7 +55,8 @@ def _finish(work: Work, base: Project, request: MigrateRequest, before: Version,
     project = work.project()
     head = project.family(request.model)
     old = head.version(before.number)
-    if [c.type for c in old.interface.columns] != [c.type for c in before.interface.columns]:
+    had, has = ({(c.name, c.type) for c in version.interface.columns} for version in (before, old))
+    if not had <= has:
         fix = f"undo that edit, and make it in {request.model}.v{new}"
         raise DcgError(f"{old.label} was changed too", fix, old.interface.location)
     day = notice_date(base, request, old, work.notes)

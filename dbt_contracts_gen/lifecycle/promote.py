@@ -113,8 +113,8 @@ def _make_latest(work: Work, family: Family, new: Version, pointer: bool) -> Non
             )
             if is_new and version.contract.is_draft:
                 editor.set_fact("status", "active")
-    if family.found and not new.contract:
+    if family.found and family.lists(new.number):
         with editing_entry(work.pending, family.found.at) as entry:
             entry["latest_version"] = version_node(entry, new.number)["v"]
-            if pointer:
+            if pointer and not new.contract:
                 entry.setdefault("config", {})["latest_version_pointer"] = {"enabled": True}

@@ -49,7 +49,7 @@ def retire(work: Work, request: RetireRequest) -> str:
     if reasons := _reasons_to_wait(project, family, version, request):
         raise Refusal("\n".join([f"{version.label} cannot retire yet:", *reasons]))
 
-    _remove_properties(work, project, family, version)
+    _remove_properties(work, project, family, version, request.committed)
     layout = project.survey.project
     tests = work.pending.files_under(f"{layout.test_paths[0]}/dcg")
     files = [path for path in tests if is_reconciliation(layout, path, family.name, version.number)]
@@ -64,6 +64,8 @@ def retire(work: Work, request: RetireRequest) -> str:
         _set_aside(work, path, request.committed)
         work.pending.delete(path)
     work.regenerate()
+    if len(family.versions) == 1:
+        _comment_out_entry(work, family.name)
     kind = _KINDS.get((version.file and version.file.materialized) or "", "table")
     relation = request.relations.get(version.interface.label, f"<schema>.{version.table}")
     return (
@@ -92,15 +94,13 @@ def _reasons_to_wait(
     return [f"  {reason}" for reason in dict.fromkeys(reasons)]
 
 
-def _remove_properties(work: Work, project: Project, family: Family, version: Version) -> None:
+def _remove_properties(
+    work: Work, project: Project, family: Family, version: Version, committed: FileTree | None
+) -> None:
     """What generating will not remove, because the user wrote it."""
     _remove_from_unit_tests(work, project, family, version.number)
-    if family.found is None:
-        return
     others = [other for other in family.versions if other is not version]
-    if not others:
-        with editing(work.pending, family.found.at.file) as data:
-            data["models"] = [m for m in data["models"] if m.get("name") != family.name]
+    if family.found is None or not others:
         return
     live = {column.name.lower() for other in others for column in other.interface.columns}
     gone = {column.name.lower() for column in version.interface.columns} - live
@@ -109,10 +109,21 @@ def _remove_properties(work: Work, project: Project, family: Family, version: Ve
         for place, labels in (family.found.record.wrote.items() if family.found.record else ())
     )
     with editing_entry(work.pending, family.found.at) as entry:
-        if not is_ours:
+        if not is_ours and family.lists(version.number):
+            _set_aside(work, family.found.at.file, committed)
             entry["versions"].remove(version_node(entry, version.number))
         if all(other.contract for other in others):
             users_yaml.comment_out_model_level(entry, gone)
+
+
+def _comment_out_entry(work: Work, name: str) -> None:
+    """What is left of it is the user's, and dbt would warn that it describes nothing."""
+    properties = work.project().survey.properties
+    properties.load_mentions([name])
+    if found := properties.entries.get(("models", name)):
+        with editing(work.pending, found.at.file) as data:
+            models = [CommentedOut(m) if m == found.entry else m for m in data["models"]]
+            data.update(version=data.get("version", 2), models=as_list(models))
 
 
 def _remove_from_unit_tests(work: Work, project: Project, family: Family, number: str) -> None:

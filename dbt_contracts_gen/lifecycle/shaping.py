@@ -124,7 +124,7 @@ def apply_shape(
 
 def sql_type(text: str, adapter: Adapter) -> str:
     type_ = parse_type(text, adapter.name)
-    is_sized = type_.kind is not t.Kind.DECIMAL or type_.precision is not None
+    is_sized = type_.kind is not t.Kind.DECIMAL or parse_type(text, None).precision is not None
     try:
         if type_.kind in _WORDS and is_sized:
             return adapter.render(type_)

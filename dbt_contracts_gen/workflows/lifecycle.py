@@ -24,6 +24,7 @@ from dbt_contracts_gen.lifecycle.work import MigrateRequest, Refusal, Work
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.timeline import VersionStatus
+from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE
 from dbt_contracts_gen.readers.files import FileTree
 from dbt_contracts_gen.readers.manifest import read_manifest
 from dbt_contracts_gen.readers.positions import located_errors
@@ -47,8 +48,14 @@ def migrate(
 
     def step(work: Work) -> str:
         tree = _base_tree(workspace, base, work.notes)
+        if tree.read(PROJECT_FILE) is None:
+            raise DcgError("the base branch has no dbt project here", "name another with --base")
         plan = expand if request.successors else migration.migrate
-        return plan(work, Project(tree, read_settings(tree)), request)
+        return plan(
+            work,
+            Project(tree, read_settings(tree), Project(workspace.tree, workspace.settings)),
+            request,
+        )
 
     return _carry_out(workspace, request.model, step, write)
 

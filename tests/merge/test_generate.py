@@ -305,3 +305,30 @@ def test_a_declared_consumer_becomes_an_exposure_for_as_long_as_it_is_declared(r
     (root / "consumers/books.yml").unlink()
     generate_twice(root)
     assert not (root / "models/contracts").exists()
+
+
+@pytest.mark.parametrize("latest", ["", "    latest_version: 2\n"])
+def test_a_hand_written_version_with_no_contract_is_left_as_it_is(tmp_path, latest):
+    mine = BARE + latest + "    versions:\n      - {v: 1, defined_in: orders}\n      - v: 2\n"
+    generate_twice(project(tmp_path, mine, **{"models/orders_v2.sql": SQL}))
+    merged = entry(tmp_path)
+    assert (merged["latest_version"], merged["versions"][1]) == (2, {"v": 2})
+    assert merged["config"].keys() == {"meta"}
+    assert merged["versions"][0]["config"]["contract"] == {"enforced": True}
+
+
+@pytest.mark.parametrize("key", ["pre_hook", "pre-hook"])
+def test_our_hook_joins_the_users_and_leaves_again(tmp_path, key):
+    fields = FIELDS | {"amount": {"type": "bigint", "references": "other.id"}}
+    more = {"contracts/other.yaml": contract(name="other")}
+    audited = contract(fields, keys={"audit": True})
+    generate_twice(
+        project(tmp_path, BARE + f"    config:\n      {key}: select 1\n", audited, **more)
+    )
+    theirs, ours = entry(tmp_path)["config"][key]
+    assert theirs == "select 1" and "ref(" in ours
+    change_contract(tmp_path, fields)
+    assert generate_twice(tmp_path).stderr == ""
+    assert entry(tmp_path)["config"][key] == ["select 1"]
+    assert "dcg_audit" not in (tmp_path / SCHEMA).read_text()
+    assert not (tmp_path / "macros/dcg/audit.sql").exists()

@@ -105,7 +105,13 @@ class _Merger:
         goal: Entry | None = as_read_back(wanted.entry) if wanted else None
         if existing and goal:
             theirs = users_part(existing, self.record)
-            fitting = Fitting(theirs, self.record.wrote, self.notes, self.target.tests_key)
+            fitting = Fitting(
+                theirs,
+                self.record.wrote,
+                self.notes,
+                self.target.tests_key,
+                existing.get("latest_version"),
+            )
             if "versions" not in goal and any(map(fitting.wrote_version, theirs)):
                 cause = f"{self.name} has versions here, but its contract says `versioned: false`"
                 raise DcgError(cause, "remove one or the other", self.notes.at)

@@ -25,6 +25,7 @@ from dbt_contracts_gen.generate.merge.statements import (
     statements,
     without,
 )
+from dbt_contracts_gen.model.semver import version_order
 
 _JINJA = re.compile(r"\{[{%#]")
 _LEADING_KEYS = ("name", "data_type", "description", "quote", "config")
@@ -37,6 +38,7 @@ class Fitting:
     owned: Ownership
     notes: Notes
     tests_key: str
+    latest: Any  # the entry's `latest_version` today, whoever wrote it
 
     def fit(self, wanted: Entry) -> Entry:
         """The lowered entry, less what the user has, plus what a version would hide."""
@@ -51,11 +53,26 @@ class Fitting:
         if "time_spine" in self._said(ENTRY):
             self.notes.lost_on_versions("time_spine")
         their_versions = {place.version for place in self.theirs if self.wrote_version(place)}
-        if their_versions <= {str(v["v"]) for v in versions} and is_enforced(versions[-1], wanted):
+        if uncovered := their_versions - {str(version["v"]) for version in versions}:
+            wanted = self._beside(wanted, uncovered)
+            versions = children(wanted, "versions")
+        elif is_enforced(versions[-1], wanted):
             for name in self._model_columns():
                 if name.lower() not in known:
                     self.notes.column_left_out(Place(None, name))
         return wanted | {"versions": [self._version(wanted, v, known) for v in versions]}
+
+    def _beside(self, wanted: Entry, uncovered: set[str | None]) -> Entry:
+        """Versions that have no contract get none of our config, and may stay the latest."""
+        config = config_of(wanted)
+        versions = [v | {"config": config | config_of(v)} for v in children(wanted, "versions")]
+        fitted = {key: value for key, value in wanted.items() if key != "config"}
+        entry = self.theirs[ENTRY]
+        listed = (version.get("v") for version in children(entry, "versions"))
+        latest = self.latest or max(listed, key=lambda number: version_order(str(number)))
+        if str(latest) in uncovered:
+            fitted["latest_version"] = latest
+        return fitted | {"versions": versions}
 
     def wrote_version(self, place: Place) -> bool:
         return bool(place.version and not place.column and self._is_hand_written(place, "v"))
