@@ -9,6 +9,7 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.report import Report
+from dbt_contracts_gen.model.violation import Violation
 from dbt_contracts_gen.model.wire import Mode
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "GenerateResult",
     "Report",
     "Severity",
+    "Violation",
     "check",
     "diff",
     "generate",

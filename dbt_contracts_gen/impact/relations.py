@@ -50,9 +50,9 @@ class Relation:
         listed = [origins for listed, origins in self.columns if listed == name]
         starred = (s.node for s in self.stars if s.node and name not in s.hidden)
         found = merged(listed) | {Origin(node, name, not listed) for node in starred} | self.blur
-        # DuckDB calls the second of two columns named `id` `id_1`.
+        # DuckDB calls the second of two columns named `id` `id_1`. One star may be a self-join.
         stem, _, number = name.rpartition("_")
-        if number.isdigit() and not listed and (self.stars[1:] or self.lists(stem)):
+        if number.isdigit() and not listed and (self.stars or self.lists(stem)):
             return found | perhaps(self.origins(stem))
         return found
 

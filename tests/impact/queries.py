@@ -27,6 +27,11 @@ CASES = {
         "id a",
         "",
     ),
+    "self_join_renames": (
+        "select a_1 from (select * from T as p cross join T as q) as both_sides",
+        "",
+        "a",
+    ),
     "joined_naturally": ("select x from T natural join U", "", EVERY),
     "joined_in_brackets": ("select x from (T as p join U as q on p.a = q.x)", "a", ""),
     "other_tables_column": ("select q.id from T as p cross join U as q", "", ""),
