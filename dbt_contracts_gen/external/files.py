@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from dbt_contracts_gen.external.pending import FileChange
@@ -44,8 +45,9 @@ def apply_changes(tree: Folder, changes: Sequence[FileChange]) -> None:
                 _stage(tree, step, made_folders)
             for step in steps:
                 _refuse_if_edited(tree, step.change)
-            for step in steps:
-                _commit(step)
+            with _uninterrupted():
+                for step in steps:
+                    _commit(step)
         except BaseException as error:
             with _uninterrupted():
                 _roll_back(steps, made_folders)
@@ -62,24 +64,21 @@ def _target(tree: Folder, change: FileChange) -> Path:
     at = Location(change.path)
     place = tree.root / change.path
     # Writing goes through a link and keeps it. Deleting removes the link and not its file.
-    touched = place if change.after is not None else place.parent
-    if not tree.holds(str(touched)) or ".git" in map(str.lower, _parts_below(tree, touched)):
+    touched = os.path.realpath(place if change.after is not None else place.parent)
+    steps = os.path.relpath(touched, tree.root).lower().split(os.sep)
+    if ".git" in steps or (steps[0] == ".." and not tree.holds(touched)):
         fix = "keep the file, and any link on the way to it, inside the project"
         raise DcgError("this path leads outside the project", fix, at)
     if place.is_dir():
         raise DcgError("a folder is in the way of this file", "move it, or rename the model", at)
-    return place.resolve() if change.after is not None else place
-
-
-def _parts_below(tree: Folder, path: Path) -> tuple[str, ...]:
-    return Path(os.path.relpath(path.resolve(), tree.root)).parts
+    return Path(touched) if change.after is not None else place
 
 
 def _stage(tree: Folder, step: _Step, made_folders: list[Path]) -> None:
     change = step.change
     if change.after is None:
         return
-    missing = [folder for folder in step.target.parents if not folder.exists()]
+    missing = list(takewhile(lambda folder: not folder.exists(), step.target.parents))
     for folder in reversed(missing):
         folder.mkdir()
         made_folders.append(folder)
@@ -112,12 +111,11 @@ def _refuse_if_edited(tree: Folder, change: FileChange) -> None:
 
 
 def _commit(step: _Step) -> None:
-    with _uninterrupted():
-        if step.change.after is None:
-            os.replace(step.target, step.beside(_OLD))
-        else:
-            os.replace(step.beside(_NEW), step.target)
-        step.done = True
+    if step.change.after is None:
+        os.replace(step.target, step.beside(_OLD))
+    else:
+        os.replace(step.beside(_NEW), step.target)
+    step.done = True
 
 
 def _roll_back(steps: list[_Step], made_folders: list[Path]) -> None:

@@ -106,10 +106,11 @@ def project_contracts(
             raise DcgError(
                 f"{path} lies outside the repository", fix, Location("dcg.yml", ("contracts",))
             )
-    files = dict.fromkeys(contract_files(tree, (*survey.settings.contract_paths, *paths)))
+    places = [*survey.settings.contract_paths, *paths]
+    files = set(contract_files(tree, places))
     recorded = (file for record in survey.properties.records() for file in record.contracts)
-    files |= {f: None for f in recorded if f not in files and tree.holds(f) and tree.read(f)}
-    return read_contracts(tree, files, fetch=fetch)
+    places += (f for f in recorded if f not in files and tree.holds(f) and tree.read(f))
+    return read_contracts(tree, places, fetch=fetch)
 
 
 def _models_of(lowered: Lowered, files: set[str]) -> list[LoweredModel]:

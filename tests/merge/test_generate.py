@@ -299,7 +299,8 @@ def test_a_rerun_in_a_large_project_is_remembered_and_notices_every_change(tmp_p
 
 
 def test_a_declared_consumer_becomes_an_exposure_for_as_long_as_it_is_declared(root):
-    reads = "name: books\nteam: finance\ncontact: books@example.com\nreads:\n  - {model: orders, version: 1}\n"
+    reads = "name: books\nteam: finance\ncontact: books@example.com\n"
+    reads += "reads:\n  - {model: orders, version: 1}\n"
     generate_twice(write_files(root, {"consumers/books.yml": reads}))
     assert "ref('orders', v=1)" in (root / "models/contracts/_exposures.yml").read_text()
     (root / "consumers/books.yml").unlink()

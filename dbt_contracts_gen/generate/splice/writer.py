@@ -16,6 +16,7 @@ from dbt_contracts_gen.generate.splice.values import (
 )
 
 WIDTH = 100
+_ROOM = WIDTH - len('"": ')
 _UNPRINTABLE = re.compile(
     "[\x00-\x09\x0b-\x1f\x7f-\xa0\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
 )
@@ -74,7 +75,10 @@ class Writer:
                 out.append(head[:-1] + "\n")
             lead = head if key is None else margin
             for name, item in value.items():
-                self._item(name, item, inner, lead, out)
+                if type(item) is str and inner + len(name) + len(item) < _ROOM and "\n" not in item:
+                    out.append(f"{lead}{_text(name, False)}: {_text(item, False)}\n")  # most lines
+                else:
+                    self._item(name, item, inner, lead, out)
                 lead = margin
         elif kind is list and any(isinstance(item, _NESTING) for item in value):
             out.append(head.rstrip() + "\n")
