@@ -62,6 +62,8 @@ def parsing_profile(
     output: dict[str, Any] = {"type": adapter, "schema": "dcg", **_REQUIRED[adapter]}
     if schema := _first(real, _SCHEMA_KEYS):
         output["schema"] = schema
+    if adapter == "spark":  # each method imports its own driver, and only the user's is installed
+        output["method"] = _first(real, ("method",)) or output["method"]
     if adapter == "duckdb":
         path = (_first(real, ("path",)) or ":memory:").replace("\\", "/")
         output["path"] = (

@@ -23,6 +23,9 @@ _COMPUTED_REF = re.compile(
     rb"""\bref\s*\((?!\s*(?:\w+\s*=\s*)?(?:\\?['"]+[\w.\- ]+\\?['"]+)\s*[,)])"""
 )
 _STAND_IN = b"{{ config(contract={'enforced': false}) }}\nselect 1"
+# Generated for each audited model, and looked up only when that model is built.
+_AUDIT_PLAN = re.compile(rb"\s*\{% macro dcg_audit_of__\w+\(\) %\}.*?\{% endmacro %\}", re.DOTALL)
+_NOT_FOR_STAND_INS = ("contract", "pre_hook", "pre-hook", "post_hook", "post-hook")
 _FEW = 12
 _NODE_SECTIONS = ("models", "seeds", "sources", "exposures")
 _HOLLOW_KEYS = (
@@ -57,7 +60,8 @@ def slice_projects(
 ) -> Slices:
     """`also` names models to treat as changed. Raises `Unsliceable`."""
     sides = _Side(base), _Side(head)
-    changed = [p for p in {**base.files, **head.files} if base.files.get(p) != head.files.get(p)]
+    old, new = (side.files for side in sides)
+    changed = [p for p in {**old, **new} if old.get(p) != new.get(p)]
     focus = {*also, *(name for path in changed for name in _changed_names(path, sides))}
     focus = _with_families(focus, sides)
     whole = set(focus)
@@ -118,7 +122,10 @@ def _with_families(names: set[str], sides: Iterable["_Side"]) -> set[str]:
 
 class _Side:
     def __init__(self, inputs: DbtInputs) -> None:
-        self.files = inputs.files
+        self.files = {
+            path: _AUDIT_PLAN.sub(b"", data).strip() if path.endswith("/dcg/audit.sql") else data
+            for path, data in inputs.files.items()
+        }
         project = inputs.project
 
         packages = f"{inputs.packages_folder}/"
@@ -266,7 +273,9 @@ def _cut(document: Entry, section: str, whole: set[str], hollow: set[str]) -> It
 def _hollowed(entry: Entry) -> Entry:
     kept = {key: value for key, value in entry.items() if key in _HOLLOW_KEYS}
     if isinstance(kept.get("config"), dict):
-        kept["config"] = {key: value for key, value in kept["config"].items() if key != "contract"}
+        kept["config"] = {
+            key: value for key, value in kept["config"].items() if key not in _NOT_FOR_STAND_INS
+        }
     versions = [_hollowed(version) for version in _entries(entry, "versions")]
     return kept | {"versions": versions} if versions else kept
 

@@ -37,7 +37,7 @@ def check(request: CheckRequest) -> Report:
     findings += _about_waivers(findings, sides, oversight.policy)
     if request.warn_only or oversight.policy.settings.warn_only:
         findings = [f if oversight.is_central(f) else without_blocking(f) for f in findings]
-    report = build_report("check", findings, sides.tree, notes=_notes(sides))
+    report = build_report("check", findings, sides.tree, notes=_notes(sides), only_inside=True)
     return oversight.summarised(replace(report, extra={"guarded": sides.guarded}))
 
 

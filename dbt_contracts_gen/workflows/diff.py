@@ -71,9 +71,7 @@ def diff_files(
     versions = ", ".join(before.version or "no version" for before in earlier)
     note = f"From {versions} to {after.version or 'no version'}. Bump needed: {max(bumps)}."
     notes = [note if earlier else "Git holds no released version of this contract."]
-    report = build_report(
-        "diff", findings.values(), tree, notes=notes, named={c.file for c in (after, *earlier)}
-    )
+    report = build_report("diff", findings.values(), tree, notes=notes)
     return replace(report, extra={"bump": str(max(bumps))})
 
 

@@ -1,6 +1,6 @@
 """Findings to a report: in order, with the lines that they point at."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -20,10 +20,10 @@ def build_report(
     tree: Folder | None,
     *,
     notes: Iterable[str] = (),
-    named: Container[str] = (),
+    only_inside: bool = False,
 ) -> Report:
-    """`named` are files that the user named, which may lie anywhere."""
-    found = _with_lines(findings, tree, named) if tree else findings
+    """`only_inside` quotes no file outside the repository: a manifest may name any."""
+    found = _with_lines(findings, tree, only_inside) if tree else findings
     prefix = _repository_prefix(tree) if tree else ""
     return Report(command, tuple(sorted(found, key=_order)), tuple(notes), prefix=prefix)
 
@@ -36,9 +36,7 @@ def _order(finding: Finding) -> tuple[Any, ...]:
     return rank, is_general, at.file, at.line or 0, subject, finding.rule, finding.message
 
 
-def _with_lines(
-    findings: Iterable[Finding], tree: Folder, named: Container[str]
-) -> Iterable[Finding]:
+def _with_lines(findings: Iterable[Finding], tree: Folder, only_inside: bool) -> Iterable[Finding]:
     locator = Locator(tree)
 
     @cache
@@ -49,10 +47,7 @@ def _with_lines(
             return []
 
     for finding in findings:
-        # A manifest names its own files, and none outside the repository gets quoted.
-        if not finding.location or not (
-            finding.location.file in named or tree.holds(finding.location.file)
-        ):
+        if not finding.location or (only_inside and not tree.holds(finding.location.file)):
             yield finding
             continue
         at = _locate(locator, finding.location)

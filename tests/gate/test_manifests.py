@@ -59,6 +59,13 @@ def test_folders_and_windows_paths(tmp_path):
     assert finding["file"] == "models/schema.yml"
 
 
+def test_a_manifest_cannot_have_a_file_outside_the_repository_quoted(tmp_path):
+    write_files(tmp_path, {"secret.yml": "models: hunter2", "shop/dbt_project.yml": "name: shop"})
+    base = manifest(model(patch_path="shop://../secret.yml"))
+    root = tmp_path / "shop"
+    assert "hunter2" not in dcg(root, "check", *written(root, base, manifest()), expect=1).stdout
+
+
 def test_another_project_s_settings_do_not_apply(tmp_path):
     files = {"dbt_project.yml": "name: other", "dcg.yml": "check: {warn_only: true}"}
     sides = written(write_files(tmp_path, files), GOOD, manifest())

@@ -3,7 +3,10 @@
 import copy
 import json
 from datetime import date
+from itertools import permutations
 
+import duckdb
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -116,6 +119,51 @@ def test_a_threshold_implies_another_only_if_it_allows_no_more(thresholds):
             assert truth or not said
             if allowed(one) and not one.outside and len(allowed(other)) < len(POINTS):
                 assert said == truth
+
+
+ATOMS = st.builds(
+    str.format,
+    st.sampled_from(
+        [
+            *(f"{{0}} {sign} {{1}}" for sign in ("<", "<=", ">", ">=", "=", "<>")),
+            "{1} < {0}",
+            "{0} between {1} and 2",
+            "{0} in ({1}, 2)",
+            "{0} not in ({1}, 0)",
+            "{0} is null",
+            "{0} is not null",
+        ]
+    ),
+    st.sampled_from("ab"),
+    st.sampled_from(["-1", "0", "1", "1.5", "b"]),
+)
+JOINS = st.sampled_from(["({}) and ({})", "({}) or ({})", "not ({})"])
+CONDITIONS = st.recursive(
+    ATOMS, lambda inner: st.builds(str.format, JOINS, inner, inner), max_leaves=3
+)
+
+
+@pytest.fixture(scope="module")
+def rows_passing():
+    with duckdb.connect() as database:
+        values = "unnest([null, -2, -1, 0, 1, 2, 3])"
+        database.execute(f"create table t as from (select {values} a), (select {values} b)")
+        yield lambda check: set(database.execute(f"from t where ({check}) is not false").fetchall())
+
+
+@given(st.lists(CONDITIONS, min_size=4, max_size=4))
+def test_a_changed_check_passes_only_if_the_database_lets_no_new_row_in(rows_passing, checks):
+    def side(check):
+        constraint = {"type": "check", "expression": check}
+        return manifest(model(column("a"), column("b"), constraints=[constraint]))
+
+    for old, new in permutations([*checks, f"({checks[0]}) and ({checks[1]})"], 2):
+        rules = {
+            f.rule
+            for f in findings(side(old), side(new))
+            if f.severity is Severity.ERROR or "added" in f.rule
+        }
+        assert rules - {"guarantee-added"} or rows_passing(new) <= rows_passing(old), (old, new)
 
 
 JSON = st.recursive(

@@ -1,0 +1,57 @@
+"""What a slice holds. The slices suite has real dbt show that it is enough."""
+
+import pytest
+
+from dbt_contracts_gen.readers.dbt_inputs import read_inputs
+from dbt_contracts_gen.readers.dbt_slice import Unsliceable, slice_projects
+from dbt_contracts_gen.readers.files import Folder
+from tests.support.projects import make_project
+
+PLAN = "{% macro dcg_audit_of__orders() %}{{ ref('orders') }} LIMIT {% endmacro %}\n"
+PROJECT = {
+    "models/parent.sql": "select 'parent'",
+    "models/orders.sql": "select * from {{ ref('parent') }}",
+    "models/reader.sql": "{% for name in ['orders'] %}{{ ref(name) }}{% endfor %}",
+    "models/stranger.sql": "select 'the orders'",
+    "macros/dcg/audit.sql": "{% macro audit() %}{% endmacro %}\n" + PLAN,
+}
+EDIT = {"models/orders.sql": "select id from {{ ref('parent') }}"}
+
+
+def head_slice(folder, change, both=None):
+    base = PROJECT | (both or {})
+    roots = make_project(folder / "base", base), make_project(folder / "head", base | change)
+    return slice_projects(*(read_inputs(Folder(root), Folder(root)) for root in roots)).head
+
+
+def test_readers_are_whole_parents_hollow_and_strangers_left_out(tmp_path):
+    files = head_slice(tmp_path, EDIT)
+    assert files["models/reader.sql"].decode() == PROJECT["models/reader.sql"]
+    assert files["models/parent.sql"].endswith(b"select 1")
+    assert "models/stranger.sql" not in files
+
+
+def test_a_parent_that_may_switch_itself_off_is_whole(tmp_path):
+    parent = {"models/parent.sql": "{{ config(enabled=var('on')) }}"}
+    assert b"var('on')" in head_slice(tmp_path, EDIT, parent)["models/parent.sql"]
+
+
+def test_a_regenerated_audit_keeps_the_slice(tmp_path):
+    audit = {"macros/dcg/audit.sql": PROJECT["macros/dcg/audit.sql"].replace("LIMIT", "5")}
+    assert "models/stranger.sql" not in head_slice(tmp_path, EDIT | audit)
+
+
+@pytest.mark.parametrize(
+    ("change", "both"),
+    [
+        ({"macros/dcg/audit.sql": PLAN}, None),
+        ({"tests/generic/positive.sql": "new"}, None),
+        ({"dbt_project.yml": "name: shop"}, None),
+        ({"models/schema.yml": "models: ["}, None),
+        (EDIT, {"macros/latest.sql": "{{ ref('orders') }}"}),
+        (EDIT, {"snapshots/history.sql": "{{ ref('orders') }}"}),
+    ],
+)
+def test_what_no_slice_can_prove(tmp_path, change, both):
+    with pytest.raises(Unsliceable):
+        head_slice(tmp_path, change, both)
