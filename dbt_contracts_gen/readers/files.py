@@ -68,10 +68,9 @@ class Folder:
         absolute = Path(os.path.abspath(path))
         if not absolute.is_relative_to(self.root):
             absolute = absolute.resolve()
-        try:
-            return Path(os.path.relpath(absolute, self.root)).as_posix()
-        except ValueError:  # another drive on Windows
+        if not absolute.is_relative_to(self._boundary):
             return absolute.as_posix()
+        return Path(os.path.relpath(absolute, self.root)).as_posix()
 
     def _refuse_unreadable(self, error: OSError) -> None:
         if not isinstance(error, FileNotFoundError | NotADirectoryError):

@@ -64,6 +64,12 @@ def test_what_the_declared_release_allows_is_no_fault(tmp_path, text):
     assert lint(tmp_path, text, 0) == []
 
 
+def test_a_file_elsewhere_is_reported_with_its_line(tmp_path):
+    write_files(tmp_path, {"c.yaml": PLAIN_DCS + "        requiered: true\n", "here/x": ""})
+    result = dcg(tmp_path / "here", "lint", tmp_path / "c.yaml", expect=1)
+    assert f"{tmp_path / 'c.yaml'}:13:9: " in result.stdout
+
+
 def test_two_files_with_one_version_of_a_model(tmp_path):
     write_files(tmp_path, {"contracts/b.yaml": PLAIN_DCS})
     assert "described twice" in lint(tmp_path, PLAIN_DCS, 1)[0][2]
