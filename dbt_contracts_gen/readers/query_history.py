@@ -20,6 +20,7 @@ _USER = ("user_name", "user_email", "executed_by", "usename", "rolname", "user")
 _TIME = ("start_time", "creation_time", "starttime")
 _FIX = "export the result of the query that `dcg retire --history-sql WAREHOUSE` prints"
 _BY_DBT = re.compile(r'"app"\s*:\s*"dbt"')
+_WITHHELD = re.compile(r"(?:<[^<>]*>)?")  # empty, `<redacted>` or `<insufficient privilege>`
 _NOT_CODE = re.compile(r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
@@ -46,6 +47,10 @@ def read_query_history(path: Path) -> list[Query]:
             raise DcgError("the export has no `query_text` column", _FIX, at)
         sql, user, time = (_first(named, keys) for keys in (_TEXT, _USER, _TIME))
         queries.append(Query(sql or "", user, time and time[:10]))
+    if queries and all(_WITHHELD.fullmatch(query.text) for query in queries):
+        raise DcgError(
+            "the export holds no query's text", "export it as a role that may see it", at
+        )
     return queries
 
 

@@ -36,6 +36,19 @@ class Generated:
     coverage: str
 
 
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """A large run builds millions of objects with no cycles, and looking for some is slow."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_no_cycle_collection()
 def generate(
     project_dir: Path | None,
     paths: Sequence[Path] = (),
@@ -48,7 +61,7 @@ def generate(
     workspace = open_workspace(project_dir)
     folder, settings, named = workspace.tree, workspace.settings, workspace.existing(paths)
     fetch = fetch_document if allow_remote_refs else None
-    with project_lock(workspace.root), _no_cycle_collection():
+    with project_lock(workspace.root):
         tree = WatchedTree(folder)
         machine = profile_adapter(tree, read_project(tree).profile), installed_release()
         last_run = LastRun(workspace.root, settings, named, adapter, all_remarks, machine)
@@ -110,15 +123,3 @@ def _would_say_the_same(plan: Plan) -> bool:
     """Whether the next run's remarks are this one's: none is about a file that changes."""
     changed = {change.path for change in plan.changes}
     return not any(f.location and f.location.file in changed for f in plan.findings)
-
-
-@contextmanager
-def _no_cycle_collection() -> Iterator[None]:
-    """A large run builds millions of objects with no cycles, and looking for some is slow."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -153,7 +153,8 @@ def test_reads_an_export_however_it_was_saved(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    "content", ["", "a,b\n1,2\n", 'query_text\n"cut off', '[{"query": "a"', "[1]"]
+    "content",
+    ["", "a,b\n1,2\n", 'query_text\n"cut off', '[{"query": "a"', "[1]", "query\n<redacted>\n"],
 )
 def test_an_export_that_cannot_be_read_is_no_evidence(promoted, content):
     write_files(promoted, {"history.csv": content})

@@ -55,9 +55,11 @@ def checksum(written: Written) -> str:
     descriptions: Entry = {}
     others: Entry = {}
     for place, found in written.items():
+        prefix = f"{place.version} {place.column} "
         for label, statement in found.items():
             values = descriptions if label == "description" else others
-            values[f"{place.version} {place.column} {label}"] = _essence(label, statement)
+            is_test = label.startswith("tests.")
+            values[prefix + label] = _essence(label, statement) if is_test else statement.value
     return f"{digest(descriptions)}-{digest(others)}"
 
 

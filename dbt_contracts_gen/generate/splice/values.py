@@ -65,7 +65,11 @@ def as_read_back(value: Any) -> Any:
         return value
     if kind is dict:
         items = value.items()
-        return {str(k): as_read_back(v) for k, v in items if type(v) is not CommentedOut}
+        return {
+            str(key): inner if type(inner) is str else as_read_back(inner)
+            for key, inner in items
+            if type(inner) is not CommentedOut
+        }
     if kind is list or kind is tuple:
         return [as_read_back(item) for item in value if type(item) is not CommentedOut]
     if kind is Overriding:
