@@ -54,7 +54,11 @@ def drift_of(sides: Sides, pair: ManifestPair) -> Iterator[c.Drifted]:
             differences = ["dbt has no such table, or it is disabled"]
         else:
             shapes = interface_of(expected, wanted), interface_of(actual, found)
-            differences = [*_settings(wanted, found, *shapes), *_shape(*shapes, actual.adapter)]
+            differences = [
+                *_settings(wanted, found, *shapes),
+                *_address(model, wanted, found),
+                *_shape(*shapes, actual.adapter),
+            ]
         if differences:
             yield c.Drifted(model=model, at=model.location, differences=tuple(differences))
 
@@ -116,6 +120,16 @@ def _settings(wanted: Node, found: Node, expected: Interface, actual: Interface)
     for name, should, does in facts:
         if should != does:
             yield f"{name} is {does or 'not set'} in dbt, and {should or 'not set'} in the contract"
+
+
+def _address(model: Interface, wanted: Node, found: Node) -> Iterator[str]:
+    """What the contract leaves open is the project's to choose."""
+    alias = wanted.settings.alias
+    if model.alias and alias and alias not in (found.alias, found.settings.alias):
+        yield f"the table is {found.alias} in dbt, and {alias} in the contract"
+    access = wanted.settings.access
+    if model.access and access and access != found.access:
+        yield f"the access is {found.access} in dbt, and {access} in the contract"
 
 
 def _shape(expected: Interface, actual: Interface, adapter: str | None) -> Iterator[str]:

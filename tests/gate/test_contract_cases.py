@@ -141,3 +141,43 @@ def test_public_pair(pair):
     report = diffed(pair, "before.yaml", "after.yaml", expect=int(pair.name in BLOCKED_PAIRS))
     assert (report["bump"] == "major") == (pair.name in BLOCKED_PAIRS | EXCUSED_PAIRS)
     assert diffed(pair, "after.yaml", "after.yaml", expect=0)["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("head", "words"),
+    [
+        ({"info": {"owner": "Risk"}}, "the owner of contract orders changed from Sales to Risk"),
+        ({"info": {"owner": None}}, "changed from Sales to none"),
+        (
+            {"model": {"config": {"dbt": {"deprecation_date": "2030-01-02"}}}},
+            "set the date to 2030-04-01 or",
+        ),
+        (
+            {"model": {"config": {"dbt": {"deprecation_date": "2030-05-01"}}}},
+            "and no longer on 2031-01-01",
+        ),
+        ({"amount": {"minimum": 0}}, "needs a minor bump, but stays at 1.2.0"),
+        ({"amount": {"minimum": 0}, "info": {"version": "1.2.1"}}, "set the version to 1.3.0"),
+    ],
+)
+def test_a_finding_gives_the_values_and_the_next_step(tmp_path, head, words):
+    dated = contract(model={"config": {"dbt": {"deprecation_date": "2031-01-01"}}})
+    write_files(tmp_path, {"old.yaml": dated, "new.yaml": contract(**head)})
+    assert (
+        words
+        in dcg(tmp_path, "diff", "old.yaml", "new.yaml", "--today=2030-01-01", expect=None).stdout
+    )
+
+
+def test_a_model_s_service_level_is_its_own_finding_unless_the_model_is_gone(tmp_path):
+    def side(model, hours):
+        level = {"property": "retention", "value": hours, "unit": "h", "element": f"{model}.at"}
+        table = {"name": model, "properties": [{"name": "at", "logicalType": "date"}]}
+        header = {"kind": "DataContract", "apiVersion": "v3.1.0", "id": "a", "version": "next"}
+        return json.dumps(header | {"schema": [table], "slaProperties": [level]})
+
+    write_files(
+        tmp_path, {"a.json": side("a", 9), "less.json": side("a", 8), "b.json": side("b", 9)}
+    )
+    for new, rule in (("less.json", "service-level-weakened"), ("b.json", "model-removed")):
+        assert rules_in(diffed(tmp_path, "a.json", new, expect=1), "error") == [rule]

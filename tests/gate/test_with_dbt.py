@@ -72,11 +72,21 @@ def test_break_is_told_once_at_the_contract_and_nothing_is_touched(sample):
 def test_drift_of_either_side_blocks(sample):
     replace_in(sample / "contracts/claims_v2.yaml", "[paid, ", "[paid, void, ")
     replace_in(sample / "models/marts/orders.yml", "enforced: true", "enforced: false")
+    keys = "latest: true\n        alias: claims\n        access: protected"
+    replace_in(sample / "contracts/claims_v2.yaml", "latest: true", keys)
     found = checked(sample, TODAY, expect=1)["findings"]
-    drift = {f["model"]: f["details"][0]["text"] for f in found if f["rule"] == "contract-drift"}
+    drift = {
+        f["model"]: [line["text"] for line in f["details"] if line["label"] == "differs"]
+        for f in found
+        if f["rule"] == "contract-drift"
+    }
     assert drift == {
-        "fct_claims": "dbt does not allow all the contract's values in status",
-        "orders": "enforcement is off in dbt, and on in the contract",
+        "fct_claims": [
+            "the table is fct_claims_v2 in dbt, and claims in the contract",
+            "the access is public in dbt, and protected in the contract",
+            "dbt does not allow all the contract's values in status",
+        ],
+        "orders": ["enforcement is off in dbt, and on in the contract"],
     }
 
 
