@@ -280,3 +280,10 @@ def test_an_encoded_argument_has_nothing_for_jinja_to_change(text):
 def test_no_starter_is_written_for_a_table_that_the_project_already_builds(document, facts, fix):
     with pytest.raises(DcgError, match=fix):
         lowered(document, facts=facts)
+
+
+def test_a_default_view_becomes_a_table_with_one_warning():
+    [remark] = lowered(dcs({"id": ID}), facts=existing()).remarks
+    assert remark.rule == "materialized-as-table"
+    assert lowered(dcs({"id": ID}), facts=versioned("1", v1="t")).remarks == ()
+    assert lowered(dcs({"id": ID}), facts=existing(materialized="view")).remarks == ()

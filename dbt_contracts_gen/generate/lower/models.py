@@ -142,6 +142,13 @@ def _build_config(placement: Placement, scope: Scope) -> tuple[Entry, str]:
     materialized = table.keys.materialized or users or table.materialized or "table"
     if materialized == users:
         return {}, materialized
+    is_adoption = (
+        table.version and None in scope.facts.models.get(table.name, ExistingModel()).files
+    )
+    if is_adoption and file and file.path.endswith(".sql") and not users and not table.materialized:
+        message = f"{table.name} was a view by dbt's default, and is now a table with constraints"
+        fix = "to keep the view, write `materialized: view` under `dbt`"
+        scope.remark("materialized-as-table", message, fix, placement.subject)
     return {"materialized": slug(materialized)}, materialized
 
 
