@@ -82,3 +82,7 @@ staler:
 table_renamed: {head: {model: {config: {dbt: {alias: sales}}}}, fires: [table-moved, major-bump-missing]}
 made_protected: {head: {model: {config: {dbt: {access: protected}}}}, fires: [access-narrowed, major-bump-missing]}
 tests_only: {head: {model: {config: {dbt: {enforce: false}}}}, fires: [enforcement-off, major-bump-missing]}
+metric_to_unique: {base: {amount: {quality: [{type: library, metric: duplicateValues, mustBeLessThan: 1}]}}, head: {amount: {unique: true}}}
+unique_to_metric: {base: {amount: {unique: true}}, head: {amount: {quality: [{type: library, metric: duplicateValues, mustBe: 0}]}}}
+required_to_metric: {base: &required {amount: {required: true}}, head: {amount: {quality: [{type: library, metric: nullValues, mustBeLessThan: 1}]}}}
+required_to_one_percent: {base: *required, head: {amount: {quality: [{type: library, metric: nullValues, unit: percent, mustBeLessThan: 1}]}}, fires: [column-became-nullable, major-bump-missing]}

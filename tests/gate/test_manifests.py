@@ -268,3 +268,23 @@ def test_a_package_s_test_equals_its_check_constraint(tmp_path, test, check):
     assert rules_between(tmp_path, tested, constrained) == []
     assert rules_between(tmp_path, constrained, tested) == []
     checked(tmp_path, *written(tmp_path, tested, manifest(model())), expect=1)
+
+
+def test_booleans_are_the_same_values_however_written(tmp_path):
+    flag = model(column("id", "boolean"))
+    tests = (generic("accepted_values", "id", values=[value]) for value in (True, "TRUE"))
+    assert rules_between(tmp_path, *(manifest(flag, test) for test in tests)) == []
+
+
+@pytest.mark.parametrize(
+    ("heir", "fate"),
+    [
+        (model(name="orders_new"), "renamed to orders_new"),
+        (model(name="sales", alias="orders"), "renamed to sales"),
+        (model(name="sales"), "deleted"),
+        (model(column("other"), name="orders_new"), "deleted"),
+    ],
+)
+def test_a_model_is_called_renamed_only_on_evidence(tmp_path, heir, fate):
+    found = checked(tmp_path, *written(tmp_path, GOOD, manifest(heir)))["findings"]
+    assert found[0]["message"] == f"orders was {fate}"
