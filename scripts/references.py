@@ -116,7 +116,7 @@ def commands(group: click.Group, parent: click.Context) -> Iterator[str]:
 
 
 def commands_page() -> str:
-    context = click.Context(cli, info_name="dcg", terminal_width=96)
+    context = click.Context(cli, info_name="dcg", terminal_width=96, **cli.context_settings)
     overview = f"# Commands\n\n```text\n{cli.get_help(context)}\n```\n"
     return "\n".join([overview, *commands(cli, context)])
 

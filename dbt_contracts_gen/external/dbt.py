@@ -19,7 +19,7 @@ from pathlib import Path
 
 from dbt_contracts_gen.external import cache
 from dbt_contracts_gen.external.dbt_profile import PROFILE_NAME, Profile
-from dbt_contracts_gen.external.dbt_release import _find_dbt
+from dbt_contracts_gen.external.dbt_release import find_dbt
 from dbt_contracts_gen.external.progress import progress
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.readers.manifest import Manifest, read_manifest
@@ -66,7 +66,7 @@ class Parse:
 
 def dbt_program() -> Path:
     beside_us = Path(sys.executable).with_name("dbt")
-    found = _find_dbt() or (
+    found = find_dbt() or (
         beside_us if beside_us.is_file() and "DCG_DBT" not in os.environ else None
     )
     if found is None:

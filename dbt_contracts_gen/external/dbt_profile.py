@@ -6,7 +6,7 @@ from typing import Any
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.readers.dbt_project import load_as_dbt_does
 from dbt_contracts_gen.readers.files import FileTree
-from dbt_contracts_gen.readers.profiles import _mapping, _profiles_text, _rendered, _setting
+from dbt_contracts_gen.readers.profiles import mapping_in, profiles_text, rendered, setting_of
 
 PROFILE_NAME = "dcg"
 _NOWHERE = "dcg.invalid"
@@ -45,12 +45,12 @@ def parsing_profile(
     tree: FileTree, name: str | None, target: str | None, fallback: str | None
 ) -> Profile:
     """`fallback` is the adapter to use when the user has no profile."""
-    profiles = _mapping(load_as_dbt_does(_profiles_text(tree), "profiles.yml"))
-    profile = _mapping(profiles.get(_setting("PROFILE") or _rendered(name)))
-    outputs = _mapping(profile.get("outputs"))
-    target = target or _setting("TARGET") or _rendered(profile.get("target")) or "default"
-    real = _mapping(outputs.get(target) or next(iter(outputs.values()), None))
-    adapter = _rendered(real.get("type")) or fallback
+    profiles = mapping_in(load_as_dbt_does(profiles_text(tree), "profiles.yml"))
+    profile = mapping_in(profiles.get(setting_of("PROFILE") or rendered(name)))
+    outputs = mapping_in(profile.get("outputs"))
+    target = target or setting_of("TARGET") or rendered(profile.get("target")) or "default"
+    real = mapping_in(outputs.get(target) or next(iter(outputs.values()), None))
+    adapter = rendered(real.get("type")) or fallback
     if adapter is None:
         cause = "cannot tell which dbt adapter to parse with: no profile names one"
         raise DcgError(cause, "set `adapter` in dcg.yml")
@@ -77,12 +77,12 @@ def parsing_profile(
 
 
 def _first(output: dict[str, Any], keys: tuple[str, ...]) -> str | None:
-    return next(filter(None, (_rendered(output.get(key)) for key in keys)), None)
+    return next(filter(None, (rendered(output.get(key)) for key in keys)), None)
 
 
 def _or_placeholder(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return _rendered(value) or (
+    return rendered(value) or (
         1 if "as_number" in value or "int" in value.rpartition("|")[2] else "dcg"
     )

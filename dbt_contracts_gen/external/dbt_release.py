@@ -13,7 +13,7 @@ def parse_release(text: str) -> Release | None:
 
 
 def installed_release(*, may_start_dbt: bool = False) -> Release | None:
-    program = _find_dbt()
+    program = find_dbt()
     if program is None:
         return None
     environment = program.resolve().parent.parent
@@ -23,7 +23,7 @@ def installed_release(*, may_start_dbt: bool = False) -> Release | None:
     return _ask(program) if may_start_dbt and not _is_script(program) else None
 
 
-def _find_dbt() -> Path | None:
+def find_dbt() -> Path | None:
     name = os.environ.get("DCG_DBT") or "dbt"
     folders = [""] if os.path.dirname(name) else os.get_exec_path()
     candidates = (Path(folder, name + ending) for folder in folders for ending in ("", ".exe"))
