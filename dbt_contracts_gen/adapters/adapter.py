@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from dbt_contracts_gen.adapters.type_writing import write_type
 from dbt_contracts_gen.model.types import DataType
 
@@ -13,8 +15,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 TABLE_MATERIALIZATIONS = ("table", "incremental")
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Sql:
+class Sql(Struct, frozen=True, kw_only=True):
     """Expressions with `{slots}`. None means that the warehouse has no way to say it."""
 
     matches: str | None  # {pattern}, a literal, is found anywhere in {value}
@@ -38,8 +39,7 @@ class Sql:
     json: "JsonSql | None" = None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class JsonSql:
+class JsonSql(Struct, frozen=True, kw_only=True):
     field: str
     scalar: str  # {value} as {type}, with a JSON null as null
     any_item: str

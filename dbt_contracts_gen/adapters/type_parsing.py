@@ -4,13 +4,13 @@ Plain names are looked up. sqlglot takes a tenth of a second to import, so it pa
 """
 
 import re
-from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.adapters.tables.common import FOREIGN_MEANINGS, MEANINGS
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
 
 if TYPE_CHECKING:

@@ -1,8 +1,9 @@
 """Differences in columns, models and their circumstances, for the rules to judge."""
 
-from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum
+
+from msgspec import Struct
 
 from dbt_contracts_gen.diff.types import TypeShift
 from dbt_contracts_gen.model.contract import Contract
@@ -10,6 +11,7 @@ from dbt_contracts_gen.model.finding import Waiver
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ColumnPath, dotted
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType
 
 
@@ -17,8 +19,7 @@ def protects_writers(model: Interface) -> bool:
     return model.keys.protect == "both" or (not model.keys.protect and model.role is not Role.MODEL)
 
 
-@dataclass(frozen=True, kw_only=True)
-class Change:
+class Change(Struct, frozen=True, kw_only=True):
     model: Interface | None  # as it was, unless it is new
     at: Location | None  # what the user edits
     column: ColumnPath = ()
@@ -36,31 +37,26 @@ class Change:
         return f"{self.label}.{dotted(self.column)}" if self.column else self.label
 
 
-@dataclass(frozen=True, kw_only=True)
-class ColumnAdded(Change):
+class ColumnAdded(Change, frozen=True, kw_only=True):
     pass
 
 
-@dataclass(frozen=True, kw_only=True)
-class ColumnRemoved(Change):
+class ColumnRemoved(Change, frozen=True, kw_only=True):
     deprecation_date: date | None
     renamed_to: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class TypeChanged(Change):
+class TypeChanged(Change, frozen=True, kw_only=True):
     before: DataType
     after: DataType | None
     shift: TypeShift
 
 
-@dataclass(frozen=True, kw_only=True)
-class FieldsReordered(Change):
+class FieldsReordered(Change, frozen=True, kw_only=True):
     order: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelAdded(Change):
+class ModelAdded(Change, frozen=True, kw_only=True):
     """A whole model, or one more version of it."""
 
 
@@ -70,8 +66,7 @@ class Removal(Enum):
     EPHEMERAL = "made ephemeral"
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelRemoved(Change):
+class ModelRemoved(Change, frozen=True, kw_only=True):
     how: Removal
     deprecation_date: date | None
     whole: bool  # no version of the model is left
@@ -102,8 +97,7 @@ class Fact(Enum):
     STATUS = "status"
 
 
-@dataclass(frozen=True, kw_only=True)
-class FactChanged(Change):
+class FactChanged(Change, frozen=True, kw_only=True):
     fact: Fact
     before: str | None
     after: str | None
@@ -128,14 +122,12 @@ class FactChanged(Change):
         return replace(self.contract, status=self.after).is_draft
 
 
-@dataclass(frozen=True, kw_only=True)
-class GrantsRevoked(Change):
+class GrantsRevoked(Change, frozen=True, kw_only=True):
     privilege: str
     grantees: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class DeprecationChanged(Change):
+class DeprecationChanged(Change, frozen=True, kw_only=True):
     """Of a version, or of a column."""
 
     before: date | None
@@ -150,41 +142,34 @@ class DeprecationChanged(Change):
         return was_protected and self.after is not None and self.after < earliest
 
 
-@dataclass(frozen=True, kw_only=True)
-class LatestMoved(Change):
+class LatestMoved(Change, frozen=True, kw_only=True):
     latest: Interface
     differences: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class LeftUndated(Change):
+class LeftUndated(Change, frozen=True, kw_only=True):
     """A newer version is latest and this one has no deprecation date, which was not so before."""
 
     latest: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class StillDeprecated(Change):
+class StillDeprecated(Change, frozen=True, kw_only=True):
     deprecation_date: date
 
 
-@dataclass(frozen=True, kw_only=True)
-class RefAdded(Change):
+class RefAdded(Change, frozen=True, kw_only=True):
     reader: str
     deprecation_date: date | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class Drifted(Change):
+class Drifted(Change, frozen=True, kw_only=True):
     differences: tuple[str, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class BaseUnreadable(Change):
+class BaseUnreadable(Change, frozen=True, kw_only=True):
     cause: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class WaiverUnused(Change):
+class WaiverUnused(Change, frozen=True, kw_only=True):
     waiver: Waiver
     matches: bool  # its finding is still there

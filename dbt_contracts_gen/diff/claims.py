@@ -1,13 +1,14 @@
 """Promises broken into their smallest parts, each in one spelling."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from enum import IntEnum
 
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import PROSE, DbtPromise
 from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType, Kind
 from dbt_contracts_gen.model.wording import counted, describe
 

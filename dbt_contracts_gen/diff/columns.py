@@ -1,7 +1,8 @@
 """Columns and nested fields, matched by the name that a query resolves."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
@@ -10,6 +11,7 @@ from dbt_contracts_gen.diff.types import TypeShift, compare_types
 from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ITEMS, KEYS, ColumnPath
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
 
 _CASE_SENSITIVE = frozenset({"clickhouse"})
@@ -19,8 +21,7 @@ def diff_columns(before: Interface, after: Interface, adapter: str | None) -> It
     return _Walk(before, adapter).level((), before.columns, after.columns, after.location)
 
 
-@dataclass(frozen=True, slots=True)
-class _Walk:
+class _Walk(Struct, frozen=True):
     model: Interface
     adapter: str | None
 

@@ -1,32 +1,26 @@
 """Differences in a contract's terms, service levels and version."""
 
-from dataclasses import dataclass
-
 from dbt_contracts_gen.diff.changes import Change
 from dbt_contracts_gen.model.contract import Contract, ServiceLevel
 from dbt_contracts_gen.model.semver import Bump, parse_version
 
 
-@dataclass(frozen=True, kw_only=True)
-class ContractChange(Change):
+class ContractChange(Change, frozen=True, kw_only=True):
     contract: Contract  # as it was
 
 
-@dataclass(frozen=True, kw_only=True)
-class TermsChanged(ContractChange):
+class TermsChanged(ContractChange, frozen=True, kw_only=True):
     term: str
     before: str | None
     after: str | None
 
 
-@dataclass(frozen=True, kw_only=True)
-class NoticePeriodChanged(ContractChange):
+class NoticePeriodChanged(ContractChange, frozen=True, kw_only=True):
     before_days: int
     after_days: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class ServiceLevelChanged(ContractChange):
+class ServiceLevelChanged(ContractChange, frozen=True, kw_only=True):
     before: ServiceLevel | None
     after: ServiceLevel | None
     weaker: bool | None  # None when the two cannot be ranked
@@ -44,8 +38,7 @@ class ServiceLevelChanged(ContractChange):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
-class VersionStep(ContractChange):
+class VersionStep(ContractChange, frozen=True, kw_only=True):
     """The contract's version beside the bump that its other changes need."""
 
     after: str | None

@@ -1,7 +1,6 @@
 """Two sets of contracts. A contract is known by its id and its models, never by its file."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from dbt_contracts_gen.diff import changes as c
 from dbt_contracts_gen.diff.columns import same_words
@@ -14,6 +13,7 @@ from dbt_contracts_gen.diff.models import diff_models
 from dbt_contracts_gen.model.contract import Contract, Server, ServiceLevel
 from dbt_contracts_gen.model.interface import Interface, Owner
 from dbt_contracts_gen.model.promises import Freshness
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import parse_version
 
 Pair = tuple[Contract, Contract]

@@ -1,6 +1,5 @@
 """Facts about policy and consumers, in the shape that rules judge."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
 from dbt_contracts_gen.diff.changes import Change
@@ -11,37 +10,31 @@ from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.standards import Loosening, Standards
 
 
-@dataclass(frozen=True, kw_only=True)
-class ContractReviewed(Change):
+class ContractReviewed(Change, frozen=True, kw_only=True):
     contract: Contract
     standards: Standards
 
 
-@dataclass(frozen=True, kw_only=True)
-class ModelReviewed(Change):
+class ModelReviewed(Change, frozen=True, kw_only=True):
     model: Interface
     standards: Standards
     live_versions: tuple[str, ...]  # of this model, oldest first
 
 
-@dataclass(frozen=True, kw_only=True)
-class ColumnReviewed(Change):
+class ColumnReviewed(Change, frozen=True, kw_only=True):
     definition: Column
     standards: Standards
 
 
-@dataclass(frozen=True, kw_only=True)
-class PiiReached(Change):
+class PiiReached(Change, frozen=True, kw_only=True):
     origin: str  # the marked column that it comes from
 
 
-@dataclass(frozen=True, kw_only=True)
-class PolicyLoosened(Change):
+class PolicyLoosened(Change, frozen=True, kw_only=True):
     loosening: Loosening
 
 
-@dataclass(frozen=True, kw_only=True)
-class NeedUnmet(Change):
+class NeedUnmet(Change, frozen=True, kw_only=True):
     consumer: Consumer
     need: str  # freshness, nulls or values
     needed: str
@@ -62,15 +55,13 @@ class NeedUnmet(Change):
         return earlier.size is None
 
 
-@dataclass(frozen=True, kw_only=True)
-class ReadUnknown(Change):
+class ReadUnknown(Change, frozen=True, kw_only=True):
     consumer: Consumer
     missing: str
     hint: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class SignOffPending(Change):
+class SignOffPending(Change, frozen=True, kw_only=True):
     finding: Finding
     waiting: tuple[str, ...]
     owners_edited: bool  # CODEOWNERS differs from the base branch's

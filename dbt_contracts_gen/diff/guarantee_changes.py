@@ -1,6 +1,5 @@
 """Differences in what a model guarantees about its rows."""
 
-from dataclasses import dataclass
 from enum import Enum
 
 from dbt_contracts_gen.diff.changes import Change, protects_writers
@@ -15,8 +14,7 @@ class Loss(Enum):
     UNCHECKED = "unchecked"  # it is still stated, but checked on fewer rows or less strictly
 
 
-@dataclass(frozen=True, kw_only=True)
-class GuaranteeLost(Change):
+class GuaranteeLost(Change, frozen=True, kw_only=True):
     before: Claim
     after: Claim | None
     loss: Loss
@@ -57,8 +55,7 @@ class GuaranteeLost(Change):
         return self.before.identity, self.after.identity if self.after else ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class GuaranteeGained(Change):
+class GuaranteeGained(Change, frozen=True, kw_only=True):
     after: Claim
     on_new_column: bool
 
@@ -72,7 +69,6 @@ class GuaranteeGained(Change):
         return not self.on_new_column or (written_by_others and required)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ValuesChanged(Change):
+class ValuesChanged(Change, frozen=True, kw_only=True):
     added: tuple[str, ...]
     removed: tuple[str, ...]

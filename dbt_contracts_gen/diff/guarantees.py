@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from dbt_contracts_gen.diff import changes as c
 from dbt_contracts_gen.diff.claims import Claim, Strength, claims_of, fold
@@ -17,6 +16,7 @@ from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import Kind
 
 

@@ -1,12 +1,12 @@
 """Whether one guarantee says at least what another does. Both are parts of claims."""
 
 import re
-from dataclasses import replace
 from decimal import Decimal
 
 from dbt_contracts_gen.diff.claims import as_number, whole_numbers
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST
+from dbt_contracts_gen.model.records import replace
 
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)?[T ]?(\d\d:\d\d(?::\d\d)?)?(?:Z|\+00:?(?:00)?)?")
 _COMPARISON = re.compile(r"(.+) (>|<|=) (.+)")

@@ -1,17 +1,17 @@
 """What an exporter hands back, and the plain data that it is made of."""
 
 import json
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.readers.yaml_text import WrittenFloat
 
 Data = dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Exported:
+class Exported(Struct, frozen=True):
     text: str
     notes: tuple[str, ...] = ()  # what the format has no way to say
 

@@ -1,8 +1,9 @@
 """A table and its latest checks as an OpenLineage run event."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime
+
+from msgspec import Struct
 
 from dbt_contracts_gen.exports.exported import Data, filled
 from dbt_contracts_gen.exports.table import Table
@@ -13,8 +14,7 @@ PRODUCER = f"https://pypi.org/project/dbt-contracts-gen/{__version__}"
 _SPECIFICATION = "https://openlineage.io/spec"
 
 
-@dataclass(frozen=True, slots=True)
-class Assertion:
+class Assertion(Struct, frozen=True):
     name: str
     success: bool
     column: str | None = None

@@ -1,7 +1,6 @@
 """Tables as `create table` statements, with the types that `generate` gives dbt."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from decimal import Decimal
 
 from dbt_contracts_gen.adapters.adapter import Adapter
@@ -15,6 +14,7 @@ from dbt_contracts_gen.generate.lowered import Target
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NESTED_KINDS, Kind
 from dbt_contracts_gen.settings.generate import GenerateSettings
 

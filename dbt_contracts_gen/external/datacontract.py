@@ -5,9 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 
@@ -16,8 +17,7 @@ INSTALL = "pip install 'dbt-contracts-gen[datacontract]'"
 _OFFLINE = "--no-inline-references"
 
 
-@dataclass(frozen=True, slots=True)
-class LiveCheck:
+class LiveCheck(Struct, frozen=True):
     name: str
     kind: str  # such as field_required
     result: str  # passed, warning, failed, error, ...

@@ -1,7 +1,8 @@
 """A profile for `dbt parse`: the names in the user's target, with no host and no secret."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.readers.dbt_project import load_as_dbt_does
@@ -31,8 +32,7 @@ _DATABASE_KEYS = ("database", "dbname", "project", "catalog")
 _SCHEMA_KEYS = ("schema", "dataset")
 
 
-@dataclass(frozen=True, slots=True)
-class Profile:
+class Profile(Struct, frozen=True):
     target: str
     output: dict[str, Any]
 

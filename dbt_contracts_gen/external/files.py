@@ -8,9 +8,10 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.pending import FileChange
 from dbt_contracts_gen.model.errors import DcgError
@@ -22,8 +23,7 @@ LOCK_WAIT_SECONDS = 120.0
 _NEW, _OLD = ".dcg-new", ".dcg-old"
 
 
-@dataclass(slots=True)
-class _Step:
+class _Step(Struct):
     change: FileChange
     target: Path
     done: bool = False

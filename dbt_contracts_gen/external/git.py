@@ -4,9 +4,10 @@ import os
 import posixpath
 import subprocess
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.git_tree import CommitTree
 from dbt_contracts_gen.model.errors import DcgError
@@ -30,15 +31,13 @@ _UNSHALLOW = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Base:
+class Base(Struct, frozen=True):
     ref: str
     commit: str  # where the branch left it
     tip: str  # where it is now
 
 
-@dataclass(frozen=True, slots=True)
-class Commit:
+class Commit(Struct, frozen=True):
     sha: str
     day: date
     author: str
@@ -50,8 +49,7 @@ def ci_bases() -> list[str]:
     return [name.removeprefix("refs/heads/") for name in names if name]
 
 
-@dataclass(frozen=True, slots=True)
-class Repository:
+class Repository(Struct, frozen=True):
     top: Path
     prefix: str  # the project's folder, such as "analytics/", or ""
 

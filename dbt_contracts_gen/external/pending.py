@@ -2,13 +2,13 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from dbt_contracts_gen.readers.files import FileTree
 
 
-@dataclass(frozen=True, slots=True)
-class FileChange:
+class FileChange(Struct, frozen=True):
     path: str
     before: bytes | None  # None: the file is new
     after: bytes | None  # None: the file goes

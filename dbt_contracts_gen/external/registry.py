@@ -3,9 +3,10 @@
 import json
 import os
 from base64 import b64encode
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.http import Response, origin, send
 from dbt_contracts_gen.model.contract import Contract, Standard
@@ -26,8 +27,7 @@ _FIXES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Refusal:
+class Refusal(Struct, frozen=True):
     """The registry will not take the schema."""
 
     reasons: tuple[str, ...]

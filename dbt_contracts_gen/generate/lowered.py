@@ -1,8 +1,9 @@
 """What the contracts ask of a dbt project, before any of it meets the user's files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
@@ -12,8 +13,7 @@ from dbt_contracts_gen.model.promises import Promise
 Entry = dict[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(Struct, frozen=True):
     adapter: str
     dbt_version: tuple[int, ...] = (1, 11, 0)
 
@@ -32,8 +32,7 @@ class Target:
         return self.dbt_version >= (1, 10)
 
 
-@dataclass(frozen=True, slots=True)
-class Enforcement:
+class Enforcement(Struct, frozen=True):
     """How one promise of one model version is kept, or why it is not."""
 
     model: str
@@ -46,8 +45,7 @@ class Enforcement:
     gap: str | None = None  # why nothing enforces it
 
 
-@dataclass(frozen=True, slots=True)
-class Starter:
+class Starter(Struct, frozen=True):
     """A model file to write once, because the model has none. From then on it is the user's."""
 
     stem: str
@@ -55,16 +53,14 @@ class Starter:
     context: Mapping[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Audit:
+class Audit(Struct, frozen=True):
     """What one model version checks before it publishes."""
 
     macro: str  # Jinja that returns the checks
     reads: tuple[str, ...]  # the ref() and source() calls in it
 
 
-@dataclass(frozen=True, slots=True)
-class LoweredModel:
+class LoweredModel(Struct, frozen=True):
     """One item of `models:`, with all its versions; or one table of a source."""
 
     entry: Entry
@@ -75,8 +71,7 @@ class LoweredModel:
     audits: tuple[Audit, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Lowered:
+class Lowered(Struct, frozen=True):
     models: tuple[LoweredModel, ...] = ()
     groups: tuple[Entry, ...] = ()  # those that the project does not define itself
     macros: tuple[str, ...] = ()  # file names for macros/dcg/, as `macro_files` knows them

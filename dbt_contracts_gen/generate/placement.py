@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.lowered import Entry, LoweredModel, Target
 from dbt_contracts_gen.generate.merge.entry import Wanted
@@ -12,10 +13,10 @@ from dbt_contracts_gen.generate.merge.record import Record
 from dbt_contracts_gen.generate.merge.statements import children
 from dbt_contracts_gen.generate.target import release_text
 from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.model.records import replace
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
+class Placement(Struct, frozen=True):
     facts: ProjectFacts
     target: Target
     new_folder: str

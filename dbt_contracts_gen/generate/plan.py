@@ -1,7 +1,8 @@
 """From contracts to the file changes that they ask of a project. Nothing is written."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.pending import FileChange, PendingTree
 from dbt_contracts_gen.generate.lowered import Enforcement, Entry, Lowered, LoweredModel, Target
@@ -20,6 +21,7 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.contract.refs import Fetch
 from dbt_contracts_gen.readers.contracts import contract_files, read_contracts
 from dbt_contracts_gen.readers.files import FileTree
@@ -31,8 +33,7 @@ from dbt_contracts_gen.settings import Settings
 Versions = Callable[[str], list[str | None]]
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(Struct, frozen=True):
     changes: tuple[FileChange, ...]
     findings: tuple[Finding, ...]  # of lowering and merging; their lines are not filled in
     contracts: tuple[Contract, ...]  # those that were asked for
@@ -133,8 +134,7 @@ def _chosen(
     return tuple(chosen.values())
 
 
-@dataclass(frozen=True, slots=True)
-class _Writing:
+class _Writing(Struct, frozen=True):
     survey: Survey
     pending: PendingTree
     placement: Placement

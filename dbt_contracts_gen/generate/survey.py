@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.dbt_release import installed_release
 from dbt_contracts_gen.generate.lowered import Target
@@ -20,8 +21,7 @@ from dbt_contracts_gen.readers.profiles import profile_adapter
 from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
 
 
-@dataclass(frozen=True, slots=True)
-class Survey:
+class Survey(Struct, frozen=True):
     tree: FileTree
     settings: Settings
     project: DbtProject

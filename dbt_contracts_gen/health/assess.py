@@ -1,7 +1,6 @@
 """One table's health, from its history."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 
@@ -10,6 +9,7 @@ from dbt_contracts_gen.health.drift import Trend, trends
 from dbt_contracts_gen.health.states import CheckHealth, State, TableHealth, worst
 from dbt_contracts_gen.health.tables import BUILD, SHAPE, Check, Table
 from dbt_contracts_gen.model.durations import format_duration
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.runs import LIVE_TEST, Measurement, Observation, Outcome, Run
 
 _STATES = {Outcome.PASS: State.PASS, Outcome.WARN: State.WARN, Outcome.FAIL: State.FAIL}

@@ -1,9 +1,10 @@
 """For how much of a window a service level held."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.runs import Observation, Outcome
 
@@ -11,8 +12,7 @@ DECISIVE = (Outcome.PASS, Outcome.WARN, Outcome.FAIL)
 Span = tuple[datetime, datetime]
 
 
-@dataclass(frozen=True, slots=True)
-class Period:
+class Period(Struct, frozen=True):
     """The stretch of time that a report covers."""
 
     now: datetime  # results are aged against this
@@ -25,8 +25,7 @@ class Period:
         return self.until - self.window
 
 
-@dataclass(frozen=True, slots=True)
-class Attainment:
+class Attainment(Struct, frozen=True):
     name: str
     target: Decimal | None  # percent
     attained: float | None  # percent of the observed time; None if there is none

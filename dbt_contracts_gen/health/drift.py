@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, timedelta
 from statistics import median
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.runs import Measurement
 
@@ -19,8 +20,7 @@ _MAD_TO_DEVIATION = 1.4826
 Point = tuple[date, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Trend:
+class Trend(Struct, frozen=True):
     metric: str
     column: str | None
     points: tuple[Point, ...]  # each day's last value

@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.health.states import Health, State, TableHealth
 from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.model.incident import Event, Incident
+from dbt_contracts_gen.model.records import replace
 
 STATES = {Severity.ERROR: State.FAIL, Severity.WARNING: State.WARN, Severity.INFO: State.UNKNOWN}
 _TITLES = {
@@ -16,8 +18,7 @@ _TITLES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Audience:
+class Audience(Struct, frozen=True):
     """A consumer, exposure or owner of a model downstream of a table."""
 
     name: str
@@ -29,8 +30,7 @@ class Audience:
         return f"{self.name} ({more})" if more else self.name
 
 
-@dataclass(frozen=True, slots=True)
-class Alert:
+class Alert(Struct, frozen=True):
     event: Event
     incident: Incident
     health: TableHealth | None  # None once the table has no contract

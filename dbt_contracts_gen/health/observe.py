@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from datetime import datetime
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.merge.equal_tests import StandIn
 from dbt_contracts_gen.health.shape import observe_shape
 from dbt_contracts_gen.health.tables import BUILD, SOURCE_FRESHNESS, Table
 from dbt_contracts_gen.model import runs
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.runs import Measurement, NodeResult, Observation, Outcome, Run
 
 # `compile` and `docs generate` also write run_results.json, with "success" for every node.
@@ -38,8 +40,7 @@ _BUILD_FAULTS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Observer:
+class Observer(Struct, frozen=True):
     project: str
     adapter: str
     tables: Sequence[Table]

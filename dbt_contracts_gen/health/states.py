@@ -1,10 +1,11 @@
 """The state of a check, a table and an owner."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from datetime import date, datetime
 from enum import Enum
 from statistics import fmean
+
+from msgspec import Struct
 
 from dbt_contracts_gen.health.attainment import Attainment, Period
 from dbt_contracts_gen.health.drift import Trend
@@ -33,8 +34,7 @@ def worst(states: Iterable[State]) -> State:
     return min(states, key=_RANKS.__getitem__, default=State.UNKNOWN)
 
 
-@dataclass(frozen=True, slots=True)
-class CheckHealth:
+class CheckHealth(Struct, frozen=True):
     check: Check
     state: State
     at: datetime | None = None
@@ -51,8 +51,7 @@ class CheckHealth:
         return f"{self.check.text} ({self.note})" if self.note else self.check.text
 
 
-@dataclass(frozen=True, slots=True)
-class TableHealth:
+class TableHealth(Struct, frozen=True):
     table: Table
     state: State
     checks: tuple[CheckHealth, ...]
@@ -83,8 +82,7 @@ class TableHealth:
         return worst(check.state for check in self.checks if check.check.name in watch.checks)
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
+class Standing(Struct, frozen=True):
     """The tables of one owner, or of one domain."""
 
     name: str
@@ -111,8 +109,7 @@ class Standing:
         return sum(level.met is False for table in self.tables for level in table.service_levels)
 
 
-@dataclass(frozen=True, slots=True)
-class Health:
+class Health(Struct, frozen=True):
     period: Period
     tables: tuple[TableHealth, ...]
 

@@ -3,9 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.lower.scope import Subject
 from dbt_contracts_gen.generate.lowered import Enforcement, Entry, Lowered
@@ -16,6 +17,7 @@ from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, ServiceLevel
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import dbt_version
 from dbt_contracts_gen.model.wording import describe
 
@@ -30,8 +32,7 @@ _TYPE_TESTS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(Struct, frozen=True):
     name: str  # of the dbt test, where there is one
     text: str
     column: str | None = None
@@ -42,8 +43,7 @@ class Check:
     not_null: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Watch:
+class Watch(Struct, frozen=True):
     """One promise, and the names of the checks that say whether it holds."""
 
     enforcement: Enforcement
@@ -57,8 +57,7 @@ class Watch:
         return isinstance(guarantee, p.Opaque) and guarantee.kind == "availability"
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
+class Table(Struct, frozen=True):
     key: str
     node: str  # dbt's unique id
     contract: Contract

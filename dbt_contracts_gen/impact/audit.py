@@ -1,8 +1,9 @@
 """Where contracts and readers do not line up."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.model.audit import Listing, Row
@@ -15,8 +16,7 @@ _INTERNAL_PREFIXES = ("stg_", "int_", "base_", "tmp_")
 _READ_OUTSIDE = (NodeKind.EXPOSURE, NodeKind.SEMANTIC_MODEL, NodeKind.METRIC)
 
 
-@dataclass(frozen=True, slots=True)
-class _Model:
+class _Model(Struct, frozen=True):
     node: Node
     contract: Contract | None
     built: Interface | None  # as dbt has it

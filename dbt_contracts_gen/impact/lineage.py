@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.impact.relations import NOTHING, Origins, Relation, merged, side_by_side
@@ -19,8 +20,7 @@ _TAGS = re.compile(r"\{[{%]-?(?!-?\s*(?:config|ref|source)\b)(.*?)[%}]\}", re.DO
 _COMMENTS = re.compile(r"\{#.*?#\}", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
-class ModelLineage:
+class ModelLineage(Struct, frozen=True):
     result: Relation
     named: Origins = NOTHING
     parents: frozenset[str] = frozenset()  # those that its SQL was seen to read

@@ -1,9 +1,9 @@
 """Join other dbt projects to ours, so that their models count as readers."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from dbt_contracts_gen.model.graph import Graph, Node, NodeKind
+from dbt_contracts_gen.model.records import replace
 
 
 def joined(graph: Graph, others: Iterable[Graph]) -> Graph:

@@ -5,8 +5,11 @@ has, so a model is analysed without its other parents.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import NamedTuple
+
+from msgspec import Struct
+
+from dbt_contracts_gen.model.records import replace
 
 EVERY = "*"
 
@@ -36,8 +39,7 @@ def merged(groups: Iterable[Origins]) -> Origins:
     return NOTHING.union(*groups)
 
 
-@dataclass(frozen=True, slots=True)
-class Relation:
+class Relation(Struct, frozen=True):
     columns: tuple[tuple[str, Origins], ...] = ()
     stars: tuple[Star, ...] = ()
     blur: Origins = NOTHING  # what may end up in any of its columns

@@ -1,7 +1,8 @@
 """What a name means at one place in a query."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.impact.relations import (
     NOTHING,
@@ -13,8 +14,7 @@ from dbt_contracts_gen.impact.relations import (
 )
 
 
-@dataclass(slots=True)
-class Scope:
+class Scope(Struct):
     ctes: Mapping[str, Relation] = field(default_factory=dict)
     outer: "Scope | None" = None
     sources: list[tuple[str, Relation]] = field(default_factory=list)

@@ -1,8 +1,9 @@
 """How a change passes from a node's parents to the node, and on to its own columns."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.impact.lineage import Lineage, ModelLineage
 from dbt_contracts_gen.impact.relations import EVERY, Origin
@@ -10,8 +11,7 @@ from dbt_contracts_gen.model.graph import Node, NodeKind
 from dbt_contracts_gen.model.impact import Effect
 
 
-@dataclass(frozen=True, slots=True)
-class Reach:
+class Reach(Struct, frozen=True):
     """How far a change has got into one node."""
 
     node: Node

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import Any
 
 import sqlglot
+from msgspec import Struct
 from sqlglot import exp
 
 from dbt_contracts_gen.impact.relations import (
@@ -20,6 +20,7 @@ from dbt_contracts_gen.impact.relations import (
     stacked,
 )
 from dbt_contracts_gen.impact.scope import Scope
+from dbt_contracts_gen.model.records import replace
 
 # A table's database, schema and name, to the id of the parent that it is.
 FindParent = Callable[[str, str, str], str | None]
@@ -35,8 +36,7 @@ class Unresolved(Exception):
     """We cannot tell which columns are read. The text says why."""
 
 
-@dataclass(frozen=True, slots=True)
-class Trace:
+class Trace(Struct, frozen=True):
     result: Relation
     named: Origins  # the query fails without these, even where its result does not use them
     parents: frozenset[str]  # those that it was seen to read

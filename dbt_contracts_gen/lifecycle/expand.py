@@ -1,6 +1,5 @@
 """The lighter way: a column's successor is added beside it, and the column gets a date."""
 
-from dataclasses import replace
 from datetime import date
 
 from dbt_contracts_gen.generate.lowered import Entry
@@ -14,6 +13,7 @@ from dbt_contracts_gen.lifecycle.succession import column_named, identifier
 from dbt_contracts_gen.lifecycle.work import MigrateRequest, Work, notice_date
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump, parse_version
 
 _KEY_FLAGS = ("primaryKey", "primary", "primaryKeyPosition")

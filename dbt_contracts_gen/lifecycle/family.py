@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
+from msgspec import Struct
+
 from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.generate.merge.entry import users_part
@@ -22,8 +24,7 @@ from dbt_contracts_gen.readers.files import FileTree
 from dbt_contracts_gen.settings import Settings
 
 
-@dataclass(frozen=True, slots=True)
-class Version:
+class Version(Struct, frozen=True):
     interface: Interface
     contract: Contract | None  # None: only dbt YAML describes it
     file: ModelFile | None
@@ -43,8 +44,7 @@ class Version:
         return self.interface.deprecation_date
 
 
-@dataclass(frozen=True, slots=True)
-class Family:
+class Family(Struct, frozen=True):
     name: str
     versions: tuple[Version, ...]  # oldest first
     latest: Version

@@ -1,7 +1,7 @@
 """Contracts from the models that a dbt project already has."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +14,7 @@ from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.dbt_promise import DbtPromise
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.interface import Column, Interface, Owner
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import Kind
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.readers.manifest import Manifest

@@ -1,8 +1,9 @@
 """Turn an edit that breaks a model into a new version beside the old one."""
 
 import posixpath
-from dataclasses import dataclass, replace
 from datetime import date
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.lowered import Entry
 from dbt_contracts_gen.generate.merge.statements import config_of
@@ -18,6 +19,7 @@ from dbt_contracts_gen.lifecycle.work import MigrateRequest, Work, notice_date
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 
 
 def migrate(work: Work, base: Project, request: MigrateRequest) -> str:
@@ -72,8 +74,7 @@ def _finish(work: Work, base: Project, request: MigrateRequest, before: Version,
     return f"{request.model} {done}: v{new} stands beside v{old.number}, which may go on {day}."
 
 
-@dataclass(frozen=True, slots=True)
-class _Split:
+class _Split(Struct, frozen=True):
     work: Work
     base: Project
     request: MigrateRequest

@@ -1,7 +1,8 @@
 """Move `latest_version`, without breaking a reader that follows it."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from dbt_contracts_gen.lifecycle.editing import editing_contract, editing_entry
 from dbt_contracts_gen.lifecycle.family import Family, Project, Version
@@ -21,8 +22,7 @@ _READS_ANY_COLUMN = re.compile(
 _COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
-class PromoteRequest:
+class PromoteRequest(Struct, frozen=True):
     model: str
     version: str | None = None  # None: the newest
     pin: bool = False

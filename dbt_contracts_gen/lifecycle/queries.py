@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.generate.merge.statements import digest
 
@@ -11,8 +12,7 @@ _UNSEEN = re.compile(r"\{#.*?#\}|\{%.*?%\}|\{\{-?\s*config\s*\(.*?\)\s*-?\}\}", 
 _EXPRESSION = re.compile(r"\{\{.*?\}\}", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
-class QueryEdit:
+class QueryEdit(Struct, frozen=True):
     """Column names are in lower case. Where we can't read the SQL, nothing is claimed."""
 
     renamed: Mapping[str, str] = field(default_factory=dict)  # the same value under a new name

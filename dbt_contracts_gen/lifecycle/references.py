@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from msgspec import Struct
+
 from dbt_contracts_gen.external.pending import PendingTree
 from dbt_contracts_gen.generate.merge.facts import stem_of
 from dbt_contracts_gen.generate.merge.statements import statements, walk
@@ -19,8 +21,7 @@ from dbt_contracts_gen.readers.consumers import read_consumers
 from dbt_contracts_gen.readers.jinja_calls import Call, calls_in_code, calls_in_file
 
 
-@dataclass(frozen=True, slots=True)
-class Use:
+class Use(Struct, frozen=True):
     """A `ref()` that someone wrote, or a read that a consumer declares."""
 
     model: str

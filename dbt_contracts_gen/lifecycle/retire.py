@@ -1,8 +1,9 @@
 """Remove a version, once its date has come and nobody reads it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.generate.merge.statements import children
 from dbt_contracts_gen.generate.splice.values import CommentedOut, as_list
@@ -25,8 +26,7 @@ _KINDS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class RetireRequest:
+class RetireRequest(Struct, frozen=True):
     model: str
     today: date
     version: str | None = None  # None: the oldest

@@ -1,8 +1,9 @@
 """Once two versions stand side by side: how the old one is built, tested and explained."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from datetime import date
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.pending import PendingTree
 from dbt_contracts_gen.lifecycle import users_yaml
@@ -25,11 +26,11 @@ from dbt_contracts_gen.lifecycle.succession import (
     names_any,
 )
 from dbt_contracts_gen.lifecycle.work import MigrateRequest
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.templates import Templates
 
 
-@dataclass(frozen=True, slots=True)
-class Serving:
+class Serving(Struct, frozen=True):
     pending: PendingTree
     project: Project
     base: Project

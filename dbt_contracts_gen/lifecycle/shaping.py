@@ -1,8 +1,9 @@
 """Make the edit that --rename, --drop and --retype ask for, as the engineer would have in place."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
 from typing import Any
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
@@ -25,6 +26,7 @@ from dbt_contracts_gen.lifecycle.succession import (
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.model.records import replace
 
 # The keys of a contract or of dbt YAML whose text may name a column.
 _NAMING = frozenset(
@@ -60,8 +62,7 @@ _WORDS = {  # in the Data Contract Specification, and in ODCS
 _EXACT_WORDS = {t.INTEGER: "integer", t.FLOAT: "float", t.TIMESTAMP_TZ: "timestamp_tz"}
 
 
-@dataclass(frozen=True, slots=True)
-class Shape:
+class Shape(Struct, frozen=True):
     renames: Mapping[str, str] = field(default_factory=dict)
     drops: tuple[str, ...] = ()
     types: Mapping[str, str] = field(default_factory=dict)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.diff.types import TypeShift, compare_types
@@ -28,8 +29,7 @@ _ABOUT_ROWS = (
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Heir:
+class Heir(Struct, frozen=True):
     old: Column
     new: Column | None
     expression: str | None  # the old value from the new version's columns; None: we won't guess
@@ -43,8 +43,7 @@ class Heir:
         )
 
 
-@dataclass(frozen=True, slots=True)
-class Succession:
+class Succession(Struct, frozen=True):
     old: Interface
     new: Interface
     heirs: tuple[Heir, ...]

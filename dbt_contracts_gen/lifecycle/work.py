@@ -1,8 +1,9 @@
 """What the commands of a version's life are given."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from datetime import date, timedelta
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.external.pending import PendingTree
 from dbt_contracts_gen.lifecycle.family import Project, Version
@@ -12,8 +13,7 @@ from dbt_contracts_gen.readers.settings import read_settings
 DEFAULT_NOTICE = timedelta(days=90)
 
 
-@dataclass(frozen=True, slots=True)
-class MigrateRequest:
+class MigrateRequest(Struct, frozen=True):
     model: str
     today: date
     deprecation_date: date | None = None
@@ -23,8 +23,7 @@ class MigrateRequest:
     successors: Mapping[str, str] = field(default_factory=dict)  # of columns, with no new version
 
 
-@dataclass(frozen=True, slots=True)
-class Work:
+class Work(Struct, frozen=True):
     """The working tree while a command edits it in memory."""
 
     pending: PendingTree

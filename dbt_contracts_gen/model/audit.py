@@ -1,21 +1,20 @@
 """The state of a project's contracts, as lists that someone can work through."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 Row = Mapping[str, str | int | None]
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(Struct, frozen=True):
     key: str  # in the JSON
     title: str
     rows: tuple[Row, ...]
     is_fault: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Audit:
+class Audit(Struct, frozen=True):
     listings: tuple[Listing, ...]
 
     @property

@@ -1,14 +1,14 @@
 """What one commit did to one contract."""
 
-from dataclasses import dataclass
 from datetime import date
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.semver import Bump
 
 
-@dataclass(frozen=True, slots=True)
-class ChangelogEntry:
+class ChangelogEntry(Struct, frozen=True):
     contract: str  # its id
     version: str | None
     event: str  # added, changed or removed

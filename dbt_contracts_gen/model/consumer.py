@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from decimal import Decimal
 
+from msgspec import Struct
+
 from dbt_contracts_gen.model.location import Location
 
 
@@ -35,8 +37,7 @@ class Read:
         return version is None or (self.version or latest or version) == version
 
 
-@dataclass(frozen=True, slots=True)
-class Consumer:
+class Consumer(Struct, frozen=True):
     name: str
     team: str
     contact: str | None = None  # an email address, or a channel
@@ -56,8 +57,7 @@ class Consumer:
         return tuple(read for read in self.reads if read.is_of(model, version, latest))
 
 
-@dataclass(frozen=True, slots=True)
-class Approval:
+class Approval(Struct, frozen=True):
     """One consumer's agreement to the one finding that has this fingerprint."""
 
     consumer: str

@@ -6,6 +6,9 @@ from enum import Enum
 from functools import cached_property
 from typing import Any
 
+import msgspec
+from msgspec import Struct
+
 from dbt_contracts_gen.model.semver import version_order
 
 
@@ -23,8 +26,7 @@ class NodeKind(Enum):
 TABLE_KINDS = (NodeKind.MODEL, NodeKind.SNAPSHOT, NodeKind.SEED, NodeKind.SOURCE)
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(Struct, frozen=True):
     """Column names are in lower case."""
 
     id: str
@@ -39,7 +41,9 @@ class Node:
     file: str | None = None
     address: tuple[str, str, str] = ("", "", "")  # database, schema, table
     columns: tuple[str, ...] = ()  # those that are documented
-    pii: Mapping[str, bool] = field(default_factory=dict)  # by column, where someone has said
+    pii: Mapping[str, bool] = msgspec.field(
+        default_factory=dict
+    )  # by column, where someone has said
     classified: frozenset[str] = frozenset()  # the columns that have a classification
     enforced: bool = False
     public: bool = False
@@ -50,9 +54,11 @@ class Node:
     hooks: str = ""
     foreign_keys: str = ""  # the tables and columns that they point at, as written
     # The names that each part of a semantic model reads. A metric has one part.
-    parts: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    parts: Mapping[str, frozenset[str]] = msgspec.field(default_factory=dict)
     consumer: str | None = None  # the declared consumer that an exposure was generated from
-    stated_columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by model label
+    stated_columns: Mapping[str, tuple[str, ...]] = msgspec.field(
+        default_factory=dict
+    )  # by model label
     project: str | None = None  # set for a node of another dbt project
 
     @property

@@ -1,8 +1,9 @@
 """What a change to a table or a column does to each of its readers."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 CONSUMER = "consumer"
 
@@ -18,8 +19,7 @@ class Effect(Enum):
         return list(Effect).index(self)
 
 
-@dataclass(frozen=True, slots=True)
-class Reader:
+class Reader(Struct, frozen=True):
     id: str
     name: str
     kind: str  # a NodeKind's value, or CONSUMER
@@ -46,8 +46,7 @@ class Reader:
         return f"{self.project}.{self.name}" if self.project else self.name
 
 
-@dataclass(frozen=True, slots=True)
-class Impact:
+class Impact(Struct, frozen=True):
     id: str  # of the changed table
     table: str
     column: str | None
@@ -70,8 +69,7 @@ def worst_of_each(impacts: Iterable[Impact]) -> list[Reader]:
     return list(found.values())
 
 
-@dataclass(frozen=True, slots=True)
-class Upstream:
+class Upstream(Struct, frozen=True):
     """One column on the way from a model back to its sources."""
 
     table: str

@@ -1,14 +1,14 @@
 """A stretch of time in which a table breaks its contract."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from enum import Enum
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.finding import Severity
 
 
-@dataclass(frozen=True, slots=True)
-class Incident:
+class Incident(Struct, frozen=True):
     """A table has at most one open incident of each severity. `info` is for unknown checks."""
 
     id: str

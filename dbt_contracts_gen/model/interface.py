@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
 
+from msgspec import Struct
+
 from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ColumnPath, Promise, Value
@@ -14,8 +16,7 @@ NO_COLUMN_KEYS = ColumnKeys()
 NO_MODEL_KEYS = ModelKeys()
 
 
-@dataclass(frozen=True, slots=True)
-class Owner:
+class Owner(Struct, frozen=True):
     name: str | None = None
     email: str | None = None
     url: str | None = None

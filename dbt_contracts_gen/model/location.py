@@ -1,13 +1,12 @@
 """Where a fact was written."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 # A mapping key, a list index, or (key, value) for "the list item whose key has this value".
 Step = str | int | tuple[str, str]
 
 
-@dataclass(frozen=True, slots=True)
-class Location:
+class Location(Struct, frozen=True):
     """A file, relative to the project with forward slashes, and the keys down to a value in it.
 
     Lines are costly to track, so `readers.positions` fills them in only for what gets reported.

@@ -1,11 +1,11 @@
 """What a dbt project already holds, as far as generating depends on it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 
-@dataclass(frozen=True, slots=True)
-class ModelFile:
+class ModelFile(Struct, frozen=True):
     """A model's SQL or Python file, with the config that the user gave it anywhere.
 
     Values that we wrote ourselves are left out, so that a second run sees what the first did.
@@ -18,8 +18,7 @@ class ModelFile:
     alias: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class ExistingModel:
+class ExistingModel(Struct, frozen=True):
     # By version, for the versions that its properties entry lists; the key None when it lists none.
     files: Mapping[str | None, ModelFile] = field(default_factory=dict)
     # Each listed version's table name today, whoever wrote it.
@@ -29,8 +28,7 @@ class ExistingModel:
     group: str | None = None  # the user's own
 
 
-@dataclass(frozen=True, slots=True)
-class ProjectFacts:
+class ProjectFacts(Struct, frozen=True):
     models: Mapping[str, ExistingModel] = field(default_factory=dict)
     files: Mapping[str, ModelFile] = field(default_factory=dict)  # every model file, by stem
     other_refs: frozenset[str] = frozenset()  # seeds and snapshots

@@ -5,6 +5,8 @@ from datetime import timedelta
 from decimal import Decimal
 from enum import Enum
 
+from msgspec import Struct
+
 from dbt_contracts_gen.model.location import Location
 
 # A column's name, then the steps into it: field names, ITEMS and KEYS.
@@ -20,8 +22,7 @@ def dotted(path: ColumnPath) -> str:
     return ".".join(path).replace(f".{ITEMS}", ITEMS).replace(f".{KEYS}", KEYS)
 
 
-@dataclass(frozen=True, slots=True)
-class Interval:
+class Interval(Struct, frozen=True):
     """The values between two bounds. A missing bound is open."""
 
     minimum: Bound | None = None
@@ -39,8 +40,7 @@ class Interval:
         return " and ".join(f"{sign} {bound}" for sign, bound in sides if bound is not None)
 
 
-@dataclass(frozen=True, slots=True)
-class Threshold:
+class Threshold(Struct, frozen=True):
     """A measured value must lie inside the interval, or outside it."""
 
     interval: Interval
@@ -50,55 +50,47 @@ class Threshold:
         return f"not ({self.interval})" if self.outside else str(self.interval)
 
 
-@dataclass(frozen=True, slots=True)
-class NotNull:
+class NotNull(Struct, frozen=True):
     column: ColumnPath
 
 
-@dataclass(frozen=True, slots=True)
-class Unique:
+class Unique(Struct, frozen=True):
     """No two rows share these values. A null in a lone column is not a duplicate."""
 
     columns: tuple[ColumnPath, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class PrimaryKey:
+class PrimaryKey(Struct, frozen=True):
     """Unique together, and none of them null."""
 
     columns: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(Struct, frozen=True):
     columns: tuple[str, ...]
     to_model: str  # a model's name, or `source_name.table` for a dbt source
     to_columns: tuple[str, ...]
     to_version: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class AllowedValues:
+class AllowedValues(Struct, frozen=True):
     column: ColumnPath
     values: tuple[Value, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Pattern:
+class Pattern(Struct, frozen=True):
     """The regular expression is found somewhere in the value, as in JSON Schema."""
 
     column: ColumnPath
     pattern: str
 
 
-@dataclass(frozen=True, slots=True)
-class Format:
+class Format(Struct, frozen=True):
     column: ColumnPath
     format: str  # email, uuid, ...
 
 
-@dataclass(frozen=True, slots=True)
-class Length:
+class Length(Struct, frozen=True):
     """Characters of a text, or items of an array. Both bounds are inclusive."""
 
     column: ColumnPath
@@ -106,14 +98,12 @@ class Length:
     maximum: int | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Range:
+class Range(Struct, frozen=True):
     column: ColumnPath
     interval: Interval
 
 
-@dataclass(frozen=True, slots=True)
-class RowRule:
+class RowRule(Struct, frozen=True):
     """A SQL condition that is false for no row."""
 
     expression: str
@@ -127,8 +117,7 @@ class MetricName(Enum):
     ROW_COUNT = "row_count"
 
 
-@dataclass(frozen=True, slots=True)
-class Metric:
+class Metric(Struct, frozen=True):
     """A count of rows, or their percentage of all rows, held to a threshold."""
 
     metric: MetricName
@@ -141,8 +130,7 @@ class Metric:
     window_column: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class SqlCheck:
+class SqlCheck(Struct, frozen=True):
     """A query that returns one number, held to a threshold."""
 
     query: str
@@ -151,16 +139,14 @@ class SqlCheck:
     dialect: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Freshness:
+class Freshness(Struct, frozen=True):
     """The newest value of the column is at most this old."""
 
     column: str
     max_age: timedelta
 
 
-@dataclass(frozen=True, slots=True)
-class Opaque:
+class Opaque(Struct, frozen=True):
     """A promise that we can compare but not understand: prose, or another engine's check."""
 
     kind: str

@@ -4,12 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct
+
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.wording import counted
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(Struct, frozen=True):
     """More to show above the findings. Its author has escaped it for each format."""
 
     text: str

@@ -1,9 +1,10 @@
 """What dbt reported about a run, and what the history keeps of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum
+
+from msgspec import Struct, field
 
 # Where a run came from. These words are stored.
 DBT_RUN = "run_results"
@@ -20,8 +21,7 @@ class Outcome(Enum):
     SKIPPED = "skipped"
 
 
-@dataclass(frozen=True, slots=True)
-class Observation:
+class Observation(Struct, frozen=True):
     table: str
     check: str
     outcome: Outcome
@@ -31,24 +31,21 @@ class Observation:
     detail: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Measurement:
+class Measurement(Struct, frozen=True):
     table: str
     at: datetime
     rows: int
     nulls: Mapping[str, int] = field(default_factory=dict)  # by column
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
+class Run(Struct, frozen=True):
     id: str
     origin: str
     observations: tuple[Observation, ...]
     measurements: tuple[Measurement, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class NodeResult:
+class NodeResult(Struct, frozen=True):
     node: str  # dbt's unique id
     status: str  # dbt's word, in lower case
     message: str = ""
@@ -58,23 +55,20 @@ class NodeResult:
     nulls: Mapping[str, int] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class RunResults:
+class RunResults(Struct, frozen=True):
     id: str
     at: datetime
     command: str | None  # such as `build`, or `build --empty`
     results: tuple[NodeResult, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class SourceResults:
+class SourceResults(Struct, frozen=True):
     id: str
     at: datetime
     results: tuple[NodeResult, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class WarehouseCatalog:
+class WarehouseCatalog(Struct, frozen=True):
     id: str
     at: datetime
     tables: Mapping[str, Mapping[str, str]]  # by dbt's unique id: each column's type, in order

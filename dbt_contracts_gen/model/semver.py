@@ -1,9 +1,10 @@
 """Version numbers: a contract's semantic version, and a dbt model's."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from enum import IntEnum
+
+from msgspec import Struct
 
 _SEMVER = re.compile(r"[vV]?(\d{1,30})(?:\.(\d{1,30}))?(?:\.(\d{1,30}))?(?:-([^+\s]+))?(?:\+\S+)?")
 _NUMBER = re.compile(r"\d{1,20}(?:\.\d{1,7})?")
@@ -19,8 +20,7 @@ class Bump(IntEnum):
         return self.name.lower()
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class SemVer:
+class SemVer(Struct, frozen=True, order=True):
     major: int
     minor: int
     patch: int

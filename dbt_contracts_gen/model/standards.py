@@ -1,18 +1,16 @@
 """The policy in force, once a project's own has been laid over the central one."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from dbt_contracts_gen.model.location import Location
 
 
-@dataclass(frozen=True, slots=True)
-class Namespace:
+class Namespace(Struct, frozen=True):
     pattern: str
     owners: tuple[str, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Loosening:
+class Loosening(Struct, frozen=True):
     """A value that is ignored, because a file above it is stricter."""
 
     key: str
@@ -21,8 +19,7 @@ class Loosening:
     location: Location
 
 
-@dataclass(frozen=True, slots=True)
-class Standards:
+class Standards(Struct, frozen=True):
     require: frozenset[str] = frozenset()
     namespaces: tuple[Namespace, ...] = ()  # a contract must meet each one that it falls in
     min_notice_days: int | None = None

@@ -1,19 +1,18 @@
 """Where each version of a model stands in its life."""
 
-from dataclasses import dataclass
 from datetime import date
 
+from msgspec import Struct
 
-@dataclass(frozen=True, slots=True)
-class KnownReader:
+
+class KnownReader(Struct, frozen=True):
     kind: str
     name: str
     file: str
     pinned: bool
 
 
-@dataclass(frozen=True, slots=True)
-class VersionStatus:
+class VersionStatus(Struct, frozen=True):
     model: str
     version: str | None
     column: str | None  # set where the row is about one deprecated column

@@ -1,7 +1,8 @@
 """Column types by meaning. Two spellings of one type are equal here."""
 
-from dataclasses import dataclass
 from enum import Enum
+
+from msgspec import Struct
 
 
 class Kind(Enum):
@@ -28,8 +29,7 @@ TEMPORAL_KINDS = frozenset({Kind.DATE, Kind.TIME, Kind.TIMESTAMP})
 NESTED_KINDS = frozenset({Kind.ARRAY, Kind.MAP, Kind.STRUCT})
 
 
-@dataclass(frozen=True, slots=True)
-class DataType:
+class DataType(Struct, frozen=True):
     """A size of None is unbounded or not stated; so are the parts of a bare `array` or `struct`."""
 
     kind: Kind

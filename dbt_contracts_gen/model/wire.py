@@ -1,8 +1,9 @@
 """A topic's records as they are written, and the modes that a schema registry holds them to."""
 
-from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.model.location import Location
 
@@ -32,8 +33,7 @@ class Mode(Enum):
         return self.value.endswith("_TRANSITIVE")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class AvroType:
+class AvroType(Struct, frozen=True, eq=False):
     """Compared by identity, because a record may hold itself."""
 
     kind: str  # a primitive's name, or record, enum, fixed, array, map or union
@@ -64,8 +64,7 @@ class AvroType:
         return f"{self.kind} {self.name}".strip()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class AvroField:
+class AvroField(Struct, frozen=True, eq=False):
     name: str
     type: AvroType
     at: Location
@@ -75,8 +74,7 @@ class AvroField:
     attributes: dict[str, Any] = field(default_factory=dict)  # all that is written, such as `doc`
 
 
-@dataclass(frozen=True, slots=True)
-class Obstacle:
+class Obstacle(Struct, frozen=True):
     """Why a reader's schema cannot read all that a writer's may write."""
 
     path: tuple[str, ...]

@@ -1,7 +1,6 @@
 """Hold contracts to the policy's minimum, and excuse what a baseline lists."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from dbt_contracts_gen.diff.changes import Change
 from dbt_contracts_gen.diff.governance import (
@@ -13,6 +12,7 @@ from dbt_contracts_gen.diff.governance import (
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.model.standards import Standards
 from dbt_contracts_gen.rules import Context, judge

@@ -1,10 +1,11 @@
 """What consumers need and read, beside what is promised and exists."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
+
+from msgspec import Struct
 
 from dbt_contracts_gen.diff.claims import Strength, as_number, claims_of
 from dbt_contracts_gen.diff.governance import NeedUnmet, ReadUnknown
@@ -21,8 +22,7 @@ from dbt_contracts_gen.model.types import NUMERIC_KINDS, Kind
 _NULL_METRICS = (p.MetricName.NULL_VALUES, p.MetricName.MISSING_VALUES)
 
 
-@dataclass(frozen=True, slots=True)
-class Offer:
+class Offer(Struct, frozen=True):
     """One version of a table, with the service levels of its contract."""
 
     table: Interface

@@ -1,11 +1,11 @@
 """The severities that dcg.yml sets."""
 
-from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.policy.standing import Standing
 from dbt_contracts_gen.rules import all_rules
 from dbt_contracts_gen.settings import SETTINGS_FILE

@@ -1,11 +1,13 @@
 """Which changes consumers must agree to, and what their agreement does to the verdict."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.diff.governance import SignOffPending
 from dbt_contracts_gen.model.consumer import Approval
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, judge
 
@@ -21,8 +23,7 @@ _RULES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class SignOff:
+class SignOff(Struct, frozen=True):
     finding: Finding
     approved: tuple[Approval, ...]
     waiting: tuple[str, ...]

@@ -1,17 +1,18 @@
 """How firmly the base branch holds each model version."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
 
 _HURT_WRITERS = ("guarantee-tightened", "allowed-value-removed")
 _ABOUT_NOTICE = ("notice-too-short", "deprecation-date-missing")
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
+class Standing(Struct, frozen=True):
     free_because: str | None = None  # why a break only warns
     protects_writers: bool = False
     tags: tuple[str, ...] = ()

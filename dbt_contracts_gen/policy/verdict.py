@@ -1,7 +1,8 @@
 """From what the rules found to what the user is told."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.diff.contracts import Pair
 from dbt_contracts_gen.model.finding import Finding, Waiver
@@ -13,8 +14,7 @@ from dbt_contracts_gen.rules import Context, judge
 from dbt_contracts_gen.settings.check import CheckSettings
 
 
-@dataclass(frozen=True, slots=True)
-class Policy:
+class Policy(Struct, frozen=True):
     context: Context
     standings: Standings = field(default_factory=dict)
     settings: CheckSettings = field(default_factory=CheckSettings)

@@ -1,11 +1,11 @@
 """Committed exceptions. A waived finding stays in the report."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date
 
 from dbt_contracts_gen.diff.changes import WaiverUnused
 from dbt_contracts_gen.model.finding import Finding, Severity, Waiver
+from dbt_contracts_gen.model.records import replace
 
 
 def waived(finding: Finding, waivers: Sequence[Waiver], today: date) -> Finding:

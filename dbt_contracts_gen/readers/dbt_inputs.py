@@ -3,10 +3,10 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
@@ -27,8 +27,7 @@ _TOP_FILES = (PROJECT_FILE, ".dbtignore", "vars.yml", "catalogs.yml")
 Load = Callable[[Iterable[str]], None]
 
 
-@dataclass(frozen=True, slots=True)
-class DbtInputs:
+class DbtInputs(Struct, frozen=True):
     project: DbtProject
     files: dict[str, bytes]  # by path from the project's folder
     packages_folder: str

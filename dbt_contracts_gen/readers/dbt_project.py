@@ -3,11 +3,11 @@
 import posixpath
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import Any
 
 import yaml
+from msgspec import Struct, field
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
@@ -20,8 +20,7 @@ _JINJA_DEFAULT = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class DbtProject:
+class DbtProject(Struct, frozen=True):
     name: str
     profile: str | None
     model_paths: tuple[str, ...]

@@ -8,10 +8,10 @@ keeps the changed models and their direct readers whole, and hollow stand-ins fo
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from dbt_contracts_gen.readers.dbt_inputs import CODE, PROPERTIES, DbtInputs
 
@@ -47,8 +47,7 @@ class Unsliceable(Exception):
     """Nothing proves that a slice is enough. The text says why."""
 
 
-@dataclass(frozen=True, slots=True)
-class Slices:
+class Slices(Struct, frozen=True):
     base: dict[str, bytes]
     head: dict[str, bytes]
     with_descendants: frozenset[str]  # the names whose every descendant is kept whole

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _STRING = r"""'''.*?'''|\"\"\".*?\"\"\"|'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _RAW = r"\{%[-+]?\s*raw\s*[-+]?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}"
@@ -12,8 +13,7 @@ _NAMED = re.compile(r"""(?:(\w+)\s*=(?!=)|["']([\w-]+)["']\s*:)\s*""")
 _LITERAL = re.compile(r"""'([^'\\]*)'|"([^"\\]*)"|(\d+(?:\.\d+)?|[Tt]rue|[Ff]alse)""")
 
 
-@dataclass(frozen=True, slots=True)
-class Argument:
+class Argument(Struct, frozen=True):
     name: str | None
     code: str  # the value's
     start: int  # at the name, if it has one
@@ -26,8 +26,7 @@ class Argument:
         return found[found.lastindex or 0] if found else None
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(Struct, frozen=True):
     start: int
     end: int  # after the closing bracket
     arguments: tuple[Argument, ...]

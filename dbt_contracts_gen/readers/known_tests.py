@@ -1,10 +1,11 @@
 """What the generic tests of dbt, dbt_utils, dbt_expectations and dbt_constraints guarantee."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.durations import parse_duration
@@ -19,8 +20,7 @@ def unquoted(name: str) -> str:
     return name[1:-1] if name[:1] + name[-1:] in ('""', "``", "[]") and len(name) > 2 else name
 
 
-@dataclass(frozen=True, slots=True)
-class _Call:
+class _Call(Struct, frozen=True):
     """Raises KeyError, TypeError or ValueError for arguments that we don't understand."""
 
     column_sql: str | None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,6 +11,7 @@ from msgspec import Struct, field
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.graph import Graph, Macros, Node, NodeKind
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 
 CONSUMER_META = "data_consumer"
 _KINDS = {kind.value.replace(" ", "_"): kind for kind in NodeKind}

@@ -1,7 +1,6 @@
 """A manifest's models as interfaces."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -11,6 +10,7 @@ from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column, Interface, Role
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ITEMS, ColumnPath
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import dbt_version
 from dbt_contracts_gen.model.types import DataType, Kind
 from dbt_contracts_gen.readers import manifest_nodes as n

@@ -1,11 +1,13 @@
 """Two manifests, cut down to the guarded models that differ."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import Reference
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.manifest import Manifest
 from dbt_contracts_gen.readers.manifest_interfaces import day_of, interface_of, location_of
 from dbt_contracts_gen.readers.manifest_nodes import Node, refs_in
@@ -14,8 +16,7 @@ from dbt_contracts_gen.readers.manifest_targets import Targets
 _READER_KINDS = ("model", "snapshot", "exposure")
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     """One `ref()` from outside a model to one of its versions."""
 
     reader: Node
@@ -31,8 +32,7 @@ class Reading:
         return Location(self.reader.file, ("exposures", ("name", self.reader.name)) * in_yaml)
 
 
-@dataclass(frozen=True, slots=True)
-class ManifestPair:
+class ManifestPair(Struct, frozen=True):
     base: Manifest
     head: Manifest
     changed: frozenset[str]  # model names, guarded or not

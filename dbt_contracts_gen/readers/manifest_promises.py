@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST, DbtPromise
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers import manifest_nodes as n
 from dbt_contracts_gen.readers.known_tests import FILTERS, known_guarantees, unquoted
 from dbt_contracts_gen.readers.manifest import Manifest
@@ -23,8 +25,7 @@ _NEVER_NULL = re.compile(r"(?!\s*(LowCardinality\s*\(\s*)?Nullable).", re.I)
 _RELATION_AND_KEY = re.compile(r"(?:references\s+)?(.+?)\s*\(([^()]*)\)\s*", re.I | re.S)
 
 
-@dataclass(frozen=True, slots=True)
-class PromiseReader:
+class PromiseReader(Struct, frozen=True):
     manifest: Manifest
     node: n.Node
     paths: Mapping[str, p.ColumnPath]  # by the column's name in lower case

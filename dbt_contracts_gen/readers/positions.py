@@ -2,20 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import yaml
+from msgspec import Struct, field
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location, Step
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.files import FileTree, read_text
 from dbt_contracts_gen.readers.yaml_text import MAX_DEPTH, events
 
 
-@dataclass(slots=True)
-class _Place:
+class _Place(Struct):
     line: int
     column: int
     text: str | None = None

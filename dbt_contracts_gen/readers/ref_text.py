@@ -1,8 +1,9 @@
 """`ref()` and `source()` calls, and other Jinja, as dbt leaves them in text."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.semver import dbt_version
 
@@ -12,8 +13,7 @@ _JINJA_LITERAL = re.compile(r"\{\{ '(\{+|\{% (?:end)?raw %\})' \}\}")
 _ARGUMENT = re.compile(r"""(?:(\w+)\s*=\s*)?(?:\\?['"]+([^'"\\]*)\\?['"]+|([\d.]+))""")
 
 
-@dataclass(frozen=True, slots=True)
-class RefText:
+class RefText(Struct, frozen=True):
     name: str  # a model's name, or `source_name.table`
     version: str | None = None
 

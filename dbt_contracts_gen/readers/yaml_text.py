@@ -6,10 +6,10 @@ libyaml parses. We build the values, because PyYAML follows YAML 1.1, where `no`
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
@@ -32,8 +32,7 @@ class WrittenFloat(float):
     text: str
 
 
-@dataclass(frozen=True, slots=True)
-class Hints:
+class Hints(Struct, frozen=True):
     """Keys whose unquoted values have an obvious meaning that YAML would miss."""
 
     text: frozenset[str] = frozenset()  # `name: null` is the word "null"

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from dbt_contracts_gen.model.impact import Effect, Impact, Reader, worst_of_each
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report, Section
 from dbt_contracts_gen.policy.sign_off import SignOff
 from dbt_contracts_gen.reports.escaping import markdown_text, one_line

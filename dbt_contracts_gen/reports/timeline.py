@@ -3,8 +3,9 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 from datetime import date, timedelta
+
+import msgspec
 
 from dbt_contracts_gen.model.timeline import VersionStatus
 from dbt_contracts_gen.reports.escaping import one_line
@@ -15,7 +16,7 @@ _CALENDAR_LINE_BYTES = 75
 
 def render_status(rows: Sequence[VersionStatus], output_format: str, today: date) -> str:
     if output_format == "json":
-        document = {"format": 1, "today": today, "versions": [asdict(row) for row in rows]}
+        document = {"format": 1, "today": today, "versions": msgspec.to_builtins(rows)}
         return json.dumps(document, indent=2, default=str) + "\n"
     if output_format == "ics":
         return "".join(map(_folded, _calendar(rows, today)))

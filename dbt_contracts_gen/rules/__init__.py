@@ -1,13 +1,14 @@
 """Changes to findings. Each module here is one rule, and is found by itself. No I/O."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from textwrap import dedent
 from typing import Any, TypeVar
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.diff.changes import Change
 from dbt_contracts_gen.model.finding import Finding, Severity
@@ -17,8 +18,7 @@ from dbt_contracts_gen.model.semver import Bump
 C = TypeVar("C", bound=Change)
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     today: date
     min_notice: timedelta = timedelta(0)
     notice_periods: Mapping[str, timedelta] = field(default_factory=dict)  # by model name
@@ -31,16 +31,14 @@ class Context:
         return self.today + timedelta(min(max(notice.days, 1), (date.max - self.today).days))
 
 
-@dataclass(frozen=True, slots=True)
-class Problem:
+class Problem(Struct, frozen=True):
     message: str
     help: str
     facts: tuple[str, ...] = ()  # what sets this change apart from others of the same subject
     details: tuple[tuple[str, str], ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(Struct, frozen=True):
     id: str
     on: type[Change]
     severity: Severity

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.files import apply_changes, project_lock
 from dbt_contracts_gen.external.git import Repository
@@ -18,8 +19,7 @@ from dbt_contracts_gen.workflows.workspace import open_workspace
 _Asked = Mapping[str, Any]
 
 
-@dataclass(frozen=True, slots=True)
-class Approved:
+class Approved(Struct, frozen=True):
     consumer: str
     messages: tuple[str, ...]
     changes: tuple[FileChange, ...]

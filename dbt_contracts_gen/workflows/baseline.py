@@ -1,8 +1,9 @@
 """`dcg baseline`: excuse what falls short of policy today, so that only new faults block."""
 
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.files import apply_changes, project_lock
 from dbt_contracts_gen.external.pending import FileChange, PendingTree
@@ -18,8 +19,7 @@ from dbt_contracts_gen.workflows.workspace import open_workspace
 _HEADER = "# What fell short of policy when it was adopted. Written by `dcg baseline`.\n"
 
 
-@dataclass(frozen=True, slots=True)
-class Baseline:
+class Baseline(Struct, frozen=True):
     excused: int
     changes: tuple[FileChange, ...]
 

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 import msgspec
+from msgspec import Struct
 
 from dbt_contracts_gen.external.files import apply_changes
 from dbt_contracts_gen.external.pending import FileChange, PendingTree
@@ -42,8 +42,7 @@ class _Record(msgspec.Struct):
     files: list[str]
 
 
-@dataclass(frozen=True, slots=True)
-class CatalogRequest:
+class CatalogRequest(Struct, frozen=True):
     today: date
     project_dir: Path | None = None
     out: Path | None = None
@@ -53,8 +52,7 @@ class CatalogRequest:
     fetch: Fetch | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Written:
+class Written(Struct, frozen=True):
     front_page: Path
     tables: int
     changes: tuple[FileChange, ...]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from dbt_contracts_gen.external.git import Commit, Repository
 from dbt_contracts_gen.model.changelog import ChangelogEntry
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError, suggest
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump, parse_version
 from dbt_contracts_gen.readers.contract.refs import Documents, Fetch
 from dbt_contracts_gen.readers.contracts import contract_files, read_if_contract

@@ -1,7 +1,6 @@
 """`dcg check`: read both sides, compare, judge, weigh, report."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from dbt_contracts_gen.diff.changes import Change, RefAdded, StillDeprecated
@@ -9,6 +8,7 @@ from dbt_contracts_gen.diff.contracts import diff_contracts, pair_contracts
 from dbt_contracts_gen.diff.models import diff_models
 from dbt_contracts_gen.model.contract import Standard
 from dbt_contracts_gen.model.finding import Finding, Waiver
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.policy.causes import told_once

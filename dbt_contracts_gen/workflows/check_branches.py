@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import replace
 
 from dbt_contracts_gen.diff.changes import BaseUnreadable
 from dbt_contracts_gen.external.git import Repository
@@ -11,6 +10,7 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.consumers import read_consumers
 from dbt_contracts_gen.readers.dated_models import read_dated_models
 from dbt_contracts_gen.readers.dbt_inputs import may_matter_to_dbt

@@ -1,14 +1,16 @@
 """The two sides of a check: contracts and manifests, from git, from dbt or from files."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.diff.changes import BaseUnreadable
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.files import FileTree, Folder
 from dbt_contracts_gen.readers.manifest import Manifest, read_manifest
 from dbt_contracts_gen.readers.manifest_pair import (
@@ -20,8 +22,7 @@ from dbt_contracts_gen.readers.manifest_pair import (
 from dbt_contracts_gen.settings import Settings
 
 
-@dataclass(frozen=True, slots=True)
-class CheckRequest:
+class CheckRequest(Struct, frozen=True):
     today: date
     project_dir: Path | None = None
     base: str | None = None
@@ -35,8 +36,7 @@ class CheckRequest:
     allow_remote_refs: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Sides:
+class Sides(Struct, frozen=True):
     tree: Folder | None = None  # the working tree; None with manifests of some other project
     base_tree: FileTree | None = None  # at the merge base
     policy_tree: FileTree | None = None  # at the base branch's tip; with no git, the working tree

@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.files import apply_changes, project_lock
 from dbt_contracts_gen.external.git import Repository
@@ -22,8 +23,7 @@ from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.workflows.workspace import open_workspace
 
 
-@dataclass(frozen=True, slots=True)
-class Owners:
+class Owners(Struct, frozen=True):
     lines: tuple[str, ...]
     warnings: tuple[str, ...]
     changes: tuple[FileChange, ...]  # named from the repository's top

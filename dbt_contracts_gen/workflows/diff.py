@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from dbt_contracts_gen.diff.models import diff_models
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.policy.bumps import is_major_step, needed_bump

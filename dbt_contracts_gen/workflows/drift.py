@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 
 from dbt_contracts_gen.diff import changes as c
 from dbt_contracts_gen.diff.guarantee_changes import GuaranteeLost, ValuesChanged
@@ -13,6 +12,7 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile, ProjectFacts
 from dbt_contracts_gen.model.promises import dotted
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import dbt_version
 from dbt_contracts_gen.readers.entry_manifest import manifest_of_entries
 from dbt_contracts_gen.readers.manifest import Manifest

@@ -1,12 +1,11 @@
 """What a command that edits the project hands back."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from dbt_contracts_gen.external.pending import FileChange
 
 
-@dataclass(frozen=True, slots=True)
-class Edited:
+class Edited(Struct, frozen=True):
     changes: tuple[FileChange, ...]
     summary: str  # what was done, and what to do next
     notes: tuple[str, ...] = ()

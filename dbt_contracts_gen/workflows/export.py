@@ -1,7 +1,8 @@
 """`dcg export`: one contract in another format."""
 
-from dataclasses import dataclass, replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.adapters.adapter import Adapter
@@ -22,6 +23,7 @@ from dbt_contracts_gen.external.pending import FileChange, PendingTree
 from dbt_contracts_gen.generate.target import choose_adapter
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError, suggest
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.contract.refs import Documents
 from dbt_contracts_gen.readers.contracts import read_contract
 from dbt_contracts_gen.readers.dbt_project import read_project
@@ -33,8 +35,7 @@ from dbt_contracts_gen.workflows.table_names import with_table_names
 from dbt_contracts_gen.workflows.workspace import PROJECT_FILE, Workspace, open_workspace
 
 
-@dataclass(frozen=True, slots=True)
-class ExportRequest:
+class ExportRequest(Struct, frozen=True):
     path: Path
     format: str
     project_dir: Path | None = None

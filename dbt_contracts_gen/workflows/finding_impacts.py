@@ -1,7 +1,6 @@
 """The readers that each finding of a check hurts. Nothing is loaded until there is one."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from dbt_contracts_gen.diff.changes import ColumnAdded
@@ -10,6 +9,7 @@ from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.impact import Impact, Reader, worst_of_each
 from dbt_contracts_gen.model.promises import dotted
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.workflows.check_inputs import Sides
 

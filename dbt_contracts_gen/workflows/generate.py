@@ -3,8 +3,9 @@
 import gc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.dbt_release import installed_release
 from dbt_contracts_gen.external.files import apply_changes, project_lock
@@ -29,8 +30,7 @@ from dbt_contracts_gen.workflows.workspace import open_workspace
 WORTH_REMEMBERING = 20  # contracts
 
 
-@dataclass(frozen=True, slots=True)
-class Generated:
+class Generated(Struct, frozen=True):
     changes: tuple[FileChange, ...]
     remarks: str
     coverage: str

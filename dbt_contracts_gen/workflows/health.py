@@ -1,9 +1,10 @@
 """`dcg health`: record dbt's results, and judge each table by its history."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, timezone
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.external.history import History
 from dbt_contracts_gen.generate.plan import plan_generate
@@ -30,8 +31,7 @@ _CLOCK_SKEW = timedelta(hours=1)
 _LONGEST_PERIOD = timedelta(days=3660)
 
 
-@dataclass(frozen=True, slots=True)
-class HealthRequest:
+class HealthRequest(Struct, frozen=True):
     today: date
     project_dir: Path | None = None
     artifacts: Sequence[Path] = ()
@@ -43,8 +43,7 @@ class HealthRequest:
     fetch: Fetch | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Checkup:
+class Checkup(Struct, frozen=True):
     health: Health
     notes: tuple[str, ...]
     undelivered: tuple[DcgError, ...] = ()

@@ -1,8 +1,9 @@
 """`dcg impact`: who reads a table or a column, and where it comes from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.impact.upstream import UpstreamTracer
@@ -23,8 +24,7 @@ from dbt_contracts_gen.workflows.project_graph import (
 from dbt_contracts_gen.workflows.workspace import Workspace, open_workspace
 
 
-@dataclass(frozen=True, slots=True)
-class Surroundings:
+class Surroundings(Struct, frozen=True):
     workspace: Workspace
     manifest: Manifest
     contracts: Sequence[Contract]

@@ -1,8 +1,9 @@
 """`dcg import`: contracts from dbt models, or from Avro and JSON Schema files."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.exports.standards.dcs import write_dcs
 from dbt_contracts_gen.exports.standards.odcs import write_odcs
@@ -24,8 +25,7 @@ from dbt_contracts_gen.workflows.workspace import Workspace, open_workspace
 _SCHEMA_ENDINGS = (".avsc", ".avro", *CONTRACT_ENDINGS)
 
 
-@dataclass(frozen=True, slots=True)
-class ImportRequest:
+class ImportRequest(Struct, frozen=True):
     names: Sequence[str] = ()  # of models, or of schema files
     standard: str = "odcs"
     everything: bool = False

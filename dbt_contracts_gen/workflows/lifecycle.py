@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -23,6 +22,7 @@ from dbt_contracts_gen.lifecycle.retire import RetireRequest
 from dbt_contracts_gen.lifecycle.work import MigrateRequest, Refusal, Work
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.timeline import VersionStatus
 from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE
 from dbt_contracts_gen.readers.files import FileTree

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from msgspec import Struct
+
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.external.dbt import Parse, ParseError, installed_packages, parse_all
 from dbt_contracts_gen.external.dbt_profile import Profile, parsing_profile
@@ -22,8 +24,7 @@ _BASE, _HEAD = "the base branch", "the working tree"
 WORTH_SLICING = 50
 
 
-@dataclass(frozen=True, slots=True)
-class Parsed:
+class Parsed(Struct, frozen=True):
     base: Manifest
     head: Manifest
     slices: Slices | None  # None when dbt parsed everything

@@ -4,7 +4,6 @@ Consumers and policy come from the base branch, so a change cannot clear its own
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from functools import cached_property
 from typing import TypeVar
@@ -14,6 +13,7 @@ from dbt_contracts_gen.model.consumer import Approval, Consumer
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.standards import Standards
 from dbt_contracts_gen.policy.minimum import unexcused

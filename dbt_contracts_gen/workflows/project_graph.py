@@ -1,7 +1,6 @@
 """The graph that impact is judged on: a manifest, the contracts, and other projects."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from dbt_contracts_gen.impact.mesh import joined
@@ -10,6 +9,7 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.graph import Graph, Node, NodeKind
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.policy.needs import latest_offer, offers_of
 from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE, load_as_dbt_does
 from dbt_contracts_gen.readers.files import FileTree, Folder, read_text

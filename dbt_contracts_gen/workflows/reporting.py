@@ -1,13 +1,13 @@
 """Findings to a report: in order, with the lines that they point at."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.readers.files import Folder, read_text

@@ -1,7 +1,6 @@
 """What the base branch says about each model: is it released, who reads it, how much notice."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 
 from dbt_contracts_gen.diff.changes import protects_writers
@@ -9,6 +8,7 @@ from dbt_contracts_gen.diff.contracts import interfaces_of, pair_contracts
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.policy.bumps import is_major_step
 from dbt_contracts_gen.policy.standing import Standing, Standings

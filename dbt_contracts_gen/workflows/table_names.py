@@ -1,11 +1,11 @@
 """A contract's tables under the names that they have in the warehouse."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from dbt_contracts_gen.generate.survey import survey_project
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.interface import Interface, Role
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.workflows.workspace import PROJECT_FILE, Workspace
 
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 
 from msgspec import structs
 
@@ -15,6 +14,7 @@ from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ITEMS, dotted
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.wire import AvroType, Mode, Obstacle
 from dbt_contracts_gen.policy.verdict import Policy
 from dbt_contracts_gen.readers.stream.avro import table_record

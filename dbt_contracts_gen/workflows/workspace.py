@@ -1,8 +1,9 @@
 """The project that a command works on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
@@ -13,8 +14,7 @@ from dbt_contracts_gen.settings import Settings
 PROJECT_FILE = "dbt_project.yml"
 
 
-@dataclass(frozen=True, slots=True)
-class Workspace:
+class Workspace(Struct, frozen=True):
     tree: Folder
     settings: Settings
 

@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import jsonschema_rs
@@ -13,6 +12,7 @@ from dbt_contracts_gen.generate.lowered import Target
 from dbt_contracts_gen.generate.lowering import lower
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.contract_schema import schema_findings
 from dbt_contracts_gen.readers.contracts import read_contract
 from dbt_contracts_gen.readers.files import Folder

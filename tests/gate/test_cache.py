@@ -1,13 +1,13 @@
 """What a cached manifest is kept under, and what happens when the cache is unusable."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 from dbt_contracts_gen.external import cache
 from dbt_contracts_gen.external.dbt import Parse
 from dbt_contracts_gen.external.dbt_profile import Profile, parsing_profile
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.files import Folder
 from dbt_contracts_gen.readers.manifest import decode_manifest
 from tests.gate.manifests import manifest, model

@@ -5,13 +5,13 @@ import os
 import subprocess
 import threading
 import time
-from dataclasses import replace
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from dbt_contracts_gen.external import alert_services, http, incident_log
+from dbt_contracts_gen.model.records import replace
 from tests.health.shop import ago, make_shop, run
 from tests.support.projects import dcg, snapshot, write_files
 

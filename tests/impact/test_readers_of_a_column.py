@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import pytest
 
@@ -8,6 +7,7 @@ from dbt_contracts_gen.impact.mesh import joined
 from dbt_contracts_gen.impact.pii import unmarked_pii
 from dbt_contracts_gen.model.consumer import Consumer, Read
 from dbt_contracts_gen.model.impact import Effect
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.manifest import read_manifest
 from dbt_contracts_gen.readers.manifest_graph import read_graph
 from tests.impact.graphs import graph_of, manifest_of, model, node

@@ -1,10 +1,9 @@
 """Databricks and Spark."""
 
-from dataclasses import replace
-
 from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
+from dbt_contracts_gen.model.records import replace
 
 SPARK = Adapter(
     name="spark",

@@ -4,11 +4,10 @@ Keys are tested and not declared: Fabric does not check them, SQL Server cannot 
 text, and its unique constraint allows only one null. Regular expressions need SQL Server 2025.
 """
 
-from dataclasses import replace
-
 from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, integer, text, timestamp
 from dbt_contracts_gen.model import types as t
+from dbt_contracts_gen.model.records import replace
 
 SQLSERVER = Adapter(
     name="sqlserver",

@@ -1,9 +1,8 @@
 """Trino and Athena. Few connectors can store `json` or `uuid`, so both are text."""
 
-from dataclasses import replace
-
 from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, text, timestamp
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
 
 TRINO = Adapter(

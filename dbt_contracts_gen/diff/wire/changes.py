@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from dbt_contracts_gen.diff.changes import Change
 from dbt_contracts_gen.diff.wire.avro import matches, written_field
@@ -11,8 +10,7 @@ from dbt_contracts_gen.model.promises import ITEMS, ColumnPath
 from dbt_contracts_gen.model.wire import AvroField, AvroType, Mode
 
 
-@dataclass(frozen=True, kw_only=True)
-class Unreadable(Change):
+class Unreadable(Change, frozen=True, kw_only=True):
     mode: Mode
     is_backward: bool
     problem: str  # with {reader} and {writer}
@@ -25,16 +23,14 @@ class Unreadable(Change):
         return self.problem.replace("{reader}", reader).replace("{writer}", writer)
 
 
-@dataclass(frozen=True, kw_only=True)
-class DefaultFillsOldRecords(Change):
+class DefaultFillsOldRecords(Change, frozen=True, kw_only=True):
     """A new field whose default is a value and not null."""
 
     default: str
     replaces: ColumnPath | None  # a field that went as this one came
 
 
-@dataclass(frozen=True, kw_only=True)
-class EncodingChanged(Change):
+class EncodingChanged(Change, frozen=True, kw_only=True):
     """The same bytes stand for another value."""
 
     before: str

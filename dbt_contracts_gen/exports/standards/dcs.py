@@ -1,7 +1,6 @@
 """A contract as Data Contract Specification 1.2.1."""
 
 import json
-from dataclasses import replace
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.exports.exported import Data, Exported, filled
@@ -14,6 +13,7 @@ from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.contract import Contract, Server
 from dbt_contracts_gen.model.interface import Column, Interface, Owner
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.contract.refs import Documents
 
 _EXACT_WORDS = {t.FLOAT: "float", t.TIMESTAMP_TZ: "timestamp_tz", t.INTEGER: "integer"}

@@ -1,10 +1,9 @@
 """Where each of a table's promises is written: on a column, on the table, or in a `dbt` key."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import Any
 
-from msgspec import structs
+from msgspec import Struct, field, structs
 
 from dbt_contracts_gen.exports.exported import Data, filled, plain
 from dbt_contracts_gen.exports.limits import limit_keywords
@@ -18,8 +17,7 @@ from dbt_contracts_gen.model.wording import describe
 from dbt_contracts_gen.readers.contract.table import SEVERITY_KEYS, tier_named
 
 
-@dataclass(slots=True)
-class ColumnLayout:
+class ColumnLayout(Struct):
     flags: Data = field(default_factory=dict)  # required, unique, primaryKey, enum
     limits: Data = field(default_factory=dict)
     quality: list[Data] = field(default_factory=list)

@@ -1,6 +1,5 @@
 """The columns, constraints and tests of one table, in the syntax of the target release."""
 
-from dataclasses import replace
 from decimal import Decimal
 
 from dbt_contracts_gen.adapters.adapter import TABLE_MATERIALIZATIONS
@@ -13,6 +12,7 @@ from dbt_contracts_gen.generate.lowered import Enforcement, Entry
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.escaping import encode_argument, escape_jinja
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column, Role
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NESTED_KINDS, Kind
 
 _UNINDEXABLE = (*NESTED_KINDS, Kind.JSON, Kind.INTERVAL, Kind.OTHER)

@@ -1,10 +1,11 @@
 """Each guarantee as the dbt tests that fail when it is broken."""
 
 import re
-from dataclasses import dataclass, field
 from datetime import date, datetime, time, timezone
 from decimal import Decimal
 from typing import Any
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.generate.lower import patterns
 from dbt_contracts_gen.generate.lower.columns import TypedColumn, identifier_of
@@ -23,8 +24,7 @@ Arguments = dict[str, Any]
 _HARMLESS = re.compile(r"[\w .,:/+@<>=!?*-]*", re.ASCII)
 
 
-@dataclass(frozen=True, slots=True)
-class Check:
+class Check(Struct, frozen=True):
     test: str
     path: p.ColumnPath = ()  # empty for a test on the model
     arguments: Arguments = field(default_factory=dict)

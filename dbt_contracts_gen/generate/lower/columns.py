@@ -1,7 +1,8 @@
 """Each column's name and type as this adapter spells them."""
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.tables.common import FOREIGN_MEANINGS
@@ -11,6 +12,7 @@ from dbt_contracts_gen.generate.lower.scope import Scope, Subject
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NESTED_KINDS, DataType, Kind
 
 # dbt puts names and types into SQL and Jinja unescaped.
@@ -18,8 +20,7 @@ _UNSAFE_NAME = re.compile(r'["`\\\x00-\x1f\x7f-\x9f\u2028\u2029]|\{[{%#]|\A\s|\s
 _UNSAFE_TYPE = re.compile(r"[;\\{}\x00-\x1f]|--|/\*")
 
 
-@dataclass(frozen=True, slots=True)
-class TypedColumn:
+class TypedColumn(Struct, frozen=True):
     column: Column
     identifier: str  # as SQL spells it
     data_type: str

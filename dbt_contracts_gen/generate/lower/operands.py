@@ -1,6 +1,6 @@
 """SQL that reaches a column, or a field deep inside one."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
@@ -16,8 +16,7 @@ class Gap(Exception):
     """This promise cannot be tested here. The argument says why."""
 
 
-@dataclass(frozen=True, slots=True)
-class Operand:
+class Operand(Struct, frozen=True):
     value: str
     type: DataType
     in_json: bool = False

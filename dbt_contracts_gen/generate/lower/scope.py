@@ -3,7 +3,8 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.generate.lowered import Target
@@ -17,8 +18,7 @@ from dbt_contracts_gen.settings.generate import GenerateSettings
 MAX_NAME_LENGTH = 63  # Postgres truncates longer ones, and stored failures are named for the test
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
+class Subject(Struct, frozen=True):
     """One version of one table, with the contract that it stands in."""
 
     contract: Contract
@@ -39,8 +39,7 @@ class Subject:
         return slug(self.interface.label)
 
 
-@dataclass(frozen=True, slots=True)
-class Referent:
+class Referent(Struct, frozen=True):
     call: str  # ref(...) or source(...)
     subject: Subject | None = None  # None when no contract describes it
 

@@ -1,6 +1,5 @@
 """A table that we only consume, as a table of a dbt source."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 from dbt_contracts_gen.generate.lower.body import Body
@@ -11,6 +10,7 @@ from dbt_contracts_gen.generate.lowered import Enforcement, Entry, LoweredModel,
 from dbt_contracts_gen.model.escaping import escape_jinja
 from dbt_contracts_gen.model.extension import SourceKeys
 from dbt_contracts_gen.model.promises import Freshness, Tier
+from dbt_contracts_gen.model.records import replace
 
 
 def lower_source(subject: Subject, scope: Scope) -> tuple[LoweredModel, list[Enforcement]]:

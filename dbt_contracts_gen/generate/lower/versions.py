@@ -1,7 +1,8 @@
 """A model's versions together: which is latest, and each one's file and table."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.lower.scope import Scope, Subject
 from dbt_contracts_gen.model.errors import DcgError
@@ -11,8 +12,7 @@ _SAFE_STEM = re.compile(r"\w[\w.-]*", re.ASCII)
 _UNSAFE_TABLE = re.compile(r"""["'`\\{}/\x00-\x1f]""")
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
+class Placement(Struct, frozen=True):
     subject: Subject
     stem: str
     file: ModelFile | None  # None until a starter is written

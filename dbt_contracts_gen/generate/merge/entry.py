@@ -1,7 +1,8 @@
 """Merge one entry as data: take out what we wrote last time, and put in what we want now."""
 
-from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.generate.lowered import Entry, Target
@@ -40,19 +41,18 @@ from dbt_contracts_gen.generate.splice.values import (
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True, slots=True)
-class Wanted:
+class Wanted(Struct, frozen=True):
     entry: Entry
     record: Record  # where it comes from; the merge fills in the rest
     record_path: tuple[str, ...] = ("config", "meta", "dcg")
 
 
-@dataclass(frozen=True, slots=True)
-class Merged:
+class Merged(Struct, frozen=True):
     entry: Entry | None  # None: nothing is left of it
     findings: tuple[Finding, ...] = ()
     stand_ins: dict[str, StandIn] = field(default_factory=dict)
@@ -92,8 +92,7 @@ def merge_entry(
     return Merged(merged, tuple(notes.findings), notes.stand_ins)
 
 
-@dataclass(slots=True)
-class _Merger:
+class _Merger(Struct):
     name: str
     target: Target
     record: Record

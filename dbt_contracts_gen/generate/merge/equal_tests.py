@@ -1,8 +1,9 @@
 """Whether a test that the user wrote already does the job of one of ours."""
 
 import re
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.lowered import Entry
 from dbt_contracts_gen.generate.merge.statements import test_parts
@@ -24,8 +25,7 @@ _CONFIG_KEYS = BOOKKEEPING | {*_STRICTNESS, "severity"}
 _NOT_ARGUMENTS = _CONFIG_KEYS | {"name", "description", "config", "arguments"}
 
 
-@dataclass(frozen=True, slots=True)
-class StandIn:
+class StandIn(Struct, frozen=True):
     """A test of the user's, as a manifest shows it, that keeps a promise in place of ours."""
 
     model: str  # or a source's table
@@ -35,8 +35,7 @@ class StandIn:
     name: str | None  # None: dbt makes the name up
 
 
-@dataclass(frozen=True, slots=True)
-class TestMeaning:
+class TestMeaning(Struct, frozen=True):
     kind: str
     name: str | None
     column: str | None

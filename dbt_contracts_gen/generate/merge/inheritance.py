@@ -6,8 +6,9 @@ model is copied into each version, and the copy is ours: it follows the original
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.lowered import Entry
 from dbt_contracts_gen.generate.merge.notes import Notes, users_value_stays
@@ -32,8 +33,7 @@ _LEADING_KEYS = ("name", "data_type", "description", "quote", "config")
 _NEVER_COPIED = frozenset({"name", "data_type", "tests", "constraints", "tags"})
 
 
-@dataclass(frozen=True, slots=True)
-class Fitting:
+class Fitting(Struct, frozen=True):
     theirs: dict[Place, Entry]  # the hand-written part of each node that has one
     owned: Ownership
     notes: Notes

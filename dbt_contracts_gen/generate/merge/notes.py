@@ -1,7 +1,8 @@
 """What a merge has to tell the user about one entry."""
 
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.generate.merge.equal_tests import StandIn
 from dbt_contracts_gen.generate.merge.statements import Place, Statement
@@ -19,8 +20,7 @@ def users_value_stays(label: str) -> bool:
     return is_meta or label in ("description", "include", "exclude")
 
 
-@dataclass(frozen=True, slots=True)
-class Notes:
+class Notes(Struct, frozen=True):
     name: str
     at: Location
     findings: list[Finding] = field(default_factory=list)

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.external.pending import PendingTree
 from dbt_contracts_gen.generate.lowered import Entry, Target
@@ -21,14 +22,12 @@ from dbt_contracts_gen.model.location import Location
 HEADER = "# `dcg generate` keeps up what its `dcg` blocks list. Whatever you add stays yours.\n"
 
 
-@dataclass(frozen=True, slots=True)
-class Placed:
+class Placed(Struct, frozen=True):
     wanted: Wanted
     home: str  # the file for it, if no file has it yet
 
 
-@dataclass(slots=True)
-class PropertiesMerge:
+class PropertiesMerge(Struct):
     pending: PendingTree
     properties: Properties
     target: Target

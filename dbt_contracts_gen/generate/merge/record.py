@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from dbt_contracts_gen.generate.lowered import Entry
 from dbt_contracts_gen.generate.merge.statements import Place, Statement, statements
@@ -18,8 +19,7 @@ _SCOPE = re.compile(r"(?:entry|v(?P<version>.+?)|(?=columns))(?P<columns>\.?colu
 Ownership = Mapping[Place, Collection[str]]
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(Struct, frozen=True):
     contracts: tuple[str, ...] = ()
     adapter: str | None = None
     dbt: str | None = None  # the release whose syntax it is in

@@ -3,7 +3,6 @@
 import codecs
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from dbt_contracts_gen.generate.splice.pairing import SharedValue
@@ -13,6 +12,7 @@ from dbt_contracts_gen.generate.splice.values import as_read_back, load_values
 from dbt_contracts_gen.generate.splice.writer import Writer
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.files import decode
 
 

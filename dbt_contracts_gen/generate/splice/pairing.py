@@ -1,8 +1,9 @@
 """Which value of the new data continues which item of the old text."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.splice.spans import Item, Span
 from dbt_contracts_gen.generate.splice.values import CommentedOut, Overriding, same
@@ -14,8 +15,7 @@ class SharedValue(Exception):
     """The change reaches into something that an anchor shares with another place."""
 
 
-@dataclass(frozen=True, slots=True)
-class Pair:
+class Pair(Struct, frozen=True):
     key: str | None
     item: Item | None  # None: the value is new
     old: Any

@@ -1,9 +1,10 @@
 """A collection's text once its data has changed, reusing all the old text that still fits."""
 
 import re
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.splice.pairing import GONE, Pair, SharedValue, pair_up
 from dbt_contracts_gen.generate.splice.spans import Item, Span, column_of, comments_in
@@ -19,8 +20,7 @@ from dbt_contracts_gen.generate.splice.writer import (
 _SEPARATING_COMMA = re.compile(r"^((?:\s|#[^\n]*\n)*),")
 
 
-@dataclass(frozen=True, slots=True)
-class Rewriter:
+class Rewriter(Struct, frozen=True):
     text: str
     writer: Writer
     newline: str

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import yaml
+from msgspec import Struct, field
 
 from dbt_contracts_gen.readers.yaml_text import Parser
 
@@ -14,8 +14,7 @@ _COMMENT = re.compile(r"#[^\r\n]*")
 _COMMENT_LINE = re.compile(r"(?:[ \t]*\r?\n)*( *)#[^\n]*\n")
 
 
-@dataclass(slots=True)
-class Span:
+class Span(Struct):
     start: int  # at the anchor, if it has one
     end: int  # after the last character that is data
     kind: type[Any]  # dict, list or str
@@ -28,8 +27,7 @@ class Span:
         return self.kind is not str and not self.style
 
 
-@dataclass(slots=True)
-class Item:
+class Item(Struct):
     """An entry of a mapping, from its key, or an item of a list, from its dash."""
 
     key: str | None

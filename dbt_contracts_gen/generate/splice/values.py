@@ -1,9 +1,10 @@
 """Plain data as dbt reads it, which is YAML 1.1, and two marks for what must not be lost."""
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.readers.yaml_text import FLAG_WORDS, Hints, load_yaml
 
@@ -14,15 +15,13 @@ class Unquoted(str):
     __slots__ = ()
 
 
-@dataclass(frozen=True, slots=True)
-class CommentedOut:
+class CommentedOut(Struct, frozen=True):
     """In new data: this value leaves the data, but its text stays as a comment."""
 
     value: Any
 
 
-@dataclass(frozen=True, slots=True)
-class Overriding:
+class Overriding(Struct, frozen=True):
     """In new data: this value replaces another, whose text stays above it as a comment."""
 
     value: Any

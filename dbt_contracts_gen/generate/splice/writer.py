@@ -2,9 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct
 
 from dbt_contracts_gen.generate.splice.values import (
     CONSTANTS,
@@ -25,8 +26,7 @@ _PLAIN_IN_FLOW = re.compile(r"\w[\w ./~=+@-]*(?<! )")
 _NESTING = (dict, list, CommentedOut, Overriding)
 
 
-@dataclass(frozen=True, slots=True)
-class Writer:
+class Writer(Struct, frozen=True):
     indent: int = 2
     list_indent: int = 2  # from a key to the dashes below it
     dash: str = "- "

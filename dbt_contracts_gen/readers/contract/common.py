@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -15,6 +14,7 @@ from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.interface import NO_MODEL_KEYS, Column, Interface, Owner, Role
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ITEMS, KEYS, Reference
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import TEXT, DataType, Kind
 from dbt_contracts_gen.readers.contract.node import Node
 from dbt_contracts_gen.readers.contract.table import Table

@@ -1,7 +1,6 @@
 """Data Contract Specification 0.9 to 1.2.1."""
 
 import json
-from dataclasses import replace
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.model import promises as p
@@ -11,6 +10,7 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column, Interface, Owner
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.contract import common
 from dbt_contracts_gen.readers.contract.dcs_schema import embedded_models
 from dbt_contracts_gen.readers.contract.examples import example_rows

@@ -1,6 +1,5 @@
 """Open Data Contract Standard 3.0 to 3.2."""
 
-from dataclasses import replace
 from datetime import date
 
 from dbt_contracts_gen.adapters import find_adapter
@@ -8,6 +7,7 @@ from dbt_contracts_gen.model.contract import Contract, Server, ServiceLevel, Sta
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import Interface, Owner
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.contract import common
 from dbt_contracts_gen.readers.contract.examples import example_rows
 from dbt_contracts_gen.readers.contract.node import Node

@@ -1,9 +1,6 @@
 """An ODCS table's properties: their types and their promises."""
 
 import json
-from dataclasses import replace
-
-from msgspec import structs
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.model import promises as p
@@ -11,6 +8,7 @@ from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
 from dbt_contracts_gen.readers.contract import common
 from dbt_contracts_gen.readers.contract.node import Node
@@ -90,7 +88,7 @@ class Properties:
             found = (c.name for c in children if required in (c.logical_name, c.name))
             self.table.promise(p.NotNull((*path, next(found, required))), options.place("required"))
         if zone := options.prose("defaultTimezone"):
-            keys = structs.replace(keys, timezone=keys.timezone or zone)
+            keys = replace(keys, timezone=keys.timezone or zone)
         tags = node.words("tags")
         return Column(
             name=path[-1],

@@ -1,6 +1,5 @@
 """Collects one table's promises and remarks while either format's reader walks it."""
 
-from dataclasses import replace
 from decimal import Decimal
 from typing import Any, get_args
 
@@ -10,6 +9,7 @@ from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType, Kind
 from dbt_contracts_gen.readers.contract.node import Node, as_number
 from dbt_contracts_gen.readers.structs import convert

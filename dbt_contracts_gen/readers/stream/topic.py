@@ -1,13 +1,13 @@
 """What both kinds of schema do the same way: name the topic's table, and close the contract."""
 
 import re
-from dataclasses import replace
 
 from msgspec import structs
 
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import Owner, Role
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.readers.contract import common
 from dbt_contracts_gen.readers.contract.node import Node
 from dbt_contracts_gen.readers.contract.table import Table

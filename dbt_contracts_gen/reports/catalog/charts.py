@@ -1,6 +1,6 @@
 """A trend as coordinates in a box of 100 by 100, which the page stretches to fit."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from dbt_contracts_gen.health.drift import Trend
 
@@ -8,15 +8,13 @@ MOST_CHARTS = 6
 _MARGIN = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Dot:
+class Dot(Struct, frozen=True):
     x: float
     y: float
     label: str
 
 
-@dataclass(frozen=True, slots=True)
-class Chart:
+class Chart(Struct, frozen=True):
     trend: Trend
     dots: tuple[Dot, ...]
     band: tuple[float, float] | None  # the top and the height of the usual range

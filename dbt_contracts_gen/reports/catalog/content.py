@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
+from msgspec import Struct
+
 from dbt_contracts_gen.health.audience import Readership
 from dbt_contracts_gen.health.states import Health, Standing, State, TableHealth
 from dbt_contracts_gen.health.tables import Table, Watch
@@ -18,8 +20,7 @@ NO_DOMAIN = "No domain"
 MOST_DAYS = 90
 
 
-@dataclass(frozen=True, slots=True)
-class Share:
+class Share(Struct, frozen=True):
     part: int
     whole: int
 
@@ -28,8 +29,7 @@ class Share:
         return 100 * self.part / self.whole if self.whole else None
 
 
-@dataclass(frozen=True, slots=True)
-class Field:
+class Field(Struct, frozen=True):
     """A column, or a field inside one."""
 
     name: str
@@ -39,8 +39,7 @@ class Field:
     is_required: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Release:
+class Release(Struct, frozen=True):
     """One version on a model's timeline."""
 
     health: TableHealth

@@ -1,12 +1,14 @@
 """The tables and consumers around one table, laid out in columns from left to right."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
 
 from dbt_contracts_gen.health.states import State
 from dbt_contracts_gen.health.tables import Table, page_name
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.graph import Node, NodeKind
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.reports.catalog.content import Catalog
 
 STEPS_UP, STEPS_DOWN, MOST_ROWS = 2, 3, 7
@@ -14,8 +16,7 @@ WIDTH, HEIGHT, COLUMN_GAP, ROW_GAP, PADDING = 172, 48, 40, 14, 4
 _LONGEST_NAME, _LONGEST_NOTE = 21, 27
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+class Box(Struct, frozen=True):
     name: str
     note: str
     role: str  # self, table, consumer or more
@@ -33,8 +34,7 @@ class Box:
         return _shortened(self.note, _LONGEST_NOTE)
 
 
-@dataclass(frozen=True, slots=True)
-class Picture:
+class Picture(Struct, frozen=True):
     width: int
     height: int
     boxes: tuple[Box, ...]
