@@ -28,6 +28,7 @@ from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.workflows.workspace import open_workspace
 
 WORTH_REMEMBERING = 20  # contracts
+_SAID_ONCE = "materialized-as-table"  # at adoption, and so not by the run after it
 
 
 class Generated(Struct, frozen=True):
@@ -68,7 +69,8 @@ def generate(
         if not fetch and (said := last_run.recall(folder)):
             return Generated((), *said)
         plan = plan_project(tree, settings, paths=named, adapter=adapter, fetch=fetch)
-        remarks = remarks_text(findings_of(plan), tree, condense=not all_remarks)
+        findings = list(findings_of(plan))
+        remarks = remarks_text(findings, tree, condense=not all_remarks)
         coverage = summary(plan.enforcements)
         if write:
             apply_changes(folder, plan.changes)
@@ -77,7 +79,9 @@ def generate(
             and len(plan.lowered.models) >= WORTH_REMEMBERING
             and _would_say_the_same(plan)
         ):
-            last_run.remember(tree, plan.changes, [remarks, coverage])
+            lasting = [finding for finding in findings if finding.rule != _SAID_ONCE]
+            again = remarks_text(lasting, tree, condense=not all_remarks)
+            last_run.remember(tree, plan.changes, [again, coverage])
     return Generated(plan.changes, remarks, coverage)
 
 

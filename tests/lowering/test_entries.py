@@ -203,6 +203,11 @@ def test_what_we_would_have_to_guess_is_a_located_error(documents, cause):
 @pytest.mark.parametrize(
     ("query", "expected"),
     [
+        ("select 'from t' from t /* t */", "select 'from t' from __model__"),
+        (
+            "select count(*) from t a join T b using (id)",
+            "select count(*) from __model__ a join __model__ b using (id)",
+        ),
         ("SELECT t.id FROM db.s.t", "SELECT t.id FROM __model__ as t"),
         ("select 't' as t from t x", "select 't' as t from __model__ x"),
         (

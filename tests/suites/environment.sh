@@ -16,6 +16,8 @@ debian_package() {
     shift
     local as_root=""
     [ "$(id -u)" = 0 ] || as_root=sudo
-    $as_root apt-get update --quiet >/dev/null
-    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install --quiet --yes "$@" >/dev/null
+    mkdir -p .suites
+    # Suites run side by side, and apt does not wait for itself.
+    flock .suites/apt.lock $as_root env DEBIAN_FRONTEND=noninteractive \
+        sh -c 'apt-get update --quiet && apt-get install --quiet --yes "$@"' sh "$@" >/dev/null
 }

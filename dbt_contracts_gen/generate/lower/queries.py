@@ -20,6 +20,8 @@ _COLUMN_WORDS = ("field", "column", "property")
 _TEXT_OR_COMMENT = r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/"
 _PLACEHOLDER = rf"""{_TEXT_OR_COMMENT}|(["`]?)\$?\{{([A-Za-z_]\w*)\}}\1"""
 _FOREIGN_DIALECTS = ("mysql", "oracle")
+# A table's name, where it starts and ends in the query, and whether it can do without an alias.
+Mention = tuple[str, int, int, bool]
 
 
 def resolve_query(
@@ -35,12 +37,12 @@ def resolve_query(
     sql = re.sub(rf"(?:(?:{DATABASE}|{SCHEMA})\.)+{MODEL}", MODEL, sql)
     ours = scope.adapter.dialect
     theirs = _dialect_of(dialect, subject) or ours
-    bare = re.sub(_TEXT_OR_COMMENT, " ", sql, flags=re.DOTALL)
+    bare = re.sub(_TEXT_OR_COMMENT, lambda text: " " * len(text[0]), sql, flags=re.DOTALL)
     if ";" in bare:
         raise DcgError("a quality check is one statement", "split it into several checks", at)
-    if theirs == ours and not any(map(scope.knows, re.findall(r"[\w-]+", bare))):
-        return sql, {}
-    tables = _tables_in(sql, (theirs, ours))
+    tables = _obvious_tables(bare, subject, scope) if theirs == ours else None
+    if tables is None:
+        tables = _tables_in(sql, (theirs, ours))
     if tables is None:
         if MODEL in sql and theirs == ours:
             return sql, {}
@@ -87,9 +89,22 @@ def _dialect_of(named: str | None, subject: Subject) -> str | None:
     return None
 
 
+def _obvious_tables(bare: str, subject: Subject, scope: Scope) -> list[Mention] | None:
+    """Where each model's name stands alone after `from` or `join`, sqlglot need not be loaded."""
+    columns = {column.name.lower() for column in subject.interface.columns}
+    mentions = []
+    for word in re.finditer(r"[\w-]+", bare):
+        if scope.knows(word[0]):
+            before, after = bare[: word.start()].split()[-1:], bare[word.end() :].lstrip()[:1]
+            is_table = before and before[0].lower() in ("from", "join") and after not in (".", "(")
+            if not is_table or word[0].lower() in columns:
+                return None
+            mentions.append((word[0], word.start(), word.end(), True))
+    return mentions
+
+
 @lru_cache(maxsize=1024)
-def _tables_in(sql: str, dialects: tuple[str, ...]) -> list[tuple[str, int, int, bool]] | None:
-    """Each table's name, where it stands in the text, and whether it has an alias."""
+def _tables_in(sql: str, dialects: tuple[str, ...]) -> list[Mention] | None:
     import sqlglot
     from sqlglot import exp
 
