@@ -86,3 +86,31 @@ metric_to_unique: {base: {amount: {quality: [{type: library, metric: duplicateVa
 unique_to_metric: {base: {amount: {unique: true}}, head: {amount: {quality: [{type: library, metric: duplicateValues, mustBe: 0}]}}}
 required_to_metric: {base: &required {amount: {required: true}}, head: {amount: {quality: [{type: library, metric: nullValues, mustBeLessThan: 1}]}}}
 required_to_one_percent: {base: *required, head: {amount: {quality: [{type: library, metric: nullValues, unit: percent, mustBeLessThan: 1}]}}, fires: [column-became-nullable, major-bump-missing]}
+latency_respelled: {base: {servicelevels: {latency: {threshold: 1h}}}, head: {servicelevels: {latency: {threshold: PT60M}}}}
+duration_put_in_words: {head: {servicelevels: {retention: {period: a while}}, info: *minor}, fires: [service-level-changed]}
+level_added: {head: {servicelevels: {latency: {threshold: 1h}}, info: *minor}, fires: [service-level-raised]}
+worded_retention_dropped: {base: {servicelevels: {retention: {period: long}}}, head: {servicelevels: {retention: null}}, fires: [service-level-weakened, major-bump-missing]}
+own_measured_level_dropped: {base: {servicelevels: {repair: {value: 4h}}}, fires: [service-level-weakened, major-bump-missing]}
+own_worded_level_dropped: {base: {servicelevels: {repair: {value: soon}}}, head: {info: *minor}, fires: [service-level-changed]}
+latency_as_long_as_freshness_dropped:
+  base: {servicelevels: {latency: {threshold: 1h}, freshness: &hourly {threshold: 1h, timestampField: orders.placed_at}}}
+  head: {servicelevels: {freshness: *hourly}}
+  fires: [service-level-weakened, major-bump-missing]
+notice_respelled: {head: {terms: {noticePeriod: 90 days}}}
+renamed_by_description:
+  base: {amount: {description: Cents paid}}
+  head: {amount: null, model: {fields: {fee: {type: bigint, description: Other}, paid: {type: bigint, description: Cents paid}}}}
+  fires: [column-renamed, column-added, major-bump-missing]
+renamed_by_stem:
+  head: {amount: null, model: {fields: {fee: {type: bigint}, amount_cents: {type: bigint}}}}
+  fires: [column-renamed, column-added, major-bump-missing]
+two_strangers_are_no_rename:
+  head: {amount: null, model: {fields: {fee: {type: bigint}, tax: {type: bigint}}}}
+  fires: [column-removed, column-added, column-added, major-bump-missing]
+length_limit_beside_a_sized_type_dropped:
+  base: {amount: {type: text, maxLength: 9}, model: {fields: {code: {type: varchar(9)}}}}
+  head: {amount: {type: text}, model: {fields: {code: {type: varchar(9)}}}}
+  fires: [range-loosened, major-bump-missing]
+length_limit_moved_into_the_type:
+  base: {amount: {type: varchar(9), maxLength: 9}}
+  head: {amount: {type: varchar(9)}}

@@ -77,3 +77,11 @@ def test_an_unguarded_version_of_a_guarded_model_is_free(tmp_path):
     free = {"config": {"contract": {"enforced": False}}}
     base, head = (manifest(version(1), version(2, column(name), **free)) for name in "ab")
     assert rules_between(tmp_path, base, head) == []
+
+
+@pytest.mark.parametrize(("access", "blocks"), [("public", True), ("protected", False)])
+def test_a_renamed_project_breaks_only_what_other_projects_can_ref(tmp_path, access, blocks):
+    base = manifest(model(access=access))
+    head = manifest(model(access=access, package_name="store", unique_id="model.store.orders"))
+    head["metadata"]["project_name"] = "store"
+    assert bool(rules_in(checked(tmp_path, *written(tmp_path, base, head)), "error")) is blocks

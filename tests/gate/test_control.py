@@ -141,3 +141,18 @@ def test_a_waiver_with_no_expiry_is_an_error(tmp_path):
     text = "format: 1\nfingerprint: 0123\nrule: x\nreason: y\nauthor: z"
     write_files(broken(tmp_path), {".dcg/waivers/a.yml": text})
     assert "expires" in dcg(tmp_path, "check", *NOW, expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("check", "severity"),
+    [
+        ({"severity": {"*": "off"}}, "warning"),
+        ({"severity": {"owner-changed": "error"}}, "error"),
+        ({"severity": {"owner-changed": "error"}, **override(paths=["contracts"])}, "warning"),
+    ],
+)
+def test_the_star_reaches_only_what_would_block(tmp_path, check, severity):
+    on_a_branch(tmp_path, {"dcg.yml": yaml.dump({"check": check})})
+    write_files(tmp_path, {FILE: contract(info={"owner": "Risk", "version": "1.2.1"})})
+    found = checked(tmp_path, *NOW)["findings"]
+    assert [(f["rule"], f["severity"]) for f in found] == [("owner-changed", severity)]
