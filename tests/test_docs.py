@@ -33,7 +33,7 @@ def test_every_documented_command_has_the_options_shown(page):
     text = "".join(blocks(page, "bash|sh|console|text|yaml")).replace("\\\n", " ")
     for line in re.findall(r"(?m)(?:^\s*(?:\$ |- )?|&& |run: )dcg ([a-z][^\n#|>&]*)", text):
         words = shlex.split(line) if line.count('"') % 2 == 0 else line.split()
-        command, context = cli, click.Context(cli)
+        command, context = cli, click.Context(cli, **cli.context_settings)
         while isinstance(command, click.Group) and words and words[0][0].islower():
             command = command.get_command(context, words.pop(0))
             assert command is not None, line
