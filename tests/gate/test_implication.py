@@ -87,6 +87,7 @@ def between(low, high):
         (allowed("2024-01-02"), between("2024-01-01", None)),
         (allowed("x", "xy"), p.Length(A, 1, 2)),
         (p.Length(A, 1, 2), p.Length(A, None, 2)),
+        (between("now", "later"), between("now", None)),
         (p.Length(A, 1, 2), p.Length(A, 1, None)),
         (p.Freshness("a", timedelta(hours=1)), p.Freshness("a", timedelta(hours=2))),
         (p.NotNull(A), few(p.MetricName.NULL_VALUES)),
