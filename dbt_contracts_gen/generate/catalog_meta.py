@@ -19,7 +19,7 @@ def model_meta(catalogs: Sequence[str], contract: Contract, table: Interface) ->
         is_deprecated = table.deprecation_date or contract.status == "deprecated"
         flags = {
             "data-contract": True,
-            "pii": _holds_pii(table.columns),
+            "pii": any(column.holds_pii for column in table.columns),
             "deprecated": is_deprecated,
         }
         tags = [tag for tag, applies in flags.items() if applies]
@@ -35,7 +35,7 @@ def model_meta(catalogs: Sequence[str], contract: Contract, table: Interface) ->
 
 
 def column_meta(catalogs: Sequence[str], column: Column) -> dict[str, Any]:
-    if "openmetadata" in catalogs and _holds_pii((column,)):
+    if "openmetadata" in catalogs and column.holds_pii:
         return {"openmetadata": {"tags": ["PII.Sensitive"]}}
     return {}
 
@@ -44,7 +44,7 @@ def column_tags(catalogs: Sequence[str], column: Column) -> Sequence[str]:
     """DataHub reads a column's `meta` only if its recipe maps some, and its tags always."""
     if "datahub" not in catalogs:
         return column.tags
-    flags = {"pii": _holds_pii((column,)), "deprecated": column.deprecated}
+    flags = {"pii": column.holds_pii, "deprecated": column.deprecated}
     tags = [*column.tags, *(tag for tag, applies in flags.items() if applies)]
     tags += [_urn_safe(column.classification)] if column.classification else []
     return list(dict.fromkeys(tags))
@@ -59,10 +59,6 @@ def _facts(contract: Contract, table: Interface) -> dict[str, str]:
         deprecation_date=table.deprecation_date and table.deprecation_date.isoformat(),
         **{f"sla_{level.name}": level.text for level in levels},
     )
-
-
-def _holds_pii(columns: Sequence[Column]) -> bool:
-    return any(column.pii or _holds_pii(column.children) for column in columns)
 
 
 def _urn_safe(name: str) -> str:

@@ -40,6 +40,11 @@ class Column:
     keys: ColumnKeys = NO_COLUMN_KEYS
     location: Location | None = field(default=None, compare=False)
 
+    @property
+    def holds_pii(self) -> bool:
+        """Itself, or in a field at any depth."""
+        return bool(self.pii) or any(child.holds_pii for child in self.children)
+
 
 class Role(Enum):
     MODEL = "model"  # we build it

@@ -10,10 +10,9 @@ from msgspec import Struct
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.external.dbt import Parse, ParseError, installed_packages, parse_all
 from dbt_contracts_gen.external.dbt_profile import Profile, parsing_profile
-from dbt_contracts_gen.external.git import Repository
 from dbt_contracts_gen.external.git_tree import CommitTree
 from dbt_contracts_gen.readers.dbt_inputs import DbtInputs, missing_packages, read_inputs
-from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE, read_project
+from dbt_contracts_gen.readers.dbt_project import read_project
 from dbt_contracts_gen.readers.dbt_slice import Slices, Unsliceable, slice_projects
 from dbt_contracts_gen.readers.files import FileTree, Folder
 from dbt_contracts_gen.readers.manifest import Manifest
@@ -91,10 +90,3 @@ class Parser:
 def project_manifest(root: Path) -> Manifest:
     disk = Folder(root)
     return Parser(disk).whole(disk)
-
-
-def commit_manifest(repository: Repository, commit: str) -> Manifest | None:
-    """None when the commit has no project in this folder."""
-    tree = repository.tree(commit)
-    parser = Parser(Folder(repository.top / repository.prefix))
-    return parser.whole(tree) if tree.read(PROJECT_FILE) else None

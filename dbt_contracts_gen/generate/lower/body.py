@@ -182,7 +182,7 @@ def _is_exact(typed: TypedColumn) -> bool:
 
 def _column_meta(column: Column) -> Entry:
     pii, classification = column.pii, column.classification
-    if column.children and pii is None and _holds_pii(column):
+    if column.children and pii is None and column.holds_pii:
         pii = True
     meta: Entry = {"pii": pii, "classification": classification}
     if (keys := column.keys) is not NO_COLUMN_KEYS:
@@ -196,10 +196,6 @@ def _column_meta(column: Column) -> Entry:
     if column.deprecated and not keys.deprecation_date:
         meta["deprecated"] = True
     return {key: literal(value) for key, value in meta.items() if value is not None}
-
-
-def _holds_pii(column: Column) -> bool:
-    return bool(column.pii) or any(map(_holds_pii, column.children))
 
 
 def literal(value: object) -> object:

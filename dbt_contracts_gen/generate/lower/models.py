@@ -109,8 +109,8 @@ def _version(
         config["group"] = group
     if placement.alias:
         config["alias"] = placement.alias
-    if tags := dict.fromkeys((*subject.contract.tags, *table.tags)):
-        config["tags"] = [escape_jinja(tag) for tag in tags]
+    if tags := subject.tags:
+        config["tags"] = tags
     config["meta"] = contract_meta(subject, scope)
 
     body = Body(subject, scope, materialized if enforced else None)

@@ -9,6 +9,7 @@ from msgspec import Struct
 from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.generate.lowered import Target
 from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.escaping import escape_jinja
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.location import Location
@@ -30,6 +31,12 @@ class Subject(Struct, frozen=True):
         if source is None:
             return slug(self.contract.id)
         return slug(source if isinstance(source, str) else source.name, fold=False)
+
+    @property
+    def tags(self) -> list[str]:
+        """The contract's and the table's own, each once, safe from Jinja."""
+        both = dict.fromkeys((*self.contract.tags, *self.interface.tags))
+        return [escape_jinja(tag) for tag in both]
 
     @property
     def prefix(self) -> str:

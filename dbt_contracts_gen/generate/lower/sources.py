@@ -31,8 +31,8 @@ def lower_source(subject: Subject, scope: Scope) -> tuple[LoweredModel, list[Enf
     body.keep_declared_lengths()
     body.keep_shape()
     config["meta"] = contract_meta(subject, scope)
-    if tags := dict.fromkeys((*subject.contract.tags, *table.tags)):
-        config["tags"] = [escape_jinja(tag) for tag in tags]
+    if tags := subject.tags:
+        config["tags"] = tags
 
     entry: Entry = {"name": table.name}
     if (identifier := table_name(subject)) and identifier != table.name:
