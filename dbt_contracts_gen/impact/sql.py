@@ -42,18 +42,25 @@ class Trace(Struct, frozen=True):
     parents: frozenset[str]  # those that it was seen to read
 
 
+def parse_query(sql: str, dialect: str | None) -> Any:
+    logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
+    try:
+        parsed = sqlglot.parse(sql, read=dialect)
+    except Exception as error:  # on odd input sqlglot raises more than its own errors
+        raise Unresolved("its SQL could not be parsed") from error
+    statements = [s for s in parsed if s and not isinstance(s, exp.Semicolon)]
+    if len(statements) != 1 or not isinstance(statements[0], (*_QUERIES, exp.Pivot)):
+        raise Unresolved("its SQL is not a single query")
+    return statements[0]
+
+
 def trace(
     sql: str, dialect: str | None, find_parent: FindParent, values_only: bool = False
 ) -> Trace:
     """With `values_only`, a column that is only counted or compared is no origin."""
-    logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
-    tracer = _Tracer(find_parent, values_only)
+    tracer, query = _Tracer(find_parent, values_only), parse_query(sql, dialect)
     try:
-        parsed = sqlglot.parse(sql, read=dialect)
-        statements = [s for s in parsed if s and not isinstance(s, exp.Semicolon)]
-        if len(statements) != 1 or not isinstance(statements[0], (*_QUERIES, exp.Pivot)):
-            raise Unresolved("its SQL is not a single query")
-        result = tracer.relation(statements[0], Scope())
+        result = tracer.relation(query, Scope())
     except Unresolved:
         raise
     except Exception as error:  # on odd input sqlglot raises more than its own errors

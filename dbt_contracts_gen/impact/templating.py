@@ -19,6 +19,7 @@ PARENT_SCHEMA = "dcg_parent_"  # followed by the parent's position
 MOST_VARIANTS = 16
 _ASKS_THE_WAREHOUSE = ("run_query", "statement", "load_result", "load_relation")
 _SNAPSHOT_TAG = re.compile(r"\{%-?\s*(?:end)?snapshot\b.*?%\}", re.DOTALL)
+_WORDS = ("name", "string", "integer", "float", "operator")
 _NO_DEFAULT = object()
 
 
@@ -81,6 +82,8 @@ class _Config:
 class Renderer:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
+        adapter = find_adapter(graph.adapter or "")
+        self.dialect = adapter.dialect if adapter else None
         self._environment = SandboxedEnvironment(
             undefined=jinja2.StrictUndefined,
             extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
@@ -104,6 +107,11 @@ class Renderer:
             if not plans:
                 return list(dict.fromkeys(texts))
         raise Unresolved("its Jinja has too many branches")
+
+    def jinja_of(self, node: Node) -> list[str]:
+        """The words inside the Jinja tags of a model that renders."""
+        tokens = self._environment.lex(node.code)
+        return [text.strip("'\"") for _, kind, text in tokens if kind in _WORDS]
 
     def template(self, source: str) -> jinja2.Template:
         if source not in self._templates:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -19,9 +21,17 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import version_order
-from dbt_contracts_gen.readers.files import FileTree
+from dbt_contracts_gen.readers.dbt_inputs import read_inputs
+from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE, load_as_dbt_does
+from dbt_contracts_gen.readers.file_manifest import manifest_of_files
+from dbt_contracts_gen.readers.files import FileTree, Folder
+from dbt_contracts_gen.readers.manifest_graph import read_graph
 from dbt_contracts_gen.settings import Settings
+
+if TYPE_CHECKING:
+    from dbt_contracts_gen.impact.templating import Renderer
 
 
 class Version(Struct, frozen=True):
@@ -72,6 +82,7 @@ class Project:
     tree: FileTree
     settings: Settings
     working_tree: "Project | None" = None  # set for a commit, which may lack the dbt profile
+    disk: Folder | None = None  # where the installed packages are
 
     @cached_property
     def survey(self) -> Survey:
@@ -90,6 +101,17 @@ class Project:
     @cached_property
     def model_files(self) -> dict[str, str]:
         return model_files(self.tree, self.survey.project)
+
+    @cached_property
+    def renderer(self) -> "Renderer":
+        from dbt_contracts_gen.impact.templating import Renderer
+
+        disk = self.working_tree or self
+        inputs = read_inputs(self.tree, disk.disk or Folder(Path.cwd()))
+        manifest = manifest_of_files(self.tree, inputs, self.adapter.name)
+        variables = load_as_dbt_does(self.text(PROJECT_FILE), PROJECT_FILE).get("vars")
+        known = variables if isinstance(variables, dict) else {}
+        return Renderer(replace(read_graph(manifest.data), variables=known))
 
     def text(self, path: str) -> str:
         """Undecodable bytes survive a round trip through `encoded`."""

@@ -4,10 +4,10 @@ import re
 
 from msgspec import Struct
 
+from dbt_contracts_gen.impact.edits import QueryEdit
 from dbt_contracts_gen.lifecycle.editing import editing_contract, editing_entry
 from dbt_contracts_gen.lifecycle.family import Family, Project, Version
 from dbt_contracts_gen.lifecycle.hand_written import version_node
-from dbt_contracts_gen.lifecycle.queries import QueryEdit
 from dbt_contracts_gen.lifecycle.references import References, Use
 from dbt_contracts_gen.lifecycle.succession import Succession, find_succession, names_any
 from dbt_contracts_gen.lifecycle.work import Refusal, Work

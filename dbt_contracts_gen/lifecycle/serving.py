@@ -6,12 +6,17 @@ from datetime import date
 from msgspec import Struct
 
 from dbt_contracts_gen.external.pending import PendingTree
+from dbt_contracts_gen.impact.edits import QueryEdit, compare_models
 from dbt_contracts_gen.lifecycle import users_yaml
 from dbt_contracts_gen.lifecycle.family import Family, Project, Version, encoded
 from dbt_contracts_gen.lifecycle.guide import guide_context, guide_path
 from dbt_contracts_gen.lifecycle.hand_written import columns_of_version, version_node
-from dbt_contracts_gen.lifecycle.model_code import split_config, volatile_columns, with_line_ends_of
-from dbt_contracts_gen.lifecycle.queries import QueryEdit, compare_queries
+from dbt_contracts_gen.lifecycle.model_code import (
+    split_config,
+    volatile_columns,
+    with_line_ends_of,
+    without_alias,
+)
 from dbt_contracts_gen.lifecycle.reconciliation import (
     old_value,
     reconciliation_context,
@@ -39,6 +44,7 @@ class Serving(Struct, frozen=True):
     new: Version
     succession: Succession
     freeze: bool
+    shape: Shape
 
     @classmethod
     def between(
@@ -55,14 +61,7 @@ class Serving(Struct, frozen=True):
         """`written` is the new query as the engineer left it, before `shape` was put around it."""
         family = project.family(request.model)
         old, new = family.version(before.number), family.version(number)
-        edit = QueryEdit()
-        if old.file and new.file and before.file and new.file.path.endswith(".sql"):
-            known = _renamed_upstream(project, base, new.file.path) | dict(request.shape.renames)
-            known |= {
-                c.keys.renamed_from: c.name for c in new.interface.columns if c.keys.renamed_from
-            }
-            queries = base.text(before.file.path), written or project.text(new.file.path)
-            edit = compare_queries(*queries, project.adapter.dialect, known)
+        edit = _edit(replace(project, working_tree=base.working_tree), base, before, new, written)
         computed = {name.lower() for name in shape.formulas} if shape else set()
         edit = replace(edit, recomputed=edit.recomputed | computed)
         succession = find_succession(
@@ -73,7 +72,9 @@ class Serving(Struct, frozen=True):
             request.derivations,
             project.adapter,
         )
-        return cls(pending, project, base, family, old, new, succession, request.freeze)
+        return cls(
+            pending, project, base, family, old, new, succession, request.freeze, shape or Shape()
+        )
 
     def serve_old_version(self, notes: list[str], *, is_shaped: bool) -> str:
         """Write the shim if one can serve. Returns how the version is served, and why."""
@@ -120,7 +121,9 @@ class Serving(Struct, frozen=True):
         elif is_shaped and users_yaml.unit_tests_of(self.project, self.family.name):
             yield "its unit tests test that code"
         else:
-            yield from self.succession.obstacles()
+            yield from self.succession.obstacles(self.shape.renames)
+            if self.new.file and self.new.file.materialized == "incremental":
+                yield "the new version is incremental, and keeps rows that the old one drops"
 
     def _is_copy(self) -> bool:
         succession = self.succession
@@ -208,8 +211,18 @@ def _changed_parents(project: Project, base: Project, path: str) -> dict[str, tu
     return {name: (was, now) for name, (was, now) in queries.items() if was.split() != now.split()}
 
 
-def _renamed_upstream(project: Project, base: Project, path: str) -> dict[str, str]:
-    renamed: dict[str, str] = {}
-    for was, now in _changed_parents(project, base, path).values():
-        renamed |= compare_queries(was, now, project.adapter.dialect, {}).renamed
-    return renamed
+def _edit(
+    project: Project, base: Project, before: Version, new: Version, written: str | None
+) -> QueryEdit:
+    was, now = base.renderer, project.renderer
+    old_node = was.graph.find(before.interface.name, before.interface.version)
+    new_node = now.graph.find(new.interface.name, new.number)
+    if old_node is None or new_node is None:
+        return QueryEdit(doubt="the query cannot be found")
+    codes = (
+        without_alias(old_node.file or "", old_node.code),
+        without_alias(new_node.file or "", (written or new_node.code).lstrip("\ufeff")),
+    )
+    return compare_models(
+        was, replace(old_node, code=codes[0]), now, replace(new_node, code=codes[1])
+    )

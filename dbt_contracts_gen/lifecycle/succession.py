@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.diff.types import TypeShift, compare_types
-from dbt_contracts_gen.lifecycle.queries import QueryEdit
+from dbt_contracts_gen.impact.edits import QueryEdit
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.interface import Column, Interface
@@ -47,7 +47,11 @@ class Succession(Struct, frozen=True):
     old: Interface
     new: Interface
     heirs: tuple[Heir, ...]
-    changes_rows: bool
+    edit: QueryEdit
+
+    @property
+    def changes_rows(self) -> bool:
+        return self.edit.changes_rows
 
     @property
     def renames(self) -> dict[str, str]:
@@ -72,18 +76,33 @@ class Succession(Struct, frozen=True):
             and not apart.intersection(path[0] for path in p.columns_of(guarantee))
         ]
 
-    def obstacles(self) -> Iterator[str]:
-        """Why a shim would not give the old version's readers what they have today."""
+    def obstacles(self, shaped: Mapping[str, str]) -> Iterator[str]:
+        """Why a shim would not give the old version's readers what they have today.
+
+        `shaped` holds the renames that we put around the query, after `edit`.
+        """
         for heir in (heir for heir in self.heirs if heir.expression is None):
             name = heir.old.name
             if heir.new is None:
                 yield f"{name} is gone (say how to get it with --rename or --derive)"
             else:
                 yield f"{name} has another type, meaning or formula (undo that with --derive)"
-        if self.changes_rows:
-            yield "the new query may return other rows"
+        if doubt := self.edit.doubt or next(self._unproved(shaped), None):
+            yield doubt
         for promise in self.lost_promises:
             yield f"the new version does not promise that {promise}"
+
+    def _unproved(self, shaped: Mapping[str, str]) -> Iterator[str]:
+        """What a contract or an option says of a column counts only if the SQL agrees."""
+        later = {was.lower(): now.lower() for was, now in shaped.items()}
+        for heir in self.heirs:
+            name = self.edit.renamed.get(heir.old.name.lower(), heir.old.name.lower())
+            is_taken_on_trust = heir.new and heir.expression and not heir.is_given
+            if is_taken_on_trust and heir.new and later.get(name, name) != heir.new.name.lower():
+                yield f"the SQL does not show that {heir.new.name} holds what {heir.old.name} did"
+        derivations = " ".join(heir.expression or "" for heir in self.heirs if heir.is_given)
+        if any(not names_any(derivations, [name]) for name in self.edit.added):
+            yield "the query differs by more than its final aliases"
 
 
 def find_succession(
@@ -114,7 +133,7 @@ def find_succession(
             heirs.append(Heir(column, heir, identifier(heir, adapter)))
         else:
             heirs.append(Heir(column, heir, None))
-    return Succession(old, new, tuple(heirs), edit.changes_rows)
+    return Succession(old, new, tuple(heirs), edit)
 
 
 def column_named(table: Interface, name: str) -> Column:

@@ -12,7 +12,8 @@ from dbt_contracts_gen.external.pending import FileChange, PendingTree
 from dbt_contracts_gen.generate.splice.writer import Writer
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.readers.approvals import APPROVALS_FOLDER
-from dbt_contracts_gen.workflows.check import CheckRequest, check
+from dbt_contracts_gen.workflows.check import check
+from dbt_contracts_gen.workflows.check_inputs import CheckRequest
 from dbt_contracts_gen.workflows.workspace import open_workspace
 
 # One item of the report's `sign_offs`.

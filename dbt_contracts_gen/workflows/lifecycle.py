@@ -53,7 +53,11 @@ def migrate(
         plan = expand if request.successors else migration.migrate
         return plan(
             work,
-            Project(tree, read_settings(tree), Project(workspace.tree, workspace.settings)),
+            Project(
+                tree,
+                read_settings(tree),
+                Project(workspace.tree, workspace.settings, disk=workspace.tree),
+            ),
             request,
         )
 

@@ -14,7 +14,8 @@ from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.readers.files import Folder
 from dbt_contracts_gen.readers.waivers import WAIVERS_FOLDER, read_waivers
 from dbt_contracts_gen.reports.escaping import one_line
-from dbt_contracts_gen.workflows.check import CheckRequest, check
+from dbt_contracts_gen.workflows.check import check
+from dbt_contracts_gen.workflows.check_inputs import CheckRequest
 from dbt_contracts_gen.workflows.workspace import find_root
 
 DEFAULT_DAYS = 30

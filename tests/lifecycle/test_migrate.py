@@ -2,7 +2,6 @@ import pytest
 import yaml
 
 from dbt_contracts_gen.lifecycle.model_code import without_alias
-from dbt_contracts_gen.lifecycle.queries import QueryEdit, compare_queries
 from tests.lifecycle import shop
 from tests.lifecycle.shop import QUERY, TODAY, dbt_only, dcs, edit, odcs, rename_status
 from tests.support.projects import dcg, make_project, snapshot, write_files
@@ -154,9 +153,7 @@ def test_nothing_is_guessed_and_the_reason_is_given(root, sql, contract, reason)
 def test_the_shim_keeps_the_old_config_and_casts_back(tmp_path):
     config = "{% set who = ['bi'] %}\n{{ config(alias='o', grants={'select': who}) }}\n"
     root = shop.released(tmp_path, FILES | {SQL: config + QUERY})
-    edit(root, SQL, "    id,", "    cast(id as bigint) as id,")
-    edit(root, CONTRACT, "integer", "bigint")
-    migrate(root)
+    migrate(root, "--retype", "id=bigint")
     assert text(root, SQL).startswith(config) and "cast(id as integer) as id" in text(root, SQL)
     assert "alias" not in text(root, "models/orders_v2.sql")
 
@@ -260,28 +257,6 @@ def test_a_change_in_a_shared_definition_is_refused(tmp_path):
     )
     edit(root, "contracts/money.yml", "double", "bigint")
     assert "a definition that others may share" in migrate(root, expect=2).stderr
-
-
-CTES = "with f as (select {} from {{{{ ref('t') }}}}) select * from f"
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "found"),
-    [
-        (CTES.format("a, b"), CTES.format("a, B as c -- why\n"), QueryEdit({"b": "c"})),
-        (CTES.format("a, b"), CTES.format("a, c"), QueryEdit()),
-        (CTES.format("a, b"), CTES.format("a, b + 1 as b"), QueryEdit({}, frozenset("b"))),
-        (CTES.format("distinct a, b"), CTES.format("distinct a"), QueryEdit(changes_rows=True)),
-        (
-            "select a from {{ ref('t') }}",
-            "select a from {{ ref('u') }}",
-            QueryEdit(changes_rows=True),
-        ),
-        ("select a from t", "select {% for x in y %}((", QueryEdit()),
-    ],
-)
-def test_only_what_the_sql_proves_is_claimed(before, after, found):
-    assert compare_queries(before, after, "duckdb", {}) == found
 
 
 @pytest.mark.parametrize(

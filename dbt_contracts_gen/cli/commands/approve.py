@@ -35,7 +35,7 @@ def command(
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.reports.escaping import one_line
     from dbt_contracts_gen.workflows.approve import approve
-    from dbt_contracts_gen.workflows.check import CheckRequest
+    from dbt_contracts_gen.workflows.check_inputs import CheckRequest
 
     done = approve(
         CheckRequest(**request), consumer, fingerprints, reason, author, write=not dry_run

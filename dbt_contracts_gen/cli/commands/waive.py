@@ -39,7 +39,7 @@ def command(
     """
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.workflows import waive as workflow
-    from dbt_contracts_gen.workflows.check import CheckRequest
+    from dbt_contracts_gen.workflows.check_inputs import CheckRequest
 
     if prune == bool(findings):
         raise click.UsageError("name the findings to waive, or pass --prune")

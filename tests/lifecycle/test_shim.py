@@ -1,0 +1,105 @@
+"""The old version becomes a query over the new one only when that gives the same rows."""
+
+import duckdb
+import pytest
+
+from dbt_contracts_gen.impact.edits import compare_queries
+from tests.lifecycle import shop
+from tests.lifecycle.shop import TODAY, dcs, edit
+from tests.support.projects import dcg, write_files
+
+ROWS = "create table t as from (values (1, 5), (1, 6), (2, 4), (3, null)) as v (a, b)"
+FINAL = "with f as (select {} from t) select * from f"
+
+
+def columns_of(query):
+    with duckdb.connect() as database:
+        result = database.execute(ROWS).execute(query)
+        names, rows = [column[0].lower() for column in result.description], result.fetchall()
+    return {name: sorted(repr(row[n]) for row in rows) for n, name in enumerate(names)}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "renamed"),
+    [
+        (FINAL.format("a, b"), FINAL.format("a, B as c -- why\n"), {"b": "c"}),
+        ("select a as x, b as y from t", "select a as y, b as x from t", {"x": "y", "y": "x"}),
+        ("select a, b from t", "select b as c, a from t", {"b": "c"}),
+        ("select a from t where a > 1", "select a as c from t where a > 1", {"a": "c"}),
+        (
+            "select a, sum(b) as s from t group by 1",
+            "select a, sum(b) as total from t group by 1",
+            {"s": "total"},
+        ),
+    ],
+)
+def test_a_change_of_final_aliases_is_proved_and_is_true(before, after, renamed):
+    found = compare_queries(before, after, "duckdb", {})
+    assert (found.doubt, found.renamed, found.recomputed) == (None, renamed, frozenset())
+    was, now = columns_of(before), columns_of(after)
+    assert was == {name: now[renamed.get(name, name)] for name in was}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            "with p as (select b as a from t) select a from p",
+            "with p as (select b * 100 as a from t) select a from p",
+        ),
+        ("select distinct a from t", "select distinct a, b from t"),
+        ("select a from t group by all", "select a, b from t group by all"),
+        ("select a from t", "select a, unnest([1, 2]) as n from t"),
+        ("select 1 as a from t", "select 1 as a, count(*) as n from t"),
+        ("select a, b from t order by 1 limit 1", "select b, a from t order by 1 limit 1"),
+        (
+            "select a, -a as b from t order by b limit 1",
+            "select a, -a as c from t order by b limit 1",
+        ),
+        ("select b as c, c + 1 as a from t", "select b * 2 as c, c + 1 as a from t"),
+        ("select a from t union all select b from t", "select a from t union select b from t"),
+        ("select 'x' as a from t", "select 'X' as a from t where true"),
+    ],
+)
+def test_an_edit_that_changes_another_column_or_the_rows_is_never_proved(before, after):
+    assert columns_of(before)["a"] != columns_of(after)["a"]
+    assert compare_queries(before, after, "duckdb", {}).doubt
+
+
+QUERY = "select id, status, {} as amount from {{{{ ref('rows') }}}}"
+MACRO = "{{% macro price() %}}amount * {}{{% endmacro %}}"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "edited", "is_shim"),
+    [
+        ("{{ price() }}", "{{ price() }}", {}, True),
+        ("{{ price() }}", "{{ price() }}", {"macros/price.sql": MACRO.format(100)}, False),
+        ("{% set r = 1 %}{{ r }}", "{% set r = 100 %}{{ r }}", {}, False),
+        ("{{ env_var('A') }}", "{{ env_var('B') }}", {}, False),
+        ("{{ var('a', 1) }}", "{{ var('b', 1) }}", {}, False),
+        ("{{ run_query('q') }}", "{{ run_query('q') }}", {}, False),
+        ("amount", "cast(amount as integer)", {}, False),
+        ("amount", "{{ config(post_hook='delete from {{ this }}') }}amount", {}, False),
+    ],
+)
+def test_the_rendered_queries_decide(tmp_path, before, after, edited, is_shim):
+    files = {"contracts/orders.yaml": dcs("orders"), "macros/price.sql": MACRO.format(1)}
+    root = shop.released(tmp_path, files | {"models/orders.sql": QUERY.format(before)})
+    renamed = QUERY.format(after).replace("status", "status as state")
+    write_files(root, {"models/orders.sql": renamed} | edited)
+    edit(root, "contracts/orders.yaml", " status:", " state:")
+    dcg(root, "migrate", "orders", *TODAY)
+    assert ((root / "models/orders.sql").read_text() != QUERY.format(before)) == is_shim
+
+
+def test_a_rename_that_only_the_contract_claims_gets_no_shim(tmp_path):
+    query = "select id, status, amount from {{ ref('rows') }}"
+    root = shop.released(
+        tmp_path, {"contracts/orders.yaml": dcs("orders"), "models/orders.sql": query}
+    )
+    edit(root, "models/orders.sql", "status", "upper(status) as state")
+    claim = " state:\n        config: {dbt: {renamed_from: status}}"
+    edit(root, "contracts/orders.yaml", " status:", claim)
+    assert "does not show that state holds" in dcg(root, "migrate", "orders", *TODAY).stdout
+    assert (root / "models/orders.sql").read_text() == query
