@@ -41,8 +41,8 @@ class GenerateResult:
 
 def load_contract(path: AnyPath) -> Contract:
     """Read a Data Contract Specification, ODCS, Avro or JSON Schema file."""
-    from dbt_contracts_gen.readers.contracts import read_contract
-    from dbt_contracts_gen.readers.files import Folder
+    from dbt_contracts_gen.contracts.reading import read_contract
+    from dbt_contracts_gen.system.files import Folder
 
     tree = Folder(Path.cwd())
     return read_contract(tree, tree.relative(Path(path)))
@@ -52,8 +52,8 @@ def generate(
     project_dir: AnyPath | None = None, *, adapter: str | None = None, dry_run: bool = False
 ) -> GenerateResult:
     """Write dbt YAML, tests and macros from the project's contracts, as `dcg generate` does."""
-    from dbt_contracts_gen.external.pending import unified_diff
-    from dbt_contracts_gen.workflows import generate as workflow
+    from dbt_contracts_gen.commands import generate as workflow
+    from dbt_contracts_gen.system.pending import unified_diff
 
     done = workflow.generate(_path(project_dir), adapter=adapter, write=not dry_run)
     changed = tuple(change.path for change in done.changes)
@@ -70,7 +70,7 @@ def check(
     today: date | None = None,
 ) -> Report:
     """Run the gate, as `dcg check` does. A blocking finding sets `Report.blocks`."""
-    from dbt_contracts_gen.workflows import check as workflow
+    from dbt_contracts_gen.gate import check as workflow
 
     request = workflow.CheckRequest(
         today=today or _today(),
@@ -87,7 +87,7 @@ def diff(
     old: AnyPath, new: AnyPath, *, compatibility: str | None = None, today: date | None = None
 ) -> Report:
     """Compare two contract or schema files, as `dcg diff` does."""
-    from dbt_contracts_gen.workflows.diff import diff_files
+    from dbt_contracts_gen.commands.diff import diff_files
 
     mode = compatibility and compatibility.upper()
     if mode is not None and mode not in Mode.__members__:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 import click
 
-from dbt_contracts_gen.external.pending import FileChange, unified_diff
+from dbt_contracts_gen.commands.edited import Edited
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.reports.escaping import one_line
-from dbt_contracts_gen.workflows.edited import Edited
+from dbt_contracts_gen.system.pending import FileChange, unified_diff
 
 MOST_LISTED = 40
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from dbt_contracts_gen.exports.exported import Data, Exported, filled, json_text
+from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled, json_text
 from dbt_contracts_gen.exports.table import (
     Table,
     exported,

@@ -1,6 +1,6 @@
 """A table as an expectation suite for Great Expectations 1."""
 
-from dbt_contracts_gen.exports.exported import Data, Exported, filled, json_text, plain
+from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled, json_text, plain
 from dbt_contracts_gen.exports.table import Table, exported, pattern_of
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, Kind

@@ -1,7 +1,7 @@
 """A table's row as a JSON Schema, in draft 7, which registries and validators all read."""
 
-from dbt_contracts_gen.exports.exported import Data, Exported, filled, json_text, plain
-from dbt_contracts_gen.exports.limits import limit_keywords
+from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled, json_text, plain
+from dbt_contracts_gen.contracts.writing.limits import limit_keywords
 from dbt_contracts_gen.exports.table import Table, exported, item_of, parts_of
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.interface import Column

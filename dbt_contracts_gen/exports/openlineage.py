@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from dbt_contracts_gen.exports.exported import Data, filled
+from dbt_contracts_gen.contracts.writing.exported import Data, filled
 from dbt_contracts_gen.exports.table import Table
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.version import __version__

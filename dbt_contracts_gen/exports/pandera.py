@@ -3,7 +3,7 @@
 import keyword
 from collections.abc import Iterator, Sequence
 
-from dbt_contracts_gen.exports.exported import Exported, plain
+from dbt_contracts_gen.contracts.writing.exported import Exported, plain
 from dbt_contracts_gen.exports.table import Table, exported, identifier, pattern_of
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.interface import Column

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from dbt_contracts_gen.exports.exported import Exported
+from dbt_contracts_gen.contracts.writing.exported import Exported
 from dbt_contracts_gen.exports.table import (
     Table,
     exported,

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from dbt_contracts_gen.adapters.adapter import Adapter
-from dbt_contracts_gen.exports.exported import Data, Exported, filled, plain
+from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled, plain
 from dbt_contracts_gen.exports.sql import row_condition
 from dbt_contracts_gen.exports.table import Table, exported
-from dbt_contracts_gen.exports.yaml_document import yaml_document
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.types import Kind
 from dbt_contracts_gen.model.wording import describe
+from dbt_contracts_gen.yamlio.dumping import yaml_document
 
 # Soda runs its files through Jinja, and has no way to escape these.
 _TEMPLATE_MARKS = re.compile(r"\$\{|\{[%#]")

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from dbt_contracts_gen.adapters.adapter import Adapter
-from dbt_contracts_gen.exports.exported import Exported
+from dbt_contracts_gen.contracts.writing.exported import Exported
 from dbt_contracts_gen.exports.table import Table, exported, pattern_of
-from dbt_contracts_gen.generate.lower.columns import TypedColumn, type_columns
-from dbt_contracts_gen.generate.lower.operands import Gap
-from dbt_contracts_gen.generate.lower.patterns import translate
-from dbt_contracts_gen.generate.lower.scope import Scope, Subject
-from dbt_contracts_gen.generate.lowered import Target
+from dbt_contracts_gen.generation.lower.columns import TypedColumn, type_columns
+from dbt_contracts_gen.generation.lower.operands import Gap
+from dbt_contracts_gen.generation.lower.patterns import translate
+from dbt_contracts_gen.generation.lower.scope import Scope, Subject
+from dbt_contracts_gen.generation.lowered import Target
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.project import ProjectFacts

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from dbt_contracts_gen.exports.exported import Exported
-from dbt_contracts_gen.generate.lower.patterns import FORMATS
+from dbt_contracts_gen.contracts.writing.exported import Exported
+from dbt_contracts_gen.generation.lower.patterns import FORMATS
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.interface import Column, Interface

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from dbt_contracts_gen.generate.merge.equal_tests import StandIn
+from dbt_contracts_gen.generation.merge.equal_tests import StandIn
 from dbt_contracts_gen.health.shape import observe_shape
 from dbt_contracts_gen.health.tables import BUILD, SOURCE_FRESHNESS, Table
 from dbt_contracts_gen.model import runs

@@ -8,11 +8,11 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from dbt_contracts_gen.generate.lower.scope import Subject
-from dbt_contracts_gen.generate.lowered import Enforcement, Entry, Lowered
-from dbt_contracts_gen.generate.merge.equal_tests import StandIn
-from dbt_contracts_gen.generate.merge.statements import test_parts
-from dbt_contracts_gen.generate.plan import Plan
+from dbt_contracts_gen.generation.lower.scope import Subject
+from dbt_contracts_gen.generation.lowered import Enforcement, Entry, Lowered
+from dbt_contracts_gen.generation.merge.equal_tests import StandIn
+from dbt_contracts_gen.generation.merge.statements import test_parts
+from dbt_contracts_gen.generation.plan import Plan
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, ServiceLevel
 from dbt_contracts_gen.model.interface import Interface, Role

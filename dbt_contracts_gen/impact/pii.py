@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from dbt_contracts_gen.diff.governance import PiiReached
-from dbt_contracts_gen.impact.lineage import Lineage
-from dbt_contracts_gen.impact.relations import EVERY
+from dbt_contracts_gen.compare.governance import PiiReached
 from dbt_contracts_gen.model.graph import Graph, Node, NodeKind
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.sql.lineage import Lineage
+from dbt_contracts_gen.sql.relations import EVERY
 
 # By node and column: the marked column that the values come from.
 _Carried = dict[str, dict[str, str]]

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.impact.lineage import Lineage, ModelLineage
-from dbt_contracts_gen.impact.relations import EVERY, Origin
 from dbt_contracts_gen.model.graph import Node, NodeKind
 from dbt_contracts_gen.model.impact import Effect
+from dbt_contracts_gen.sql.lineage import Lineage, ModelLineage
+from dbt_contracts_gen.sql.relations import EVERY, Origin
 
 
 class Reach(Struct, frozen=True):

@@ -1,9 +1,9 @@
 """Trace a column back to its sources."""
 
-from dbt_contracts_gen.impact.lineage import Lineage
-from dbt_contracts_gen.impact.relations import EVERY, Origin
 from dbt_contracts_gen.model.graph import Node, NodeKind
 from dbt_contracts_gen.model.impact import Upstream
+from dbt_contracts_gen.sql.lineage import Lineage
+from dbt_contracts_gen.sql.relations import EVERY, Origin
 
 _DEEPEST = 100
 

@@ -2,10 +2,8 @@
 
 from datetime import date
 
-from dbt_contracts_gen.generate.lowered import Entry
-from dbt_contracts_gen.generate.splice.document import Document
-from dbt_contracts_gen.generate.splice.values import as_read_back
-from dbt_contracts_gen.lifecycle.editing import ContractData, editing_contract, node_at
+from dbt_contracts_gen.contracts.editing import ContractData, editing_contract, node_at
+from dbt_contracts_gen.generation.lowered import Entry
 from dbt_contracts_gen.lifecycle.family import Project, Version, encoded
 from dbt_contracts_gen.lifecycle.model_code import selecting_from
 from dbt_contracts_gen.lifecycle.shaping import retype, sql_type
@@ -15,6 +13,8 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump, parse_version
+from dbt_contracts_gen.yamlio.splice.document import Document
+from dbt_contracts_gen.yamlio.splice.values import as_read_back
 
 _KEY_FLAGS = ("primaryKey", "primary", "primaryKeyPosition")
 

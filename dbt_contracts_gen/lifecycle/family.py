@@ -10,12 +10,16 @@ from msgspec import Struct
 
 from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.adapters.adapter import Adapter
-from dbt_contracts_gen.generate.merge.entry import users_part
-from dbt_contracts_gen.generate.merge.facts import model_files, project_facts
-from dbt_contracts_gen.generate.merge.properties import Found
-from dbt_contracts_gen.generate.merge.statements import Place, children
-from dbt_contracts_gen.generate.plan import project_contracts
-from dbt_contracts_gen.generate.survey import Survey, survey_project
+from dbt_contracts_gen.dbt_project.file_manifest import manifest_of_files
+from dbt_contracts_gen.dbt_project.inputs import read_inputs
+from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, load_as_dbt_does
+from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
+from dbt_contracts_gen.generation.merge.entry import users_part
+from dbt_contracts_gen.generation.merge.facts import model_files, project_facts
+from dbt_contracts_gen.generation.merge.properties import Found
+from dbt_contracts_gen.generation.merge.statements import Place, children
+from dbt_contracts_gen.generation.plan import project_contracts
+from dbt_contracts_gen.generation.survey import Survey, survey_project
 from dbt_contracts_gen.lifecycle.hand_written import interface_of_entry
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError, suggest
@@ -23,15 +27,11 @@ from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import version_order
-from dbt_contracts_gen.readers.dbt_inputs import read_inputs
-from dbt_contracts_gen.readers.dbt_project import PROJECT_FILE, load_as_dbt_does
-from dbt_contracts_gen.readers.file_manifest import manifest_of_files
-from dbt_contracts_gen.readers.files import FileTree, Folder
-from dbt_contracts_gen.readers.manifest_graph import read_graph
 from dbt_contracts_gen.settings import Settings
+from dbt_contracts_gen.system.files import FileTree, Folder
 
 if TYPE_CHECKING:
-    from dbt_contracts_gen.impact.templating import Renderer
+    from dbt_contracts_gen.sql.render import Renderer
 
 
 class Version(Struct, frozen=True):
@@ -104,7 +104,7 @@ class Project:
 
     @cached_property
     def renderer(self) -> "Renderer":
-        from dbt_contracts_gen.impact.templating import Renderer
+        from dbt_contracts_gen.sql.render import Renderer
 
         disk = self.working_tree or self
         inputs = read_inputs(self.tree, disk.disk or Folder(Path.cwd()))

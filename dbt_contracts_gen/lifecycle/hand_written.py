@@ -5,11 +5,13 @@ from datetime import date
 from typing import Any
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
-from dbt_contracts_gen.generate.lowered import Entry
-from dbt_contracts_gen.generate.merge.equal_tests import meaning_of
-from dbt_contracts_gen.generate.merge.inheritance import shielded
-from dbt_contracts_gen.generate.merge.properties import Found
-from dbt_contracts_gen.generate.merge.statements import (
+from dbt_contracts_gen.dbt_project.known_tests import unquoted
+from dbt_contracts_gen.dbt_project.manifest_interfaces import day_of
+from dbt_contracts_gen.generation.lowered import Entry
+from dbt_contracts_gen.generation.merge.equal_tests import meaning_of
+from dbt_contracts_gen.generation.merge.inheritance import shielded
+from dbt_contracts_gen.generation.merge.properties import Found
+from dbt_contracts_gen.generation.merge.statements import (
     TEST_KEYS,
     children,
     config_of,
@@ -18,8 +20,6 @@ from dbt_contracts_gen.generate.merge.statements import (
 )
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.interface import Column, Interface, Owner
-from dbt_contracts_gen.readers.known_tests import unquoted
-from dbt_contracts_gen.readers.manifest_interfaces import day_of
 
 _OWN_TO_A_VERSION = ("v", "defined_in", "deprecation_date")
 

@@ -9,6 +9,9 @@ import msgspec
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
+from dbt_contracts_gen.dbt_project.manifest import Manifest
+from dbt_contracts_gen.dbt_project.manifest_interfaces import interface_of
+from dbt_contracts_gen.dbt_project.manifest_nodes import Node, mapping
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.dbt_promise import DbtPromise
@@ -17,9 +20,6 @@ from dbt_contracts_gen.model.interface import Column, Interface, Owner
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import Kind
 from dbt_contracts_gen.model.wording import counted
-from dbt_contracts_gen.readers.manifest import Manifest
-from dbt_contracts_gen.readers.manifest_interfaces import interface_of
-from dbt_contracts_gen.readers.manifest_nodes import Node, mapping
 
 _MAKE_CATALOG = "build it and run `dbt docs generate`, or pass --catalog"
 

@@ -5,11 +5,11 @@ from datetime import date
 
 from msgspec import Struct
 
-from dbt_contracts_gen.generate.lowered import Entry
-from dbt_contracts_gen.generate.merge.statements import config_of
+from dbt_contracts_gen.contracts.editing import editing_entry
+from dbt_contracts_gen.generation.lowered import Entry
+from dbt_contracts_gen.generation.merge.statements import config_of
 from dbt_contracts_gen.lifecycle import users_yaml
 from dbt_contracts_gen.lifecycle.contract_split import deprecate, split_contract
-from dbt_contracts_gen.lifecycle.editing import editing_entry
 from dbt_contracts_gen.lifecycle.family import Family, Project, Version, encoded
 from dbt_contracts_gen.lifecycle.hand_written import date_for_dbt, version_node, with_new_version
 from dbt_contracts_gen.lifecycle.model_code import without_alias

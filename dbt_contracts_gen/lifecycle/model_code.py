@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dbt_contracts_gen.lifecycle.succession import names_any
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.readers.jinja_calls import calls_in_file
+from dbt_contracts_gen.sql.calls import calls_in_file
 
 _INCREMENTAL_PART = re.compile(r"is_incremental\s*\(.*?\{%-?\s*endif", re.DOTALL)
 _VOLATILE = re.compile(

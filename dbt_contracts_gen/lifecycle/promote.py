@@ -4,8 +4,7 @@ import re
 
 from msgspec import Struct
 
-from dbt_contracts_gen.impact.edits import QueryEdit
-from dbt_contracts_gen.lifecycle.editing import editing_contract, editing_entry
+from dbt_contracts_gen.contracts.editing import editing_contract, editing_entry
 from dbt_contracts_gen.lifecycle.family import Family, Project, Version
 from dbt_contracts_gen.lifecycle.hand_written import version_node
 from dbt_contracts_gen.lifecycle.references import References, Use
@@ -13,6 +12,7 @@ from dbt_contracts_gen.lifecycle.succession import Succession, find_succession, 
 from dbt_contracts_gen.lifecycle.work import Refusal, Work
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.sql.edits import QueryEdit
 
 # A star, or a macro that is handed the table, reads columns that the text does not name.
 _READS_ANY_COLUMN = re.compile(

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from typing import Any
 
 from dbt_contracts_gen.adapters.adapter import Adapter
+from dbt_contracts_gen.dbt_project.layout import DbtProject
 from dbt_contracts_gen.lifecycle.succession import Heir, Succession, identifier, keys_of
 from dbt_contracts_gen.model.types import NESTED_KINDS, Kind
-from dbt_contracts_gen.readers.dbt_project import DbtProject
 
 _INCOMPARABLE = NESTED_KINDS | {Kind.JSON, Kind.OTHER}
 _NAME = re.compile(r"(?P<model>.+)_v(?P<old>[\w.]+)_agrees_with_v(?P<new>[\w.]+)\.sql")

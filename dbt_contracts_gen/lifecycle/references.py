@@ -8,17 +8,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from dbt_contracts_gen.external.pending import PendingTree
-from dbt_contracts_gen.generate.merge.facts import stem_of
-from dbt_contracts_gen.generate.merge.statements import statements, walk
-from dbt_contracts_gen.lifecycle.editing import editing, node_at
+from dbt_contracts_gen.contracts.editing import editing, node_at
+from dbt_contracts_gen.generation.merge.facts import stem_of
+from dbt_contracts_gen.generation.merge.statements import statements, walk
+from dbt_contracts_gen.governance.consumers import read_consumers
 from dbt_contracts_gen.lifecycle.family import Family, Project, encoded
 from dbt_contracts_gen.lifecycle.reconciliation import is_reconciliation
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.location import Location, Step
 from dbt_contracts_gen.model.semver import dbt_version
-from dbt_contracts_gen.readers.consumers import read_consumers
-from dbt_contracts_gen.readers.jinja_calls import Call, calls_in_code, calls_in_file
+from dbt_contracts_gen.sql.calls import Call, calls_in_code, calls_in_file
+from dbt_contracts_gen.system.pending import PendingTree
 
 
 class Use(Struct, frozen=True):

@@ -5,18 +5,18 @@ from datetime import date
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.generate.merge.statements import children
-from dbt_contracts_gen.generate.splice.values import CommentedOut, as_list
+from dbt_contracts_gen.contracts.editing import editing, editing_contract, editing_entry
+from dbt_contracts_gen.generation.merge.statements import children
+from dbt_contracts_gen.impact.query_history import Query, readers_of
 from dbt_contracts_gen.lifecycle import users_yaml
-from dbt_contracts_gen.lifecycle.editing import editing, editing_contract, editing_entry
 from dbt_contracts_gen.lifecycle.family import Family, Project, Version
 from dbt_contracts_gen.lifecycle.hand_written import version_node
 from dbt_contracts_gen.lifecycle.reconciliation import is_reconciliation
 from dbt_contracts_gen.lifecycle.references import References
 from dbt_contracts_gen.lifecycle.work import Refusal, Work
 from dbt_contracts_gen.model.wording import counted
-from dbt_contracts_gen.readers.files import FileTree
-from dbt_contracts_gen.readers.query_history import Query, readers_of
+from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.yamlio.splice.values import CommentedOut, as_list
 
 SET_ASIDE = ".dcg/retired"
 _KINDS = {

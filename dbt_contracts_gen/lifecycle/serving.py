@@ -5,8 +5,6 @@ from datetime import date
 
 from msgspec import Struct
 
-from dbt_contracts_gen.external.pending import PendingTree
-from dbt_contracts_gen.impact.edits import QueryEdit, compare_models
 from dbt_contracts_gen.lifecycle import users_yaml
 from dbt_contracts_gen.lifecycle.family import Family, Project, Version, encoded
 from dbt_contracts_gen.lifecycle.guide import guide_context, guide_path
@@ -32,7 +30,9 @@ from dbt_contracts_gen.lifecycle.succession import (
 )
 from dbt_contracts_gen.lifecycle.work import MigrateRequest
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.readers.templates import Templates
+from dbt_contracts_gen.sql.edits import QueryEdit, compare_models
+from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.system.templates import Templates
 
 
 class Serving(Struct, frozen=True):

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec import Struct
 
 from dbt_contracts_gen.adapters.adapter import Adapter
-from dbt_contracts_gen.diff.types import TypeShift, compare_types
-from dbt_contracts_gen.impact.edits import QueryEdit
+from dbt_contracts_gen.compare.types import TypeShift, compare_types
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.types import DataType, Kind
 from dbt_contracts_gen.model.wording import describe
+from dbt_contracts_gen.sql.edits import QueryEdit
 
 # Promises that the old version's tests would fail on, if the new version's rows broke them.
 _ABOUT_ROWS = (

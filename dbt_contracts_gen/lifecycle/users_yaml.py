@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Mapping
 
-from dbt_contracts_gen.external.pending import PendingTree
-from dbt_contracts_gen.generate.lowered import Entry
-from dbt_contracts_gen.generate.merge.entry import users_part
-from dbt_contracts_gen.generate.merge.inheritance import names_a_column
-from dbt_contracts_gen.generate.merge.properties import Found
-from dbt_contracts_gen.generate.merge.statements import (
+from dbt_contracts_gen.contracts.editing import editing, editing_entry
+from dbt_contracts_gen.generation.lowered import Entry
+from dbt_contracts_gen.generation.merge.entry import users_part
+from dbt_contracts_gen.generation.merge.inheritance import names_a_column
+from dbt_contracts_gen.generation.merge.properties import Found
+from dbt_contracts_gen.generation.merge.statements import (
     ENTRY,
     IDENTITY,
     SELECTOR,
@@ -19,10 +19,10 @@ from dbt_contracts_gen.generate.merge.statements import (
     statements,
     walk,
 )
-from dbt_contracts_gen.generate.splice.values import CommentedOut, as_list
-from dbt_contracts_gen.lifecycle.editing import editing, editing_entry
 from dbt_contracts_gen.lifecycle.family import Project
 from dbt_contracts_gen.lifecycle.hand_written import version_node
+from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.yamlio.splice.values import CommentedOut, as_list
 
 Said = Mapping[Place, Mapping[str, Statement]]
 _NOT_COPIED = (*IDENTITY, "defined_in", "deprecation_date", "alias", "data_type")

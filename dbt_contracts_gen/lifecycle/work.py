@@ -5,10 +5,10 @@ from datetime import date, timedelta
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.external.pending import PendingTree
+from dbt_contracts_gen.governance.settings import read_settings
 from dbt_contracts_gen.lifecycle.family import Project, Version
 from dbt_contracts_gen.lifecycle.shaping import Shape
-from dbt_contracts_gen.readers.settings import read_settings
+from dbt_contracts_gen.system.pending import PendingTree
 
 DEFAULT_NOTICE = timedelta(days=90)
 

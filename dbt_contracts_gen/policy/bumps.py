@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from dbt_contracts_gen.diff.contract_changes import VersionStep
-from dbt_contracts_gen.diff.contracts import Pair, models_in
+from dbt_contracts_gen.compare.contract_changes import VersionStep
+from dbt_contracts_gen.compare.contracts import Pair, models_in
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.semver import Bump, parse_version

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from dbt_contracts_gen.diff.changes import Change
-from dbt_contracts_gen.diff.governance import (
+from dbt_contracts_gen.compare.changes import Change
+from dbt_contracts_gen.compare.governance import (
     ColumnReviewed,
     ContractReviewed,
     ModelReviewed,

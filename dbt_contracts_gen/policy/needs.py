@@ -7,8 +7,8 @@ from functools import partial
 
 from msgspec import Struct
 
-from dbt_contracts_gen.diff.claims import Strength, as_number, claims_of
-from dbt_contracts_gen.diff.governance import NeedUnmet, ReadUnknown
+from dbt_contracts_gen.compare.claims import Strength, as_number, claims_of
+from dbt_contracts_gen.compare.governance import NeedUnmet, ReadUnknown
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.consumer import Consumer, Read
 from dbt_contracts_gen.model.contract import Contract, ServiceLevel

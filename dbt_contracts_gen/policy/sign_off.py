@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
-from dbt_contracts_gen.diff.governance import SignOffPending
+from dbt_contracts_gen.compare.governance import SignOffPending
 from dbt_contracts_gen.model.consumer import Approval
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace

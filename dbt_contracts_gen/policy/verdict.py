@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.diff.contracts import Pair
+from dbt_contracts_gen.compare.contracts import Pair
 from dbt_contracts_gen.model.finding import Finding, Waiver
 from dbt_contracts_gen.policy.bumps import version_steps
 from dbt_contracts_gen.policy.severity import configured

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from dbt_contracts_gen.diff.changes import WaiverUnused
+from dbt_contracts_gen.compare.changes import WaiverUnused
 from dbt_contracts_gen.model.finding import Finding, Severity, Waiver
 from dbt_contracts_gen.model.records import replace
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import msgspec
 
+from dbt_contracts_gen.contracts.schema import official_schema
 from dbt_contracts_gen.model.contract import Standard
 from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys
-from dbt_contracts_gen.readers.contract_schema import official_schema
 from dbt_contracts_gen.settings import Settings
 
 Schema = dict[str, Any]

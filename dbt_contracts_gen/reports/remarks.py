@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 
 from dbt_contracts_gen.model.finding import Finding, Severity
-from dbt_contracts_gen.readers.files import FileTree
-from dbt_contracts_gen.readers.positions import Locator
 from dbt_contracts_gen.reports.escaping import one_line
+from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.yamlio.positions import Locator
 
 MANY = 12
 SHOWN_OF_A_KIND = 3

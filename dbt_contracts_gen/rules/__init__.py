@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from functools import cache
 from importlib import import_module
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 from textwrap import dedent
 from typing import Any, TypeVar
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.diff.changes import Change
+from dbt_contracts_gen.compare.changes import Change
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.promises import dotted
 from dbt_contracts_gen.model.semver import Bump
@@ -65,7 +65,7 @@ def rule(
 
 @cache
 def all_rules() -> Mapping[str, Rule]:
-    modules = (import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__))
+    modules = (import_module(module.name) for module in walk_packages(__path__, f"{__name__}."))
     found = (item for module in modules for item in vars(module).values() if isinstance(item, Rule))
     return {item.id: item for item in sorted(found, key=lambda item: item.id)}
 

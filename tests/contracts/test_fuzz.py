@@ -12,13 +12,13 @@ import pytest
 import yaml
 
 from dbt_contracts_gen.adapters import all_adapters
-from dbt_contracts_gen.generate.plan import plan_generate
+from dbt_contracts_gen.contracts.formats.refs import HINTS
+from dbt_contracts_gen.contracts.reading import load_contract_file
+from dbt_contracts_gen.contracts.schema import schema_findings
+from dbt_contracts_gen.generation.plan import plan_generate
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.readers.contract.refs import HINTS
-from dbt_contracts_gen.readers.contract_schema import schema_findings
-from dbt_contracts_gen.readers.contracts import load_contract_file
-from dbt_contracts_gen.readers.yaml_text import load_yaml
 from dbt_contracts_gen.settings import Settings
+from dbt_contracts_gen.yamlio.loading import load_yaml
 from tests.contracts.test_reading import DCS, ODCS
 from tests.support.contracts import Memory, dcs
 from tests.support.projects import CORPUS, EMPTY_PROJECT, SAMPLE

@@ -3,9 +3,9 @@ import json
 import jsonschema_rs
 import pytest
 
-from dbt_contracts_gen.readers.contract_schema import schema_findings
-from dbt_contracts_gen.readers.contracts import read_contracts
-from dbt_contracts_gen.readers.files import Folder
+from dbt_contracts_gen.contracts.reading import read_contracts
+from dbt_contracts_gen.contracts.schema import schema_findings
+from dbt_contracts_gen.system.files import Folder
 from tests.contracts.test_reading import DCS
 from tests.support.projects import CORPUS, SAMPLE, dcg, needs_shared, write_files
 

@@ -8,12 +8,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from dbt_contracts_gen.external.http import fetch_document
+from dbt_contracts_gen.contracts.reading import read_contract, read_contracts
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.readers.contracts import read_contract, read_contracts
-from dbt_contracts_gen.readers.files import Folder
+from dbt_contracts_gen.system.files import Folder
+from dbt_contracts_gen.system.http import fetch_document
 from tests.support.contracts import Memory, dcs, odcs, read
 from tests.support.projects import write_files
 

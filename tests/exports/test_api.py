@@ -42,8 +42,8 @@ def test_diff_reports_and_bad_input_raises(tmp_path):
 
 
 def test_the_functions_outlive_importing_the_subpackages_of_their_names():
-    from dbt_contracts_gen.diff import changes
-    from dbt_contracts_gen.generate import plan
+    from dbt_contracts_gen.compare import changes
+    from dbt_contracts_gen.generation import plan
 
     assert changes.Change
     assert plan.Plan

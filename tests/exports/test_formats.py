@@ -10,8 +10,8 @@ import pytest
 import sqlglot
 
 from dbt_contracts_gen.adapters import all_adapters
-from dbt_contracts_gen.readers.contracts import read_contract
-from dbt_contracts_gen.readers.files import Folder
+from dbt_contracts_gen.contracts.reading import read_contract
+from dbt_contracts_gen.system.files import Folder
 from tests.support.projects import CORPUS, SAMPLE, dcg, needs_shared
 
 AWKWARD = Path(__file__).with_name("awkward.yaml")

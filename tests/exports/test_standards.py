@@ -7,17 +7,17 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dbt_contracts_gen.exports.yaml_document import yaml_document
-from dbt_contracts_gen.generate.lowered import Target
-from dbt_contracts_gen.generate.lowering import lower
+from dbt_contracts_gen.contracts.reading import read_contract
+from dbt_contracts_gen.contracts.schema import schema_findings
+from dbt_contracts_gen.generation.lowered import Target
+from dbt_contracts_gen.generation.lowering import lower
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.project import ProjectFacts
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.readers.contract_schema import schema_findings
-from dbt_contracts_gen.readers.contracts import read_contract
-from dbt_contracts_gen.readers.files import Folder
-from dbt_contracts_gen.readers.yaml_text import load_yaml
 from dbt_contracts_gen.settings.generate import GenerateSettings
+from dbt_contracts_gen.system.files import Folder
+from dbt_contracts_gen.yamlio.dumping import yaml_document
+from dbt_contracts_gen.yamlio.loading import load_yaml
 from tests.support.projects import (
     CORPUS,
     SAMPLE,

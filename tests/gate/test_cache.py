@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from dbt_contracts_gen.external import cache
-from dbt_contracts_gen.external.dbt import Parse
-from dbt_contracts_gen.external.dbt_profile import Profile, parsing_profile
+from dbt_contracts_gen.dbt_project.manifest import decode_manifest
+from dbt_contracts_gen.dbt_project.parse_profile import Profile, parsing_profile
+from dbt_contracts_gen.dbt_project.parsing import Parse
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.readers.files import Folder
-from dbt_contracts_gen.readers.manifest import decode_manifest
+from dbt_contracts_gen.system import cache
+from dbt_contracts_gen.system.files import Folder
 from tests.gate.manifests import manifest, model
 from tests.support.projects import write_files
 

@@ -7,9 +7,9 @@ from itertools import product
 import pytest
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
-from dbt_contracts_gen.diff.governance import NeedUnmet
-from dbt_contracts_gen.diff.implication import implies
-from dbt_contracts_gen.diff.types import compare_types
+from dbt_contracts_gen.compare.governance import NeedUnmet
+from dbt_contracts_gen.compare.implication import implies
+from dbt_contracts_gen.compare.types import compare_types
 from dbt_contracts_gen.model import promises as p
 
 A, B = ("a",), ("b",)

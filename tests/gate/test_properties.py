@@ -10,13 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dbt_contracts_gen.diff.implication import implies
-from dbt_contracts_gen.diff.models import diff_models
+from dbt_contracts_gen.compare.implication import implies
+from dbt_contracts_gen.compare.models import diff_models
+from dbt_contracts_gen.dbt_project.manifest import decode_manifest
+from dbt_contracts_gen.dbt_project.manifest_interfaces import interfaces
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Severity
-from dbt_contracts_gen.readers.manifest import decode_manifest
-from dbt_contracts_gen.readers.manifest_interfaces import interfaces
 from dbt_contracts_gen.rules import Context, judge
 from tests.gate.manifests import column, generic, manifest, model
 

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import pytest
 
-from dbt_contracts_gen.diff import changes, contract_changes, guarantee_changes
+from dbt_contracts_gen.compare import changes, contract_changes, guarantee_changes
 from dbt_contracts_gen.rules import all_rules
 from tests.gate import contracts, dbt_projects
 from tests.support.projects import REPOSITORY, dcg
@@ -33,7 +33,8 @@ def test_each_rule_has_a_case_that_fires_and_a_near_miss(rule_id):
 
 def test_each_rule_has_its_own_file_and_says_why():
     for rule in all_rules().values():
-        module = import_module(f"dbt_contracts_gen.rules.{rule.id.replace('-', '_')}")
+        module = import_module(rule.judge.__module__)
+        assert module.__name__.endswith(f".{rule.id.replace('-', '_')}")
         assert rule in vars(module).values()
         assert rule.summary.endswith(".")
         assert rule.doc != rule.summary

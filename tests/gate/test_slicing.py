@@ -2,9 +2,9 @@
 
 import pytest
 
-from dbt_contracts_gen.readers.dbt_inputs import read_inputs
-from dbt_contracts_gen.readers.dbt_slice import Unsliceable, slice_projects
-from dbt_contracts_gen.readers.files import Folder
+from dbt_contracts_gen.dbt_project.inputs import read_inputs
+from dbt_contracts_gen.dbt_project.slicing import Unsliceable, slice_projects
+from dbt_contracts_gen.system.files import Folder
 from tests.support.projects import make_project
 
 PLAN = "{% macro dcg_audit_of__orders() %}{{ ref('orders') }} LIMIT {% endmacro %}\n"

@@ -10,8 +10,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from dbt_contracts_gen.external import alert_services, http, incident_log
+from dbt_contracts_gen.health import alert_services, incident_log
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.system import http
 from tests.health.shop import ago, make_shop, run
 from tests.support.projects import dcg, snapshot, write_files
 

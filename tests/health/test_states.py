@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from dbt_contracts_gen.external.history import History
+from dbt_contracts_gen.health.history import History
 from dbt_contracts_gen.model.runs import LIVE_TEST, Observation, Outcome, Run
 from tests.health.shop import ago, day, make_shop, not_passing, report, run, table
 from tests.support.artifacts import write_artifact

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 import duckdb
 
+from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.model.graph import TABLE_KINDS, NodeKind
 from dbt_contracts_gen.model.impact import Effect
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.readers.manifest_graph import read_graph
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import json
 import re
 
-from dbt_contracts_gen.readers.manifest_graph import read_graph
+from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 
 
 def model(name, sql="", *, project="shop", version=None, latest=None, parents=None, **more):

@@ -1,9 +1,9 @@
 import pytest
 
+from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.model.impact import Effect
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.readers.manifest_graph import read_graph
 from tests.impact.execution import compare_with_execution
 from tests.impact.queries import CASES, CHAINS, EVERY, project_files
 from tests.support.projects import dbt, make_project

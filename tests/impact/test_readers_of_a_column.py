@@ -2,14 +2,14 @@ import json
 
 import pytest
 
+from dbt_contracts_gen.dbt_project.manifest import read_manifest
+from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.impact.mesh import joined
 from dbt_contracts_gen.impact.pii import unmarked_pii
 from dbt_contracts_gen.model.consumer import Consumer, Read
 from dbt_contracts_gen.model.impact import Effect
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.readers.manifest import read_manifest
-from dbt_contracts_gen.readers.manifest_graph import read_graph
 from tests.impact.graphs import graph_of, manifest_of, model, node
 from tests.support.projects import CORPUS, dcg, needs_shared, write_files
 

@@ -3,7 +3,7 @@ import json
 import pytest
 import sqlglot
 
-from dbt_contracts_gen.readers.query_history import Query, read_query_history, readers_of
+from dbt_contracts_gen.impact.query_history import Query, read_query_history, readers_of
 from tests.lifecycle import shop
 from tests.lifecycle.shop import LATER, QUERY, TODAY, dcs, edit
 from tests.support.projects import dcg, snapshot, write_files

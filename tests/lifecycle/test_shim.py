@@ -3,7 +3,7 @@
 import duckdb
 import pytest
 
-from dbt_contracts_gen.impact.edits import compare_queries
+from dbt_contracts_gen.sql.edits import compare_queries
 from tests.lifecycle import shop
 from tests.lifecycle.shop import TODAY, dcs, edit
 from tests.support.projects import dcg, write_files

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from jinja2 import Environment
 
-from dbt_contracts_gen.generate.coverage import summary
+from dbt_contracts_gen.generation.coverage import summary
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.escaping import decode_argument, encode_argument, escape_jinja
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile, ProjectFacts

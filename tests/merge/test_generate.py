@@ -3,10 +3,10 @@ import subprocess
 
 import pytest
 
-from dbt_contracts_gen.generate.merge.equal_tests import StandIn
-from dbt_contracts_gen.generate.plan import plan_generate
-from dbt_contracts_gen.readers.files import Folder
+from dbt_contracts_gen.generation.merge.equal_tests import StandIn
+from dbt_contracts_gen.generation.plan import plan_generate
 from dbt_contracts_gen.settings import Settings
+from dbt_contracts_gen.system.files import Folder
 from tests.merge.orders import (
     FIELDS,
     SCHEMA,
@@ -279,7 +279,7 @@ def test_a_rerun_in_a_large_project_is_remembered_and_notices_every_change(tmp_p
     many = {f"contracts/m{n}.yaml": contract(name=f"m{n}") for n in range(20)}
     first = dcg(project(tmp_path, BARE, **many), "generate")
     with monkeypatch.context() as patch:
-        patch.setattr("dbt_contracts_gen.workflows.generate.plan_project", None)
+        patch.setattr("dbt_contracts_gen.commands.generate.plan_project", None)
         assert dcg(tmp_path, "generate", "--check").stdout.endswith(
             first.stdout.splitlines()[-1] + "\n"
         )

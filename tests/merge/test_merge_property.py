@@ -6,9 +6,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dbt_contracts_gen.external.pending import PendingTree
-from dbt_contracts_gen.generate.plan import plan_generate
+from dbt_contracts_gen.generation.plan import plan_generate
 from dbt_contracts_gen.settings import Settings
+from dbt_contracts_gen.system.pending import PendingTree
 from tests.merge.layouts import Layout
 from tests.merge.orders import FIELDS, SCHEMA, SQL, contract
 

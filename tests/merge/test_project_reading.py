@@ -2,14 +2,14 @@ import json
 
 import pytest
 
-from dbt_contracts_gen.external.dbt_release import installed_release
-from dbt_contracts_gen.generate.merge.record import Record
-from dbt_contracts_gen.generate.survey import survey_project
-from dbt_contracts_gen.generate.target import choose_syntax
-from dbt_contracts_gen.readers.contracts import read_contracts
-from dbt_contracts_gen.readers.files import Folder
-from dbt_contracts_gen.readers.jinja_calls import calls_in_file
-from dbt_contracts_gen.readers.settings import read_settings
+from dbt_contracts_gen.contracts.reading import read_contracts
+from dbt_contracts_gen.dbt_project.release import installed_release
+from dbt_contracts_gen.generation.merge.record import Record
+from dbt_contracts_gen.generation.survey import survey_project
+from dbt_contracts_gen.generation.target import choose_syntax
+from dbt_contracts_gen.governance.settings import read_settings
+from dbt_contracts_gen.sql.calls import calls_in_file
+from dbt_contracts_gen.system.files import Folder
 from tests.merge.orders import SCHEMA, SQL, contract, entry, generate_twice, project
 from tests.support.projects import dcg, make_project, write_files
 

@@ -7,10 +7,10 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dbt_contracts_gen.generate.splice.document import Document
-from dbt_contracts_gen.generate.splice.values import CommentedOut, Overriding
-from dbt_contracts_gen.generate.splice.writer import Writer
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.yamlio.splice.document import Document
+from dbt_contracts_gen.yamlio.splice.values import CommentedOut, Overriding
+from dbt_contracts_gen.yamlio.splice.writer import Writer
 from tests.merge.layouts import Layout
 
 AWKWARD = [

@@ -3,10 +3,10 @@
 import json
 from textwrap import dedent
 
-from dbt_contracts_gen.generate.lowered import Target
-from dbt_contracts_gen.generate.lowering import lower
+from dbt_contracts_gen.contracts.reading import read_contract
+from dbt_contracts_gen.generation.lowered import Target
+from dbt_contracts_gen.generation.lowering import lower
 from dbt_contracts_gen.model.project import ProjectFacts
-from dbt_contracts_gen.readers.contracts import read_contract
 from dbt_contracts_gen.settings.generate import GenerateSettings
 
 

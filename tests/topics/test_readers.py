@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from dbt_contracts_gen.contracts.reading import read_contract, read_contracts
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.readers.contracts import read_contract, read_contracts
-from dbt_contracts_gen.readers.files import Folder
+from dbt_contracts_gen.system.files import Folder
 from tests.support.projects import dbt, dcg, make_project, query, write_files
 from tests.support.topics import TOPIC, field, orders
 

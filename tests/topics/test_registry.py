@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from dbt_contracts_gen.external import http
+from dbt_contracts_gen.system import http
 from tests.support.projects import dcg, write_files
 from tests.support.servers import SchemaRegistry, serving
 from tests.support.topics import TOPIC, field, orders

@@ -6,9 +6,9 @@ from copy import deepcopy
 import jsonschema_rs
 import pytest
 
-from dbt_contracts_gen.diff.wire.avro import avro_obstacles
-from dbt_contracts_gen.diff.wire.json_schema import json_obstacles
-from dbt_contracts_gen.readers.stream.avro_schema import parse_avro
+from dbt_contracts_gen.contracts.streams.avro_schema import parse_avro
+from dbt_contracts_gen.topics.avro import avro_obstacles
+from dbt_contracts_gen.topics.json_schema import json_obstacles
 from tests.support.avro_pairs import schema_pair
 from tests.support.servers import apache_reads
 

@@ -33,9 +33,9 @@ def command(
     it approves every change that waits for this consumer.
     """
     from dbt_contracts_gen.cli.changes import print_changes
+    from dbt_contracts_gen.commands.approve import approve
+    from dbt_contracts_gen.gate.check_inputs import CheckRequest
     from dbt_contracts_gen.reports.escaping import one_line
-    from dbt_contracts_gen.workflows.approve import approve
-    from dbt_contracts_gen.workflows.check_inputs import CheckRequest
 
     done = approve(
         CheckRequest(**request), consumer, fingerprints, reason, author, write=not dry_run

@@ -26,8 +26,8 @@ def command(
     Shows published models with no contract, contracts that nobody needs, service levels with no
     test, overdue versions, shortfalls from policy, and each waiver and approval with its commit.
     """
+    from dbt_contracts_gen.commands.audit import audit
     from dbt_contracts_gen.reports.audit import render_audit
-    from dbt_contracts_gen.workflows.audit import audit
 
     found = audit(project_dir, manifest, today)
     click.echo(render_audit(found, output_format), nl=False)

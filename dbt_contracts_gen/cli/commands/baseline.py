@@ -22,8 +22,8 @@ def command(prune: bool, manifest: Path | None, dry_run: bool, project_dir: Path
     Writes .dcg/baseline.yml. From then on only new faults block.
     """
     from dbt_contracts_gen.cli.changes import print_changes
+    from dbt_contracts_gen.commands.baseline import baseline
     from dbt_contracts_gen.model.wording import counted
-    from dbt_contracts_gen.workflows.baseline import baseline
 
     done = baseline(project_dir, manifest, prune=prune, write=not dry_run)
     print_changes(done.changes, dry_run=dry_run)

@@ -41,9 +41,9 @@ def command(
     The site works offline and straight from its folder.
     """
     from dbt_contracts_gen.cli.changes import print_changes
-    from dbt_contracts_gen.external.http import fetch_document
+    from dbt_contracts_gen.commands.catalog import CatalogRequest, write_catalog
     from dbt_contracts_gen.model.wording import counted
-    from dbt_contracts_gen.workflows.catalog import CatalogRequest, write_catalog
+    from dbt_contracts_gen.system.http import fetch_document
 
     fetch = fetch_document if allow_remote_refs else None
     written = write_catalog(

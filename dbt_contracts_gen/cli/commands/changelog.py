@@ -20,10 +20,10 @@ def command(names: tuple[str, ...], output_format: str, project_dir: Path | None
 
     Name a contract by its id, its file or one of its models. Default: all of them.
     """
-    from dbt_contracts_gen.external.git import Repository
+    from dbt_contracts_gen.commands.changelog import changelog
+    from dbt_contracts_gen.project.workspace import open_workspace
     from dbt_contracts_gen.reports import changelog as report
-    from dbt_contracts_gen.workflows.changelog import changelog
-    from dbt_contracts_gen.workflows.workspace import open_workspace
+    from dbt_contracts_gen.system.git import Repository
 
     workspace = open_workspace(project_dir, need_project=False)
     entries = changelog(workspace, names)

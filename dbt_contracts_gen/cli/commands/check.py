@@ -32,9 +32,9 @@ def command(output_format: str, outputs: Any, **request: Any) -> None:
 
     Compares the contracts and the dbt project with the base branch. Uncommitted edits count.
     """
+    from dbt_contracts_gen.gate.check import check
+    from dbt_contracts_gen.gate.check_inputs import CheckRequest
     from dbt_contracts_gen.reports import render
-    from dbt_contracts_gen.workflows.check import check
-    from dbt_contracts_gen.workflows.check_inputs import CheckRequest
 
     report = check(CheckRequest(**request))
     for file_format, file in outputs:

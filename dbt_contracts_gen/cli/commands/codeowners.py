@@ -24,8 +24,8 @@ def command(write: bool, check: bool, dry_run: bool, project_dir: Path | None) -
     review, are what make it the consumer's own.
     """
     from dbt_contracts_gen.cli.changes import print_changes
+    from dbt_contracts_gen.commands.codeowners import codeowners
     from dbt_contracts_gen.reports.escaping import one_line
-    from dbt_contracts_gen.workflows.codeowners import codeowners
 
     owners = codeowners(project_dir, write=write and not (check or dry_run))
     for warning in owners.warnings:

@@ -48,13 +48,13 @@ def command(
 
     Unlike in `dcg check`, a major bump excuses a break.
     """
-    from dbt_contracts_gen.workflows.diff import diff_files
+    from dbt_contracts_gen.commands.diff import diff_files
 
     if len(files) > 2 or (len(files) == 1 and not against_last):
         raise click.UsageError("give two files, or one with --against-last")
     fetch = None
     if allow_remote_refs:
-        from dbt_contracts_gen.external.http import fetch_document
+        from dbt_contracts_gen.system.http import fetch_document
 
         fetch = fetch_document
     report = diff_files(

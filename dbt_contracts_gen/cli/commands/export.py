@@ -66,8 +66,8 @@ def command(
     Whatever that format has no way to say is listed on standard error.
     """
     from dbt_contracts_gen.cli.changes import print_changes
+    from dbt_contracts_gen.commands.export import ExportRequest, export, save
     from dbt_contracts_gen.reports.escaping import one_line
-    from dbt_contracts_gen.workflows.export import ExportRequest, export, save
 
     if send and output_format != "openlineage":
         raise click.UsageError("--send is for --format openlineage")
@@ -81,8 +81,8 @@ def command(
     if out:
         print_changes(save(result.text, out, dry_run=dry_run), dry_run=dry_run)
     if send and not dry_run:
+        from dbt_contracts_gen.commands.openlineage import send_events
         from dbt_contracts_gen.model.wording import counted
-        from dbt_contracts_gen.workflows.openlineage import send_events
 
         click.echo(f"sent {counted(send_events(result.text), 'event')}")
     elif not out:

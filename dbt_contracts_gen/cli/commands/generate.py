@@ -37,7 +37,7 @@ def command(
     those contracts are touched.
     """
     from dbt_contracts_gen.cli.changes import print_changes
-    from dbt_contracts_gen.workflows.generate import generate
+    from dbt_contracts_gen.commands.generate import generate
 
     result = generate(
         project_dir,

@@ -50,13 +50,13 @@ def command(
     An ARTIFACT is a run_results.json, sources.json or catalog.json, or a folder that dbt wrote
     to. The default is the project's target folder. It needs no dbt and no warehouse.
     """
-    from dbt_contracts_gen.external.http import fetch_document
+    from dbt_contracts_gen.commands.health import HealthRequest, check_health
+    from dbt_contracts_gen.health.as_json import health_json
+    from dbt_contracts_gen.health.as_prometheus import health_prometheus
+    from dbt_contracts_gen.health.as_text import health_text
     from dbt_contracts_gen.health.states import State
     from dbt_contracts_gen.reports.escaping import one_line
-    from dbt_contracts_gen.reports.health_json import health_json
-    from dbt_contracts_gen.reports.health_prometheus import health_prometheus
-    from dbt_contracts_gen.reports.health_text import health_text
-    from dbt_contracts_gen.workflows.health import HealthRequest, check_health
+    from dbt_contracts_gen.system.http import fetch_document
 
     fetch = fetch_document if allow_remote_refs else None
     checkup = check_health(

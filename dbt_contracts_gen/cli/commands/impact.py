@@ -45,8 +45,8 @@ def command(
     Follows the column through the SQL of every model downstream, to exposures, metrics and
     declared consumers. It needs no warehouse.
     """
+    from dbt_contracts_gen.commands import impact
     from dbt_contracts_gen.reports.impact import render_impacts, render_upstream
-    from dbt_contracts_gen.workflows import impact
 
     around = impact.surroundings(project_dir, manifest, others)
     if upstream:

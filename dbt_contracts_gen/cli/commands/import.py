@@ -42,7 +42,7 @@ def command(
     their YAML or from dbt's catalog. A FILE is an Avro or JSON Schema to make a contract of.
     """
     from dbt_contracts_gen.cli.changes import print_edited
-    from dbt_contracts_gen.workflows.import_contracts import ImportRequest, import_contracts
+    from dbt_contracts_gen.commands.import_contracts import ImportRequest, import_contracts
 
     request = ImportRequest(names, standard, everything, manifest, catalog, project_dir)
     print_edited(import_contracts(request, write=not dry_run), dry_run=dry_run)

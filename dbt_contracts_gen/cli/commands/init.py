@@ -31,7 +31,7 @@ def command(
     the file or folder CONTRACTS (default: contracts/). No file that is there is replaced.
     """
     from dbt_contracts_gen.cli.changes import print_edited
-    from dbt_contracts_gen.workflows.init import init
+    from dbt_contracts_gen.commands.init import init
 
     result = init(project_dir, contracts, adapter=adapter, name=name, write=not dry_run)
     print_edited(result, dry_run=dry_run)

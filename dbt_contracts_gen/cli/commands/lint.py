@@ -31,6 +31,6 @@ def command(
     Reports what breaks the official schema, keys that look misspelt, and whatever would stop
     `dcg generate`. With no PATH it reads every contract. It needs no dbt.
     """
-    from dbt_contracts_gen.workflows.lint import lint
+    from dbt_contracts_gen.commands.lint import lint
 
     finish(lint(paths, project_dir, today, allow_remote_refs=allow_remote_refs), output_format)

@@ -70,9 +70,9 @@ def command(
     deprecation date. Before any edit, the new version is a copy, shaped by the options.
     """
     from dbt_contracts_gen.cli.changes import print_edited
+    from dbt_contracts_gen.commands.lifecycle import migrate
     from dbt_contracts_gen.lifecycle.shaping import Shape
     from dbt_contracts_gen.lifecycle.work import MigrateRequest
-    from dbt_contracts_gen.workflows.lifecycle import migrate
 
     if column and (rename or drop or freeze):
         raise click.UsageError(

@@ -36,9 +36,9 @@ def command(
     It lists the readers that follow the latest version and would break, and exits 1 if any would.
     """
     from dbt_contracts_gen.cli.changes import print_edited
+    from dbt_contracts_gen.commands.lifecycle import promote
     from dbt_contracts_gen.lifecycle.family import split_label
     from dbt_contracts_gen.lifecycle.promote import PromoteRequest
-    from dbt_contracts_gen.workflows.lifecycle import promote
 
     request = PromoteRequest(*split_label(model, version), pin, force, pointer)
     print_edited(promote(project_dir, request, write=not dry_run), dry_run=dry_run)

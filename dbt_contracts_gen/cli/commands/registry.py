@@ -37,7 +37,7 @@ def command() -> None:
 @options.project_dir
 def check(paths: tuple[Path, ...], url: str, output_format: str, project_dir: Path | None) -> None:
     """Ask whether the registry would take each schema. Changes nothing."""
-    from dbt_contracts_gen.workflows.registry import check_schemas
+    from dbt_contracts_gen.commands.registry import check_schemas
 
     finish(check_schemas(project_dir, paths, url), output_format)
 
@@ -52,6 +52,6 @@ def publish(
     paths: tuple[Path, ...], url: str, dry_run: bool, output_format: str, project_dir: Path | None
 ) -> None:
     """Set each subject's compatibility mode, and register its schema."""
-    from dbt_contracts_gen.workflows.registry import publish_schemas
+    from dbt_contracts_gen.commands.registry import publish_schemas
 
     finish(publish_schemas(project_dir, paths, url, dry_run=dry_run), output_format)

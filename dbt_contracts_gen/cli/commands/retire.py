@@ -45,9 +45,9 @@ def command(
     it. Before the date, or while anyone still reads the version, it says who and exits 1.
     """
     from dbt_contracts_gen.cli.changes import print_edited
+    from dbt_contracts_gen.commands import lifecycle
     from dbt_contracts_gen.lifecycle.family import split_label
     from dbt_contracts_gen.lifecycle.retire import RetireRequest
-    from dbt_contracts_gen.workflows import lifecycle
 
     name, version = split_label(model, version)
     if history_sql:

@@ -22,8 +22,8 @@ def command(
     models: tuple[str, ...], output_format: str, today: date, project_dir: Path | None
 ) -> None:
     """Show each version, its date, and who still reads it."""
+    from dbt_contracts_gen.commands.lifecycle import status
     from dbt_contracts_gen.reports.timeline import render_status
-    from dbt_contracts_gen.workflows.lifecycle import status
 
     text = render_status(status(project_dir, models, today), output_format, today)
     # As bytes, so that Windows leaves a calendar's line ends as they are.

@@ -30,7 +30,7 @@ def command(
     project_dir: Path | None,
 ) -> None:
     """Test the data on each contract's server: files, Postgres and more."""
-    from dbt_contracts_gen.workflows.live_test import run_live_tests
+    from dbt_contracts_gen.commands.live_test import run_live_tests
 
     report = run_live_tests(
         project_dir, paths, server=server, record=not dry_run, allow_remote_refs=allow_remote_refs

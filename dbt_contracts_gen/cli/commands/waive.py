@@ -38,8 +38,8 @@ def command(
     Name it by its fingerprint, or by its rule if that has only one. Then commit the new file.
     """
     from dbt_contracts_gen.cli.changes import print_changes
-    from dbt_contracts_gen.workflows import waive as workflow
-    from dbt_contracts_gen.workflows.check_inputs import CheckRequest
+    from dbt_contracts_gen.commands import waive as workflow
+    from dbt_contracts_gen.gate.check_inputs import CheckRequest
 
     if prune == bool(findings):
         raise click.UsageError("name the findings to waive, or pass --prune")

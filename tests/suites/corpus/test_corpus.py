@@ -2,8 +2,8 @@
 
 import json
 
-from dbt_contracts_gen.readers.contract.refs import HINTS
-from dbt_contracts_gen.readers.yaml_text import load_yaml
+from dbt_contracts_gen.contracts.formats.refs import HINTS
+from dbt_contracts_gen.yamlio.loading import load_yaml
 from tests.support.projects import CORPUS, dbt, dcg, needs_shared, snapshot, write_files
 from tests.support.warehouses import results, warehouse_project
 

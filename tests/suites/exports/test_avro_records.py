@@ -6,8 +6,8 @@ from collections import Counter
 
 import fastavro
 
-from dbt_contracts_gen.diff.wire.avro import avro_obstacles
-from dbt_contracts_gen.readers.stream.avro_schema import parse_avro
+from dbt_contracts_gen.contracts.streams.avro_schema import parse_avro
+from dbt_contracts_gen.topics.avro import avro_obstacles
 from tests.support.avro_pairs import schema_pair
 
 VALUES = {"null": None, "boolean": True, "bytes": b"b", "string": "s", "int": 1, "long": 2}

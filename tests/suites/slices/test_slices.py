@@ -7,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from dbt_contracts_gen.workflows import manifests
+from dbt_contracts_gen.project import manifests
 from tests.gate.dbt_projects import (
     CASES,
     case_files,

@@ -1,0 +1,124 @@
+"""`dcg health --alert`: tell each destination of each incident once, and of its end."""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+
+from dbt_contracts_gen.dbt_project.manifest import read_manifest
+from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
+from dbt_contracts_gen.governance.consumers import read_consumers
+from dbt_contracts_gen.health.alert_messages import WRITERS
+from dbt_contracts_gen.health.alert_services import Destination, default_routes, destination_of
+from dbt_contracts_gen.health.audience import Readership
+from dbt_contracts_gen.health.history import History
+from dbt_contracts_gen.health.incident_log import IncidentLog
+from dbt_contracts_gen.health.incidents import Alert, changed_incidents
+from dbt_contracts_gen.health.states import Health
+from dbt_contracts_gen.health.tables import page_name
+from dbt_contracts_gen.model.errors import DcgError, closest
+from dbt_contracts_gen.model.finding import Severity
+from dbt_contracts_gen.model.incident import Event, Incident
+from dbt_contracts_gen.project.history import target_folder
+from dbt_contracts_gen.project.workspace import Workspace
+from dbt_contracts_gen.settings.health import AlertRoute
+from dbt_contracts_gen.yamlio.positions import located_errors
+
+
+def send_alerts(
+    workspace: Workspace, history: History, health: Health, *, dry_run: bool
+) -> tuple[list[str], list[DcgError]]:
+    """What was sent and what failed. One destination's fault does not silence the others."""
+    destinations, errors = _destinations(workspace)
+    log = IncidentLog(history)
+    log.update(partial(changed_incidents, health))
+    notes = list(_doubts(workspace.settings.health.alerts, health))
+    tables = {found.table.key: found for found in health.tables}
+    readership = _readership(workspace, notes)
+    site = workspace.settings.health.catalog_url
+
+    def alert(event: Event, incident: Incident) -> Alert:
+        if (found := tables.get(incident.table)) is None:
+            return Alert(event, incident, None)
+        link = site and f"{site.rstrip('/')}/tables/{page_name(incident.table)}"
+        return Alert(event, incident, found, readership.audience(found.table), link)
+
+    triggers = [alert(Event.TRIGGER, incident) for incident in log.still_open()]
+    for destination, routes in destinations.items():
+        due = [alert(Event.RESOLVE, ended) for ended in log.resolved_since_told(destination.name)]
+        due += (one for one in triggers if any(_takes(route, one) for route in routes))
+        try:
+            for sent in _deliver(log, destination, due, dry_run=dry_run):
+                verb = "would tell" if dry_run else "told"
+                notes.append(f"{verb} {destination.name}: {sent.title}")
+        except DcgError as error:
+            errors.append(error)
+    return notes, errors
+
+
+def _destinations(
+    workspace: Workspace,
+) -> tuple[dict[Destination, list[AlertRoute]], list[DcgError]]:
+    destinations: dict[Destination, list[AlertRoute]] = {}
+    errors = []
+    for index, route in enumerate(workspace.settings.health.alerts or default_routes(os.environ)):
+        try:
+            with located_errors(workspace.tree):
+                destinations.setdefault(destination_of(route, index, os.environ), []).append(route)
+        except DcgError as error:
+            errors.append(error)
+    return destinations, errors
+
+
+def _doubts(routes: Sequence[AlertRoute], health: Health) -> Iterator[str]:
+    owners = {found.table.owner.casefold(): found.table.owner for found in health.tables}
+    for route in routes:
+        if route.owner and route.owner.casefold() not in owners:
+            near = closest(route.owner, owners.values())
+            hint = f"; did you mean `{near}`?" if near else ""
+            yield f"warning: alerts are routed for `{route.owner}`, who owns no table{hint}"
+
+
+def _readership(workspace: Workspace, notes: list[str]) -> Readership:
+    """A page to the producer must not wait for a consumer's file to be mended."""
+    readership = Readership((), None)
+    manifest = target_folder(workspace) / "manifest.json"
+    try:
+        consumers = read_consumers(workspace.tree, workspace.settings)
+        readership = Readership(consumers, None)
+        if manifest.is_file():
+            readership = Readership(consumers, read_graph(read_manifest(manifest).data))
+    except DcgError as error:
+        notes.append(f"warning: some consumers may be left out: {error.at}: {error.cause}")
+    return readership
+
+
+def _takes(route: AlertRoute, alert: Alert) -> bool:
+    least = route.severity or ("error" if route.to == "pagerduty" or route.consumer else "warning")
+    order = list(Severity)
+    if alert.health is None or order.index(alert.incident.severity) > order.index(Severity(least)):
+        return False
+    if route.owner and route.owner.casefold() != alert.health.table.owner.casefold():
+        return False
+    readers = {name.casefold() for one in alert.consumers for name in (one.name, one.team or "")}
+    return not route.consumer or route.consumer.casefold() in readers
+
+
+def _deliver(
+    log: IncidentLog, destination: Destination, alerts: Sequence[Alert], *, dry_run: bool
+) -> Iterator[Alert]:
+    """Claims each message first, so that two runs at once do not both send it."""
+    claimed = (one for one in alerts if log.claim(one.incident, destination.name, one.event))
+    pause = 0.0
+    while batch := list(islice(claimed, destination.service.batch)):
+        sent = False
+        try:
+            if not dry_run:
+                time.sleep(pause)
+                destination.post(WRITERS[destination.kind](batch))
+            sent, pause = True, destination.service.pause_seconds
+        finally:
+            for one in batch:
+                log.settle(one.incident, destination.name, one.event, sent=sent)
+        yield from batch

@@ -1,0 +1,118 @@
+"""DCS 0.9.0 has no `models`: it embeds a schema in another language. Restate that as models."""
+
+from typing import Any
+
+from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.yamlio.loading import load_yaml
+
+Fields = dict[str, Any]
+_JSON_TYPES = {"integer": "long", "date-time": "timestamp", "date": "date"}
+_BIGQUERY_TYPES = {"integer": "long", "float": "double", "datetime": "timestamp_ntz"}
+
+
+def embedded_models(schema: Node) -> Node:
+    """A node with `models`. Its faults are all reported at the specification."""
+    kind = (schema.text("type") or "").lower()
+    at = schema.place("specification")
+    if kind == "sql-ddl":
+        return Node({"models": _from_ddl(schema)}, at)
+    if kind not in ("dbt", "json-schema", "bigquery"):
+        fix = "describe the tables under `models`, as releases from 0.9.1 do"
+        raise DcgError(f"a schema of type `{kind}` cannot be read", fix, schema.place("type"))
+    body = _loaded(schema, "specification")
+    if kind == "dbt":
+        models = {m.text("name"): _from_dbt(m) for m in body.listed("models")}
+    elif kind == "bigquery":
+        models = {
+            n: {"fields": _from_bigquery(_loaded(body, n).child("schema"))} for n in body.data
+        }
+    else:
+        models = {name: _from_json_schema(_loaded(body, name)) for name in body.data}
+    return Node({"models": {name or "": model for name, model in models.items()}}, at)
+
+
+def _loaded(parent: Node, key: str) -> Node:
+    """The value may be written inline, or as a block of text."""
+    value, at = parent.data.get(key), parent.place(key)
+    try:
+        return Node(load_yaml(value, at.file) if isinstance(value, str) else value, at)
+    except DcgError as error:
+        raise DcgError(error.cause, error.fix, at) from None
+
+
+def _from_dbt(model: Node) -> Fields:
+    fields = {}
+    for column in model.listed("columns"):
+        tests = column.items("tests") + column.items("data_tests")
+        named = {k: v for test in tests if isinstance(test, dict) for k, v in test.items()}
+        declared = [c.text("type") for c in column.listed("constraints")] + tests + list(named)
+        fields[column.text("name") or ""] = {
+            "type": column.text("data_type") or column.text("type"),
+            "description": column.prose("description"),
+            "required": "not_null" in declared,
+            "unique": "unique" in declared,
+            "primaryKey": "primary_key" in declared,
+            "enum": Node(named.get("accepted_values"), column.at).data.get("values"),
+        }
+    stated = {name: {k: v for k, v in field.items() if v} for name, field in fields.items()}
+    return {"description": model.prose("description"), "fields": stated}
+
+
+def _from_bigquery(parent: Node) -> Fields:
+    fields = {}
+    for column in parent.listed("fields"):
+        word, mode = (column.text("type") or "").lower(), (column.text("mode") or "").lower()
+        field = {"type": _BIGQUERY_TYPES.get(word, word), "fields": _from_bigquery(column)}
+        field = {"type": "array", "items": field} if mode == "repeated" else field
+        more = {"required": mode == "required", "description": column.prose("description")}
+        fields[column.text("name") or ""] = field | more
+    return fields
+
+
+def _from_json_schema(node: Node) -> Fields:
+    """Its limits are spelled as DCS spells them, so they pass through."""
+    field = {key: value for key, value in node.data.items() if key not in ("required", "type")}
+    if word := next((word for word in node.words("type") if word != "null"), None):
+        field["type"] = _JSON_TYPES.get(node.text("format") or "") or _JSON_TYPES.get(word, word)
+    if node.data.get("items"):
+        field["items"] = _from_json_schema(node.child("items"))
+    if members := {name: _from_json_schema(child) for name, child in node.named("properties")}:
+        for name in members.keys() & node.words("required"):
+            members[name]["required"] = "null" not in node.child("properties").child(name).words(
+                "type"
+            )
+        field["fields"] = members
+    return field
+
+
+def _from_ddl(schema: Node) -> dict[str, Fields]:
+    import sqlglot
+    from sqlglot import exp
+
+    at = schema.place("specification")
+    try:
+        dialect = sqlglot.Dialect.get(schema.text("dialect") or "")
+        statements = sqlglot.parse(schema.text("specification") or "", dialect=dialect)
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        raise DcgError(
+            "the SQL cannot be parsed", "correct it, or name its `dialect`", at
+        ) from None
+    models = {}
+    for table in (s.this for s in statements if isinstance(s, exp.Create)):
+        fields = {}
+        for column in (part for part in table.expressions if isinstance(part, exp.ColumnDef)):
+            kinds = [type(constraint.args.get("kind")) for constraint in column.constraints]
+            not_null = column.find(exp.NotNullColumnConstraint)
+            fields[column.name] = {
+                "type": column.kind.sql("postgres") if column.kind else None,
+                "required": not_null is not None and not not_null.args.get("allow_null"),
+                "unique": exp.UniqueColumnConstraint in kinds,
+                "primaryKey": exp.PrimaryKeyColumnConstraint in kinds,
+            }
+            if fields[column.name]["type"] == "TIMESTAMP":
+                fields[column.name]["type"] = "timestamp_ntz"
+        key = table.find(exp.PrimaryKey)
+        names = [part.name for part in key.expressions] if key else []
+        models[(table.find(exp.Table) or table).name] = {"fields": fields, "primaryKey": names}
+    return models

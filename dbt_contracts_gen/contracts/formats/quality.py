@@ -1,0 +1,181 @@
+"""Quality checks, which both formats spell alike."""
+
+import json
+from decimal import Decimal
+
+from dbt_contracts_gen.contracts.formats.node import Node, as_number
+from dbt_contracts_gen.contracts.formats.table import Table, tier_named, typed_values
+from dbt_contracts_gen.model import promises as p
+from dbt_contracts_gen.model.durations import parse_duration
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType
+
+_METRICS = {
+    "nullValues": p.MetricName.NULL_VALUES,
+    "missingValues": p.MetricName.MISSING_VALUES,
+    "invalidValues": p.MetricName.INVALID_VALUES,
+    "duplicateValues": p.MetricName.DUPLICATE_VALUES,
+    "rowCount": p.MetricName.ROW_COUNT,
+    # The rules of ODCS 3.0.
+    "nullCheck": p.MetricName.NULL_VALUES,
+    "nullCount": p.MetricName.NULL_VALUES,
+    "validValues": p.MetricName.INVALID_VALUES,
+    "duplicateCount": p.MetricName.DUPLICATE_VALUES,
+}
+# The key, whether it is a lower bound, and whether it is exclusive.
+_ONE_SIDED = (
+    ("mustBeGreaterThan", True, True),
+    ("mustBeGreaterOrEqualTo", True, False),
+    ("mustBeGreaterThanOrEqualTo", True, False),
+    ("mustBeLessThan", False, True),
+    ("mustBeLessOrEqualTo", False, False),
+    ("mustBeLessThanOrEqualTo", False, False),
+)
+_ZERO = Decimal(0)
+_NONE_AT_ALL = (p.Threshold(p.Interval(_ZERO, _ZERO)), p.Threshold(p.Interval(maximum=_ZERO)))
+
+
+def read_quality(
+    owner: Node, table: Table, path: p.ColumnPath | None = None, type_: DataType | None = None
+) -> None:
+    if owner.data.get("quality") is None:
+        return
+    single = isinstance(owner.data["quality"], dict)
+    for check in [owner.child("quality")] if single else owner.listed("quality"):
+        severity = check.text("severity")
+        for guarantee in _guarantees(check, table, path, type_):
+            table.promise(
+                guarantee,
+                check.at,
+                tier_named(severity) if severity else None,
+                check.prose("id") or check.prose("name"),
+                check.prose("description"),
+            )
+
+
+def foreign_check(check: Node, path: p.ColumnPath | None = None) -> p.Opaque:
+    """A check in another engine's language."""
+    body = check.data.get("implementation", check.data.get("specification", check.data))
+    if check.prose("engine") == "dbt-contracts-gen":  # what `dcg export` had no other way to say
+        note = check.child("implementation")
+        return p.Opaque(note.text("kind") or "text", note.text("detail") or "", path)
+    text = body.strip() if isinstance(body, str) else json.dumps(body, sort_keys=True)
+    return p.Opaque(f"{check.prose('engine') or check.prose('type') or 'custom'} check", text, path)
+
+
+def _guarantees(
+    check: Node, table: Table, path: p.ColumnPath | None, type_: DataType | None
+) -> list[p.Guarantee]:
+    kind = (check.text("type") or "").lower()
+    name = check.text("metric") or check.text("rule")
+    query = check.text("query")
+    if kind == "text" or not (kind or name or query):
+        return [p.Opaque("text", check.prose("description") or "", path)]
+    if query and kind in ("sql", ""):
+        custom = (c for c in check.listed("customProperties") if c.prose("property") == "dialect")
+        dialect = check.text("dialect") or next((entry.text("value") for entry in custom), None)
+        thresholds = _thresholds(check, table)
+        checks = [p.SqlCheck(query.strip(), limit, path, dialect) for limit in thresholds]
+        return [*checks] or [p.Opaque("SQL check with no threshold", query.strip(), path)]
+    if name in _METRICS and kind in ("library", ""):
+        thresholds = _thresholds(check, table, implied=name in ("nullCheck", "validValues"))
+        metrics = [_metric(check, _METRICS[name], t, table, path, type_) for t in thresholds]
+        return metrics or [p.Opaque("metric with no threshold", name, path)]
+    if name:
+        return [p.Opaque("unknown metric", json.dumps(check.data, sort_keys=True), path)]
+    return [foreign_check(check, path)]
+
+
+def _thresholds(check: Node, table: Table, *, implied: bool = False) -> list[p.Threshold]:
+    """Every operator given. Both ends of `mustBeBetween` are inside."""
+    found = []
+    for key, outside in (("mustBe", False), ("mustNotBe", True)):
+        if (number := _limit(check, key)) is not None:
+            found.append(p.Threshold(p.Interval(number, number), outside))
+    for key, is_lower, exclusive in _ONE_SIDED:
+        if (number := _limit(check, key)) is not None:
+            lower = p.Interval(minimum=number, exclusive_minimum=exclusive)
+            upper = p.Interval(maximum=number, exclusive_maximum=exclusive)
+            found.append(p.Threshold(lower if is_lower else upper))
+    for key, outside in (("mustBeBetween", False), ("mustNotBeBetween", True)):
+        if check.data.get(key) is not None:
+            ends = [number for end in check.items(key) if (number := as_number(end)) is not None]
+            if len(ends) != 2 or len(check.items(key)) != 2:
+                raise check.error(key, "two numbers", f"write `{key}: [low, high]`")
+            found.append(p.Threshold(p.Interval(min(ends), max(ends)), outside))
+    if not found and not implied:
+        fix = "add one, such as `mustBe: 0`"
+        table.remark("quality-check-incomplete", "this check has no threshold", fix, check.at)
+    return found or ([_NONE_AT_ALL[0]] if implied else [])
+
+
+def _limit(check: Node, key: str) -> Decimal | None:
+    value = check.data.get(key)
+    if isinstance(value, str) and value.endswith("%") and as_number(value[:-1]) is not None:
+        return as_number(value[:-1])
+    return check.number(key)
+
+
+def _is_percent(check: Node) -> bool:
+    signs = (str(value).endswith("%") for key, value in check.data.items() if key[:4] == "must")
+    return (check.text("unit") or "").lower() in ("percent", "percentage", "%") or any(signs)
+
+
+def _metric(
+    check: Node,
+    name: p.MetricName,
+    threshold: p.Threshold,
+    table: Table,
+    path: p.ColumnPath | None,
+    type_: DataType | None,
+) -> p.Guarantee:
+    arguments = check.child("arguments") if "arguments" in check.data else check
+    named = arguments.words("properties") if path is None else ()
+    columns = [table.require(column, arguments.place("properties")) for column in named]
+    paths = (path,) if path else tuple((column.name,) for column in columns)
+    type_ = columns[0].type if columns else type_
+    if name is p.MetricName.ROW_COUNT:
+        paths = ()
+    elif not paths and name is p.MetricName.DUPLICATE_VALUES and path is None:
+        paths = tuple((column.name,) for column in table.columns)
+    elif len(paths) != 1 and name is not p.MetricName.DUPLICATE_VALUES:
+        return p.Opaque("metric with no single column", name.value, path)
+    values: tuple[p.Value, ...] = ()
+    pattern = None
+    if name is p.MetricName.MISSING_VALUES:
+        listed = arguments.items("missingValues") or [""]
+        if type_ and type_.kind in NUMERIC_KINDS:  # lists such as [null, "", -1] get copied about
+            listed = [item for item in listed if as_number(item) is not None]
+        values = typed_values(listed, type_, arguments.place("missingValues"))
+    elif name is p.MetricName.INVALID_VALUES:
+        values = typed_values(arguments.items("validValues"), type_, arguments.place("validValues"))
+        pattern = arguments.text("pattern")
+        if not values and not pattern:
+            return p.Opaque("metric with nothing that is valid", name.value, path)
+    window, window_column = arguments.text("window"), arguments.text("windowColumn")
+    if window or window_column:
+        if not (window and window_column and parse_duration(window)):
+            fix = "write both, such as `window: 1d` and `windowColumn: loaded_at`"
+            raise DcgError("a window needs a duration and a column", fix, arguments.at)
+        window_column = table.require(window_column, arguments.place("windowColumn")).name
+    duration = parse_duration(window) if window else None
+    percent = _is_percent(check) and name is not p.MetricName.ROW_COUNT
+    metric = p.Metric(name, threshold, paths, percent, values, pattern, duration, window_column)
+    return _simplest(metric)
+
+
+def _simplest(metric: p.Metric) -> p.Guarantee:
+    """`nullValues` that must be 0 is `required` by another name, and so on."""
+    if metric.threshold not in _NONE_AT_ALL or metric.window:
+        return metric
+    match metric.metric:
+        case p.MetricName.NULL_VALUES:
+            return p.NotNull(metric.columns[0])
+        case p.MetricName.DUPLICATE_VALUES:
+            return p.Unique(metric.columns)
+        case p.MetricName.INVALID_VALUES if not metric.pattern:
+            return p.AllowedValues(metric.columns[0], metric.values)
+        case p.MetricName.INVALID_VALUES if metric.pattern and not metric.values:
+            return p.Pattern(metric.columns[0], metric.pattern)
+        case _:
+            return metric

@@ -1,0 +1,179 @@
+"""The manifest that dbt would write, as far as a project's files show it without running dbt.
+
+It holds the code, the macros and who refs whom. Config from dbt_project.yml is left out.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import msgspec
+
+from dbt_contracts_gen.dbt_project.inputs import DbtInputs
+from dbt_contracts_gen.dbt_project.layout import load_as_dbt_does
+from dbt_contracts_gen.dbt_project.manifest import NEWEST_SCHEMA, Manifest, decode_manifest
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.semver import dbt_version, version_order
+from dbt_contracts_gen.sql.ref_text import RefText, parse_refs
+from dbt_contracts_gen.system.files import FileTree, read_text
+
+Entry = dict[str, Any]
+_BLOCK = r"\{%-?\s*KIND\s+(\w+).*?\{%-?\s*endKIND\s*-?%\}"
+_MACRO, _SNAPSHOT = (
+    re.compile(_BLOCK.replace("KIND", kind), re.DOTALL) for kind in ("macro", "snapshot")
+)
+_READERS = {"exposures": "exposure", "semantic_models": "semantic_model"}
+
+
+def manifest_of_files(tree: FileTree, inputs: DbtInputs, adapter: str | None) -> Manifest:
+    files = _Files(tree, inputs)
+    nodes = [*files.models(), *files.other_code(), *files.entries()]
+    ids = {(node["name"], dbt_version(node.get("version"))): node["unique_id"] for node in nodes}
+    ids |= {(n["name"], None): n["unique_id"] for n in nodes if n.get("is_latest")}
+    document: Entry = {section: {} for section in ("nodes", "sources", *_READERS)}
+    for node in nodes:
+        refs = node.pop("refs")
+        parents = [ids.get((r.name, r.version)) or f"model.elsewhere.{r.name}" for r in refs]
+        node["depends_on"] = {"nodes": parents}
+        node["refs"] = [{"name": ref.name, "version": ref.version} for ref in refs]
+        node["name"] = node.pop("own_name", node["name"])
+        document[node.pop("section", "nodes")][node["unique_id"]] = node
+    document["macros"] = files.macros
+    document["metadata"] = {
+        "dbt_schema_version": f"/manifest/v{NEWEST_SCHEMA}.json",
+        "project_name": inputs.project.name,
+        "adapter_type": adapter,
+    }
+    return decode_manifest(msgspec.json.encode(document), "the project's files")
+
+
+class _Files:
+    def __init__(self, tree: FileTree, inputs: DbtInputs) -> None:
+        self._tree, self._inputs, self._layout = tree, inputs, inputs.project
+        self.macros = {f"macro.{m['package_name']}.{m['name']}": m for m in self._macros()}
+        own = (m for m in self.macros.values() if m["package_name"] == self._layout.name)
+        self._own_macros = {macro["name"]: macro["macro_sql"] for macro in own}
+        self._documents = dict(self._load_documents())
+
+    def models(self) -> Iterator[Entry]:
+        paths = self._paths(self._layout.model_paths, ".sql", ".py")
+        for _, entry in self._section("models"):
+            name, versions = str(entry.get("name")), _listed(entry, "versions")
+            numbers = [dbt_version(version.get("v")) for version in versions]
+            latest = dbt_version(entry.get("latest_version")) or max(
+                numbers, key=version_order, default=None
+            )
+            for number, version in zip(numbers, versions, strict=True):
+                stem = str(version.get("defined_in") or f"{name}_v{number}")
+                if path := paths.pop(name if stem not in paths and number == latest else stem, ""):
+                    yield self._code("model", name, path) | {
+                        "unique_id": f"model.{self._layout.name}.{name}.v{number}",
+                        "version": number,
+                        "latest_version": latest,
+                        "is_latest": number == latest,
+                        "alias": _alias(version) or _alias(entry) or f"{name}_v{number}",
+                    }
+        aliases = {entry.get("name"): _alias(entry) for _, entry in self._section("models")}
+        for name, path in paths.items():
+            yield self._code("model", name, path) | {"alias": aliases.get(name)}
+
+    def other_code(self) -> Iterator[Entry]:
+        layout = self._layout
+        for name, path in self._paths(layout.seed_paths, ".csv").items():
+            yield self._node("seed", name, path, [])
+        for path in self._paths(layout.snapshot_paths, ".sql").values():
+            for block in _SNAPSHOT.finditer(self._text(path)):
+                yield self._code("snapshot", block[1], path, block[0])
+        for kind, folders in (("test", layout.test_paths), ("analysis", layout.analysis_paths)):
+            for name, path in self._paths(folders, ".sql").items():
+                if "/generic/" not in path:
+                    yield self._code(kind, name, path)
+
+    def entries(self) -> Iterator[Entry]:
+        for path, source in self._section("sources"):
+            for table in _listed(source, "tables"):
+                name = f"{source.get('name')}.{table.get('name')}"
+                yield self._node("source", name, path, []) | {
+                    "section": "sources",
+                    "source_name": str(source.get("name")),
+                    "own_name": str(table.get("name")),
+                }
+        for path, entry in self._section("snapshots"):
+            if relation := entry.get("relation"):
+                query = f"select * from {{{{ {relation} }}}}"
+                yield self._code("snapshot", str(entry.get("name")), path, query)
+        for section, kind in _READERS.items():
+            for path, entry in self._section(section):
+                refs = parse_refs(str(entry.get("depends_on") or entry.get("model")))
+                node = self._node(kind, str(entry.get("name")), path, refs)
+                kept = ("config", "meta", "owner", "defaults", "entities", "dimensions", "measures")
+                yield (
+                    {key: entry[key] for key in kept if key in entry} | node | {"section": section}
+                )
+
+    def _node(self, kind: str, name: str, path: str, refs: list[RefText]) -> Entry:
+        return {
+            "unique_id": f"{kind}.{self._layout.name}.{name}",
+            "name": name,
+            "resource_type": kind,
+            "package_name": self._layout.name,
+            "original_file_path": path,
+            "refs": refs,
+        }
+
+    def _code(self, kind: str, name: str, path: str, code: str | None = None) -> Entry:
+        code = self._text(path) if code is None else code
+        refs = parse_refs(re.sub(r"(?s)\{#.*?#\}", "", code))
+        refs += (ref for text in self._macros_called_by(code) for ref in parse_refs(text))
+        language = "python" if path.endswith(".py") else "sql"
+        return self._node(kind, name, path, refs) | {"raw_code": code, "language": language}
+
+    def _macros_called_by(self, code: str) -> list[str]:
+        texts = [code]
+        seen: set[str] = set()
+        for text in texts:
+            words = {*re.findall(r"\w+(?=\s*\()", text)}
+            called = sorted(words.intersection(self._own_macros) - seen)
+            seen.update(called)
+            texts += (self._own_macros[name] for name in called)
+        return texts[1:]
+
+    def _macros(self) -> Iterator[Entry]:
+        packages = f"{self._inputs.packages_folder}/"
+        for path, data in self._inputs.files.items():
+            if path.endswith(".sql") and b"endmacro" in data:
+                inside = path.removeprefix(packages)
+                package = self._layout.name if inside == path else inside.partition("/")[0]
+                for block in _MACRO.finditer(data.decode(errors="replace")):
+                    yield {"name": block[1], "package_name": package, "macro_sql": block[0]}
+
+    def _load_documents(self) -> Iterator[tuple[str, Any]]:
+        for path in self._layout.files(self._tree, self._layout.all_paths, ".yml", ".yaml"):
+            try:
+                yield path, load_as_dbt_does(read_text(self._tree, path) or "", path)
+            except DcgError:
+                # A fault in a file that refs nothing cannot hide a reader.
+                if "ref(" in self._text(path):
+                    raise
+
+    def _section(self, name: str) -> Iterator[tuple[str, Entry]]:
+        for path, document in self._documents.items():
+            yield from ((path, entry) for entry in _listed(document, name))
+
+    def _paths(self, folders: Iterable[str], *endings: str) -> dict[str, str]:
+        found = self._layout.files(self._tree, folders, *endings)
+        return {posixpath.splitext(posixpath.basename(path))[0]: path for path in found}
+
+    def _text(self, path: str) -> str:
+        return (self._tree.read(path) or b"").decode(errors="replace").lstrip("\ufeff")
+
+
+def _listed(holder: Any, key: str) -> list[Entry]:
+    items = holder.get(key) if isinstance(holder, Mapping) else None
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _alias(entry: Entry) -> str | None:
+    config = entry.get("config")
+    return str(config["alias"]) if isinstance(config, dict) and config.get("alias") else None

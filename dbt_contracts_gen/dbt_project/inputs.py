@@ -1,0 +1,143 @@
+"""Every file that `dbt parse` reads, packages included."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import yaml
+from msgspec import Struct
+
+from dbt_contracts_gen.dbt_project.layout import (
+    PROJECT_FILE,
+    DbtProject,
+    load_as_dbt_does,
+    read_project,
+    with_defaults,
+)
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.system.files import FileTree, Folder, read_text
+
+CODE = (".sql", ".py", ".jinja", ".jinja2", ".j2")
+PROPERTIES = (".yml", ".yaml")
+_PACKAGE_LISTS = ("packages.yml", "dependencies.yml")
+_TOP_FILES = (PROJECT_FILE, ".dbtignore", "vars.yml", "catalogs.yml")
+
+Load = Callable[[Iterable[str]], None]
+
+
+class DbtInputs(Struct, frozen=True):
+    project: DbtProject
+    files: dict[str, bytes]  # by path from the project's folder
+    packages_folder: str
+
+
+def may_matter_to_dbt(path: str) -> bool:
+    return path.endswith((*CODE, *PROPERTIES, ".csv", ".md", ".dbtignore"))
+
+
+def read_inputs(tree: FileTree, disk: Folder, load: Load | None = None) -> DbtInputs:
+    """Local packages come from `tree`. Others are not committed, and come from `disk`."""
+    project = read_project(tree)
+    settings = _document(tree, PROJECT_FILE)
+    folder = posixpath.normpath(
+        with_defaults(str(settings.get("packages-install-path", "dbt_packages")))
+    )
+    files = _own_files(tree, "", load)
+    files[PROJECT_FILE] = _with_warnings_allowed(files[PROJECT_FILE])
+    if not disk.holds(folder) or posixpath.isabs(folder) or "{" in folder:
+        # dbt reads a folder elsewhere on the machine for itself.
+        return DbtInputs(project, files, folder)
+    for name, (source, root) in _packages(tree, disk, folder).items():
+        inner = _own_files(source, f"{root}/", load if source is tree else None)
+        files |= {
+            f"{folder}/{name}/{path}": data for path, data in inner.items() if ".." not in path
+        }
+    return DbtInputs(project, files, folder)
+
+
+def missing_packages(disk: Folder, inputs: DbtInputs) -> DcgError | None:
+    wanted = len(_listed(disk, ""))
+    pattern = re.compile(rf"{re.escape(inputs.packages_folder)}/[^/]+/{PROJECT_FILE}")
+    found = sum(bool(pattern.fullmatch(path)) for path in inputs.files)
+    if found >= wanted or not disk.holds(inputs.packages_folder):
+        return None
+    cause = f"{wanted - found} of the project's packages are not in {inputs.packages_folder}"
+    file = next(name for name in _PACKAGE_LISTS if _document(disk, name).get("packages"))
+    return DcgError(cause, "run `dbt deps`", Location(file))
+
+
+def _with_warnings_allowed(project_file: bytes) -> bytes:
+    """dbt warns of a deprecation date that has passed, and that must not stop the gate."""
+    if b"warn_error" not in project_file:
+        return project_file
+    try:
+        document = yaml.safe_load(project_file)
+        flags = {k: v for k, v in document["flags"].items() if not k.startswith("warn_error")}
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError):
+        return project_file
+    return yaml.safe_dump(document | {"flags": flags}, sort_keys=False).encode()
+
+
+def _document(tree: FileTree, path: str) -> dict[str, Any]:
+    document = load_as_dbt_does(read_text(tree, path) or "", path)
+    return document if isinstance(document, dict) else {}
+
+
+def _listed(tree: FileTree, root: str) -> list[dict[str, Any]]:
+    lists = (_document(tree, root + name).get("packages") for name in _PACKAGE_LISTS)
+    return [
+        item
+        for items in lists
+        if isinstance(items, list)
+        for item in items
+        if isinstance(item, dict)
+    ]
+
+
+def _packages(tree: FileTree, disk: Folder, folder: str) -> dict[str, tuple[FileTree, str]]:
+    """Where each package's files are, by its name."""
+    found: dict[str, tuple[FileTree, str]] = {}
+    for file in sorted((disk.root / folder).glob(f"*/{PROJECT_FILE}")):
+        root = f"{folder}/{file.parent.name}"
+        source = tree if tree.read(f"{root}/{PROJECT_FILE}") else disk
+        found[str(_document(source, f"{root}/{PROJECT_FILE}").get("name"))] = source, root
+    waiting, seen = [""], set()
+    while waiting:
+        parent = waiting.pop()
+        for package in _listed(tree, parent):
+            root = posixpath.normpath(posixpath.join(parent, str(package.get("local", "."))))
+            if root in seen or "local" not in package or not tree.holds(root):
+                continue
+            seen.add(root)
+            if name := _document(tree, f"{root}/{PROJECT_FILE}").get("name"):
+                found[str(name)] = tree, root
+                waiting.append(f"{root}/")
+    return {name: place for name, place in found.items() if name.isidentifier()}
+
+
+def _own_files(tree: FileTree, root: str, load: Load | None) -> dict[str, bytes]:
+    settings = _document(tree, root + PROJECT_FILE)
+    kinds = ("model", "seed", "snapshot", "analysis", "macro", "test", "function", "docs")
+    folders = []
+    for kind in kinds:
+        usual = {"analysis": "analyses"}.get(kind, f"{kind}s")
+        named = settings.get(f"{kind}-paths") or [usual]
+        folders += [
+            with_defaults(str(path)).replace("\\", "/")
+            for path in (named if isinstance(named, list) else [named])
+        ]
+    paths = {name: root + name for name in _TOP_FILES}
+    for folder in map(posixpath.normpath, folders):
+        inside = posixpath.normpath(root + folder)
+        if not posixpath.isabs(folder) and (root or tree.holds(inside)):
+            for path in filter(may_matter_to_dbt, tree.files_under(inside)):
+                paths[posixpath.normpath(f"{folder}/{path.removeprefix(f'{inside}/')}")] = path
+    if load:
+        load(path for path in paths.values() if not path.endswith(".csv"))
+    # A parse reads only the name of a seed, and line endings are git's choice.
+    contents = (
+        (name, b"" if name.endswith(".csv") else tree.read(path)) for name, path in paths.items()
+    )
+    return {name: data.replace(b"\r\n", b"\n") for name, data in contents if data is not None}

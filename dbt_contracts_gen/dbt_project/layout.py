@@ -1,0 +1,134 @@
+"""A dbt project's layout and folder config, read without running dbt."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Mapping
+from fnmatch import fnmatchcase
+from typing import Any
+
+import yaml
+from msgspec import Struct, field
+
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.system.files import FileTree, read_text
+from dbt_contracts_gen.yamlio.loading import load_yaml, written
+
+PROJECT_FILE = "dbt_project.yml"
+_JINJA_DEFAULT = re.compile(
+    r"""\{\{\s*(?:env_)?var\([^,)]*,\s*(?:default\s*=\s*)?(["'])(.*?)\1\s*\)\s*\}\}"""
+)
+
+
+class DbtProject(Struct, frozen=True):
+    name: str
+    profile: str | None
+    model_paths: tuple[str, ...]
+    macro_paths: tuple[str, ...]
+    seed_paths: tuple[str, ...]
+    snapshot_paths: tuple[str, ...]
+    test_paths: tuple[str, ...]
+    analysis_paths: tuple[str, ...]
+    required_dbt: tuple[str, ...] = ()  # such as ">=1.7.0"
+    model_configs: Mapping[str, Any] = field(default_factory=dict)
+    ignored: tuple[str, ...] = ()  # the patterns of .dbtignore
+
+    @property
+    def all_paths(self) -> tuple[str, ...]:
+        paths = (*self.model_paths, *self.seed_paths, *self.snapshot_paths)
+        return (*paths, *self.analysis_paths, *self.macro_paths, *self.test_paths)
+
+    def files(self, tree: FileTree, folders: Iterable[str], *endings: str) -> list[str]:
+        """Those that dbt would read."""
+        found = (path for folder in folders for path in tree.files_under(folder))
+        return [p for p in dict.fromkeys(found) if p.endswith(endings) and not self._is_ignored(p)]
+
+    def folder_config(self, path: str, key: str, names: Iterable[str] = ()) -> Any:
+        """What dbt_project.yml sets for a model file. `names` is its name, then `v1` or so."""
+        top = next((top for top in self.model_paths if path.startswith(f"{top}/")), "")
+        level, value = self.model_configs, None
+        for step in (self.name, *path[len(top) :].strip("/").split("/")[:-1], *names, None):
+            for spelling in (key, f"+{key}"):
+                if level.get(spelling) is not None and not isinstance(level[spelling], dict):
+                    value = level[spelling]
+            if step is None or not isinstance(level.get(step), dict):
+                break
+            level = level[step]
+        return value
+
+    def _is_ignored(self, path: str) -> bool:
+        is_ignored = False
+        for pattern in self.ignored:
+            if _matches(path, pattern.removeprefix("!")):
+                is_ignored = not pattern.startswith("!")
+        return is_ignored
+
+
+def _matches(path: str, pattern: str) -> bool:
+    parts = path.split("/")
+    pattern = pattern.rstrip("/")
+    if "/" not in pattern:
+        return any(fnmatchcase(part, pattern) for part in parts)
+    globs = {pattern.lstrip("/"), pattern.lstrip("/").replace("**/", "")}
+    folders = ["/".join(parts[: count + 1]) for count in range(len(parts))]
+    return any(
+        fnmatchcase(folder, glob) and ("**" in glob or folder.count("/") == glob.count("/"))
+        for folder in folders
+        for glob in globs
+    )
+
+
+def read_project(tree: FileTree) -> DbtProject:
+    text = read_text(tree, PROJECT_FILE)
+    if text is None:
+        raise DcgError(f"there is no {PROJECT_FILE}", "create a project with `dcg init`")
+    data = load_as_dbt_does(text, PROJECT_FILE)
+    if not isinstance(data, dict) or not data.get("name"):
+        raise DcgError("the project has no `name`", "give it one", Location(PROJECT_FILE))
+
+    def paths(key: str, default: str) -> tuple[str, ...]:
+        found = (with_defaults(path).replace("\\", "/") for path in _texts(data.get(key)))
+        normal = tuple(map(posixpath.normpath, found)) or (default,)
+        if outside := [path for path in normal if "{" in path or not tree.holds(path)]:
+            cause = f"dcg can't follow `{outside[0]}` in `{key}`"
+            fix = "name a folder inside the repository, with no Jinja"
+            raise DcgError(cause, fix, Location(PROJECT_FILE, (key,)))
+        return normal
+
+    required = ",".join(_texts(data.get("require-dbt-version"))).replace(" ", "")
+    ignored = (line.strip() for line in (read_text(tree, ".dbtignore") or "").splitlines())
+    return DbtProject(
+        name=written(data["name"]),
+        profile=next(iter(_texts(data.get("profile"))), None),
+        model_paths=paths("model-paths", "models"),
+        macro_paths=paths("macro-paths", "macros"),
+        seed_paths=paths("seed-paths", "seeds"),
+        snapshot_paths=paths("snapshot-paths", "snapshots"),
+        test_paths=paths("test-paths", "tests"),
+        analysis_paths=paths("analysis-paths", "analyses"),
+        required_dbt=tuple(filter(None, required.split(","))),
+        model_configs=data["models"] if isinstance(data.get("models"), dict) else {},
+        ignored=tuple(line for line in ignored if line and not line.startswith("#")),
+    )
+
+
+def load_as_dbt_does(text: str, file: str) -> Any:
+    """For files that we only read: dbt lets a key appear twice, and takes the last."""
+    try:
+        return load_yaml(text, file)
+    except DcgError as error:
+        if "appears twice" not in error.cause:
+            raise
+        try:
+            return yaml.safe_load(text)
+        except (yaml.YAMLError, RecursionError, ValueError):
+            raise error from None
+
+
+def with_defaults(text: str) -> str:
+    """`{{ env_var('X', 'a') }}` as `a`, which is the same on every machine."""
+    return _JINJA_DEFAULT.sub(r"\2", text)
+
+
+def _texts(value: Any) -> list[str]:
+    return [written(item) for item in (value if isinstance(value, list) else [value]) if item]

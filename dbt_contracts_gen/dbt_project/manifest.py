@@ -1,0 +1,190 @@
+"""dbt's manifest.json, schema v7 to v12, as dbt Core and dbt 2 write it."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+from msgspec import Raw, Struct
+
+from dbt_contracts_gen.dbt_project.manifest_nodes import GenericTest, Node, decoded
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.sql.ref_text import parse_ref
+
+OLDEST_SCHEMA, NEWEST_SCHEMA = 7, 12
+_DBT_2_SCHEMA = 20  # some dbt 2 releases give v12 this number
+MAX_MANIFEST_BYTES = 2 << 30
+_REMAKE = "pass the target/manifest.json that `dbt parse` writes"
+
+
+class _Metadata(Struct):
+    dbt_schema_version: str = ""
+    dbt_version: str | None = None
+    project_name: str | None = None
+    project_id: str | None = None
+    adapter_type: str | None = None
+
+
+class _Header(Struct):
+    metadata: _Metadata
+
+
+class _Document(_Header):
+    nodes: dict[str, Node]
+    sources: dict[str, Node] | None = None
+    exposures: dict[str, Node] | None = None
+    macros: dict[str, Raw] | None = None
+    disabled: dict[str, list[Node]] | None = None
+
+
+@dataclass(frozen=True)
+class Manifest:
+    project: str
+    adapter: str | None
+    nodes: Mapping[str, Node]
+    sources: Mapping[str, Node] = field(default_factory=dict)
+    exposures: Mapping[str, Node] = field(default_factory=dict)
+    macros: Mapping[str, Raw] = field(default_factory=dict)
+    disabled: tuple[Node, ...] = ()
+    data: bytes = field(default=b"{}", repr=False)  # the JSON, for fields that are not read here
+
+    @cached_property
+    def models(self) -> Mapping[str, list[Node]]:
+        """The versions of each of the project's own models, disabled ones too."""
+        found: dict[str, dict[str | None, Node]] = {}
+        for node in (*self.disabled, *self.nodes.values()):
+            if node.resource_type == "model" and node.package_name == self.project:
+                found.setdefault(node.name, {})[node.v] = node
+        return {name: list(versions.values()) for name, versions in found.items()}
+
+    @cached_property
+    def tests(self) -> Mapping[str, list[Node]]:
+        """The enabled tests, by the id of what they test."""
+        found: dict[str, list[Node]] = {}
+        for node in self.nodes.values():
+            if node.resource_type == "test" and node.enabled:
+                for tested in self._tested_by(node):
+                    found.setdefault(tested, []).append(node)
+        return found
+
+    def _tested_by(self, test: Node) -> list[str]:
+        if test.attached_node in self.nodes or test.attached_node in self.sources:
+            return [test.attached_node or ""]
+        parents = list(dict.fromkeys(test.parents))
+        generic = decoded(test.test_metadata, GenericTest, GenericTest(""))
+        if generic.name:
+            target = parse_ref(str((generic.kwargs or {}).get("model", "")))
+            named = [key for key in parents if target and f".{target.name}." in f"{key}."]
+            return (named or parents)[-1:]
+        models = [self.nodes[key] for key in parents if key in self.nodes]
+        if len(parents) != 1 or not models:
+            return []
+        # A singular test follows the latest version, which takes nothing from the one before.
+        return [version.unique_id for version in self.models.get(models[0].name, ())]
+
+
+def read_manifest(path: Path) -> Manifest:
+    """From a .json or .json.gz file, or from a folder that holds one."""
+    if path.is_dir():
+        names = ("manifest.json", "manifest.json.gz", "target/manifest.json")
+        path = next((path / name for name in names if (path / name).is_file()), path / names[0])
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise DcgError(f"cannot read it: {error.strerror}", _REMAKE, Location(str(path))) from None
+    return decode_manifest(data, str(path))
+
+
+def decode_manifest(data: bytes, name: str) -> Manifest:
+    at = Location(name)
+    if data.startswith(b"\x1f\x8b"):
+        data = _unzipped(data, at)
+    try:
+        try:
+            document = msgspec.json.decode(data, type=_Document)
+        except msgspec.ValidationError:
+            raise
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            data = _as_strict_json(data, at)
+            document = msgspec.json.decode(data, type=_Document)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise _not_a_manifest(data, error, at) from None
+    _check_schema(document.metadata, at)
+    disabled = (node for nodes in (document.disabled or {}).values() for node in nodes)
+    return Manifest(
+        project=document.metadata.project_name or _root_package(document),
+        adapter=document.metadata.adapter_type,
+        nodes=document.nodes,
+        sources=document.sources or {},
+        exposures=document.exposures or {},
+        macros=document.macros or {},
+        disabled=tuple(map(_switched_off, disabled)),
+        data=data,
+    )
+
+
+def _switched_off(node: Node) -> Node:
+    config = msgspec.structs.replace(node.settings, enabled=False)
+    return msgspec.structs.replace(node, config=config)
+
+
+def _unzipped(data: bytes, at: Location) -> bytes:
+    import zlib
+
+    unzipper = zlib.decompressobj(wbits=31)
+    try:
+        text = unzipper.decompress(data, MAX_MANIFEST_BYTES)
+    except zlib.error as error:
+        raise DcgError(f"the gzip file is damaged: {error}", "fetch it again", at) from None
+    if not unzipper.eof:
+        raise DcgError("the gzip file is cut short, or holds over 2 GiB", "fetch it again", at)
+    return text
+
+
+def _as_strict_json(data: bytes, at: Location) -> bytes:
+    """Python's reader also takes a byte order mark, UTF-16, and the `NaN` that dbt may write."""
+    import json
+
+    try:
+        document = json.loads(data, parse_constant=str)
+        return json.dumps(document, ensure_ascii=False).encode(errors="replace")
+    except (ValueError, RecursionError) as error:
+        cause = f"the file is not whole JSON, and may be cut short: {error}"
+        raise DcgError(cause if data.strip() else "the file is empty", _REMAKE, at) from None
+
+
+def _not_a_manifest(data: bytes, error: Exception, at: Location) -> DcgError:
+    try:
+        _check_schema(msgspec.json.decode(data, type=_Header).metadata, at)
+    except (msgspec.DecodeError, RecursionError):
+        return DcgError("the file is not a dbt manifest", _REMAKE, at)
+    return DcgError(f"the manifest is not as dbt writes it: {error}", _REMAKE, at)
+
+
+def _check_schema(metadata: _Metadata, at: Location) -> None:
+    found = re.search(r"/([\w-]+)/v(\d{1,6})\b", metadata.dbt_schema_version)
+    if not found or found[1] != "manifest":
+        what = f", but its {found[1]} file" if found else ""
+        raise DcgError(f"the file is not a dbt manifest{what}", _REMAKE, at)
+    number = int(found[2])
+    if number == _DBT_2_SCHEMA and (metadata.dbt_version or "").startswith("2."):
+        return
+    if not OLDEST_SCHEMA <= number <= NEWEST_SCHEMA:
+        cause = f"manifest schema v{number} is outside v{OLDEST_SCHEMA} to v{NEWEST_SCHEMA}"
+        newer = number > NEWEST_SCHEMA
+        raise DcgError(cause, "upgrade dbt-contracts-gen" if newer else "use dbt 1.3 or later", at)
+
+
+def _root_package(document: _Document) -> str:
+    """Before schema v10 a manifest holds only the MD5 of the project's name."""
+    from hashlib import md5
+
+    packages = Counter(node.package_name for node in document.nodes.values())
+    for name in packages:
+        if md5(name.encode(), usedforsecurity=False).hexdigest() == document.metadata.project_id:
+            return name
+    return "" if document.metadata.project_id or not packages else packages.most_common(1)[0][0]

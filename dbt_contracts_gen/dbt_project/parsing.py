@@ -1,0 +1,209 @@
+"""Run the user's `dbt parse` on copies of a project, so that their own files are never touched."""
+
+import hashlib
+import json
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from dbt_contracts_gen.dbt_project.manifest import Manifest, read_manifest
+from dbt_contracts_gen.dbt_project.parse_profile import PROFILE_NAME, Profile
+from dbt_contracts_gen.dbt_project.release import find_dbt
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.system import cache
+from dbt_contracts_gen.system.progress import progress
+from dbt_contracts_gen.version import __version__
+
+_SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages", "lib/python*/dist-packages")
+_ENV_VAR = re.compile(rb"""env_var\s*\(\s*(?:\\?['"]+(\w+)\\?['"]+\s*[,)])?""")
+_CLOCK = (b"run_started_at", b"modules.datetime")
+# Flags that would make a parse fail on a warning, write elsewhere, or reuse another's state.
+_UNWANTED = re.compile(r"DBT_(ENGINE_)?(WARN_ERROR|LOG_|STATE|DEFER|QUIET|WRITE_JSON|PROJECT_DIR)")
+_MISSING_NODE = re.compile(r"depends\s+on\s+a\s+\w+\s+named[^.]*?'[^']*'[^.]*?not\s+found")
+
+
+class ParseError(DcgError):
+    """dbt ran, and refused the project."""
+
+
+@dataclass(frozen=True)
+class Parse:
+    """One project to parse. The same inputs always give the same manifest."""
+
+    name: str  # such as "the base branch"
+    files: Mapping[str, bytes]
+    profile: Profile
+    variables: str | None = None
+    is_slice: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        digest = hashlib.sha256()
+        variables = {name for name in os.environ if name.startswith("DBT_")}
+        day = None
+        for path, data in (*sorted(self.files.items()), ("", (self.variables or "").encode())):
+            digest.update(f"{path}\0{len(data)}\0".encode(errors="replace") + data)
+            for name in _ENV_VAR.findall(data) if b"env_var" in data else ():
+                # A name that is computed could be any.
+                variables.update([name.decode()] if name else os.environ)
+            day = date.today() if any(word in data for word in _CLOCK) else day
+        environment = sorted((name, os.environ.get(name)) for name in variables)
+        facts = __version__, _installation(), self.profile.document, environment, day, self.is_slice
+        digest.update(json.dumps(facts, default=str).encode())
+        return digest.hexdigest()
+
+
+def dbt_program() -> Path:
+    beside_us = Path(sys.executable).with_name("dbt")
+    found = find_dbt() or (
+        beside_us if beside_us.is_file() and "DCG_DBT" not in os.environ else None
+    )
+    if found is None:
+        fix = "install dbt and your adapter, or set DCG_DBT; `check --contracts-only` needs none"
+        raise DcgError("dbt was not found", fix)
+    return found.absolute()
+
+
+def installed_packages() -> list[str]:
+    """The names and releases of the dbt packages beside the program, such as `dbt_duckdb-1.9.0`."""
+    environment = dbt_program().resolve().parent.parent
+    patterns = (f"{folder}/dbt*.dist-info" for folder in _SITE_PACKAGES)
+    return sorted(record.stem for pattern in patterns for record in environment.glob(pattern))
+
+
+def _installation() -> object:
+    """What tells this dbt from another. None for a launcher, which may start any."""
+    program = dbt_program().resolve()
+    packages = installed_packages()
+    if any(package.startswith("dbt_core-") for package in packages):
+        return packages
+    with program.open("rb") as file:
+        is_launcher = file.read(2) == b"#!"
+    return None if is_launcher else (program.stat().st_size, program.stat().st_mtime_ns)
+
+
+def parse_all(parses: Sequence[Parse]) -> list[Manifest]:
+    """All at once."""
+    may_cache = _installation() is not None
+    distinct = {parse.key: parse for parse in parses}
+    done = {key: found for key in distinct if may_cache and (found := cache.recall(key))}
+    if waiting := [parse for key, parse in distinct.items() if key not in done]:
+        task = f"dbt is parsing {' and '.join(parse.name for parse in waiting)}"
+        with _interrupted_by_termination(), ExitStack() as stack, progress(task) as tick:
+            runs = [stack.enter_context(_started(parse)) for parse in waiting]
+            for parse, (process, folder) in zip(waiting, runs, strict=True):
+                while process.poll() is None:
+                    tick()
+                    time.sleep(0.05)
+                done[parse.key] = _result(parse, process.returncode, folder)
+                if may_cache:
+                    cache.remember(parse.key, done[parse.key])
+    return [done[parse.key] for parse in parses]
+
+
+@contextmanager
+def _interrupted_by_termination() -> Iterator[None]:
+    """A cancelled CI job then cleans up as Ctrl-C does."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
+
+
+@contextmanager
+def _started(parse: Parse) -> Iterator[tuple["subprocess.Popen[bytes]", Path]]:
+    with tempfile.TemporaryDirectory(prefix="dcg-parse-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        project = _write_project(folder / "repository", parse.files)
+        (folder / "profiles.yml").write_text(json.dumps(parse.profile.document), "utf-8")
+        options = {
+            "--project-dir": project,
+            "--profiles-dir": folder,
+            "--profile": PROFILE_NAME,
+            "--target": parse.profile.target,
+            "--target-path": folder / "target",
+            "--log-path": folder / "logs",
+            "--vars": parse.variables,
+        }
+        command = [str(dbt_program()), "parse", *(f"{k}={v}" for k, v in options.items() if v)]
+        with (folder / "output").open("wb") as output:
+            process = subprocess.Popen(
+                command,
+                cwd=project,
+                env=_environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=subprocess.STDOUT,
+            )
+        try:
+            yield process, folder
+        finally:
+            process.kill()
+            process.wait()
+
+
+def _write_project(top: Path, files: Mapping[str, bytes]) -> Path:
+    """Deep enough below `top` that paths which start with `..` stay inside it."""
+    depth = max(path.split("/").count("..") for path in files)
+    project = top.joinpath(*["project"] * depth)
+    for folder in {"", *(os.path.dirname(path) for path in files)}:
+        (project / folder).mkdir(parents=True, exist_ok=True)
+    for path, data in files.items():
+        (project / path).write_bytes(data)
+    return project
+
+
+def _environment() -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if not _UNWANTED.match(name)}
+    ours = {
+        "SEND_ANONYMOUS_USAGE_STATS": "false",
+        "PARTIAL_PARSE": "false",
+        "USE_COLORS": "false",
+        "WRITE_JSON": "true",
+        "LOG_LEVEL_FILE": "none",
+    }
+    for name in ours:
+        inherited.pop(f"DBT_ENGINE_{name}", None)
+    flags = {f"DBT_{name}": value for name, value in ours.items()}
+    return inherited | flags | {"DO_NOT_TRACK": "1", "PYTHONUTF8": "1"}
+
+
+def _result(parse: Parse, exit_code: int, folder: Path) -> Manifest:
+    output = (folder / "output").read_text("utf-8", errors="replace")
+    file = folder / "target" / "manifest.json"
+    # dbt only warns of a test on something that is not there, and drops the test.
+    if exit_code == 0 and file.is_file() and not (parse.is_slice and _MISSING_NODE.search(output)):
+        return read_manifest(file)
+    reason = re.split(r"Encountered an error:?", output)[-1].partition("Traceback")[0]
+    reason = re.sub(r"\x1b\[[\d;]*m|^\d\d:\d\d:\d\d +", "", reason, flags=re.M)
+    reason = reason.replace(f"{folder / 'repository'}{os.sep}", "")
+    lines = [f"  | {line}".replace("##[", "## [") for line in reason.splitlines() if line.strip()]
+    cause = "\n".join([f"dbt could not parse {parse.name}:", *lines[-25:]])
+    raise ParseError(cause, _fix_for(reason, parse))
+
+
+def _fix_for(reason: str, parse: Parse) -> str:
+    if "Could not find adapter" in reason:
+        return f"install dbt-{parse.profile.output['type']} beside dbt"
+    if "Env var required" in reason:
+        return "set that variable; any value will do for a secret"
+    if "Required var" in reason:
+        return "pass it with --vars"
+    if "base" in parse.name:
+        return "repair the base branch, or pass a manifest of it with --base-manifest"
+    return "correct the project until `dbt parse` passes"

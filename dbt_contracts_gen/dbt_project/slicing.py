@@ -1,0 +1,299 @@
+"""The part of a dbt project that a change can affect, as a smaller project that parses alike.
+
+dbt parses each model from its own file, its own YAML entry, the project's config and the macros.
+Other models count only through `ref()`, which needs their name, versions and access. So a slice
+keeps the changed models and their direct readers whole, and hollow stand-ins for what those ref.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import yaml
+from msgspec import Struct
+
+from dbt_contracts_gen.dbt_project.inputs import CODE, PROPERTIES, DbtInputs
+
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+_CALL = re.compile(r"\b(?:ref|source)\s*\(([^()]*)")
+_QUOTED = re.compile(r"""['"]([\w.\- ]+?)\\?['"]""")
+_COMPUTED_REF = re.compile(
+    rb"""\bref\s*\((?!\s*(?:\w+\s*=\s*)?(?:\\?['"]+[\w.\- ]+\\?['"]+)\s*[,)])"""
+)
+_STAND_IN = b"{{ config(contract={'enforced': false}) }}\nselect 1"
+# Generated for each audited model, and looked up only when that model is built.
+_AUDIT_PLAN = re.compile(rb"\s*\{% macro dcg_audit_of__\w+\(\) %\}.*?\{% endmacro %\}", re.DOTALL)
+_NOT_FOR_STAND_INS = ("contract", "pre_hook", "pre-hook", "post_hook", "post-hook")
+_FEW = 12
+_NODE_SECTIONS = ("models", "seeds", "sources", "exposures")
+_HOLLOW_KEYS = (
+    "name",
+    "config",
+    "access",
+    "group",
+    "latest_version",
+    "deprecation_date",
+    "v",
+    "defined_in",
+)
+_SOURCE_DETAILS = ("columns", "tests", "data_tests")
+
+Entry = dict[str, Any]
+
+
+class Unsliceable(Exception):
+    """Nothing proves that a slice is enough. The text says why."""
+
+
+class Slices(Struct, frozen=True):
+    base: dict[str, bytes]
+    head: dict[str, bytes]
+    with_descendants: frozenset[str]  # the names whose every descendant is kept whole
+    models_left_out: int
+
+
+def slice_projects(
+    base: DbtInputs, head: DbtInputs, also: Iterable[str] = (), *, descendants: bool = False
+) -> Slices:
+    """`also` names models to treat as changed. Raises `Unsliceable`."""
+    sides = _Side(base), _Side(head)
+    old, new = (side.files for side in sides)
+    changed = [p for p in {**old, **new} if old.get(p) != new.get(p)]
+    focus = {*also, *(name for path in changed for name in _changed_names(path, sides))}
+    focus = _with_families(focus, sides)
+    whole = set(focus)
+    # Direct readers are needed. A few more descendants come cheaper now than in a second parse.
+    is_direct = True
+    while focus and (is_direct or descendants or len(whole) <= _FEW):
+        readers = {name for side in sides for name in side.readers_of(focus)}
+        focus, is_direct = _with_families(readers - whole, sides), False
+        whole |= focus
+    complete = frozenset(() if focus else whole)
+    hollow: set[str] = set()
+    while True:
+        needed = {name for side in sides for name in side.needed_by(whole)} - whole - hollow
+        if not needed:
+            break
+        needed = _with_families(needed, sides)
+        # A model that may switch itself off, or hide itself, cannot be stood in for.
+        opaque = {name for name in needed for side in sides if side.configures_itself(name)}
+        whole |= _with_families(opaque, sides)
+        hollow |= needed
+    left_out = len(sides[1].models.keys() - whole)
+    files = [side.cut(whole, hollow - whole) for side in sides]
+    return Slices(files[0], files[1], complete, left_out)
+
+
+def _changed_names(path: str, sides: tuple["_Side", "_Side"]) -> Iterator[str]:
+    side = sides[1] if path in sides[1].files else sides[0]
+    if path.endswith(".md"):
+        return
+    if path in side.node_files:
+        yield _stem(path)
+        if path in side.singular_tests:
+            yield from (name for each in sides for name in _called(each.text(path)))
+    elif path in side.properties:
+        old, new = (each.document(path) for each in sides)
+        for section in {*old, *new} - {"version"}:
+            before, after = _entries(old, section), _entries(new, section)
+            differing = [e for e in before if e not in after] + [
+                e for e in after if e not in before
+            ]
+            if differing and section in ("snapshots", "functions"):
+                raise Unsliceable(f"{path} changed its {section}")
+            if section in _NODE_SECTIONS:
+                yield from (str(entry.get("name")) for entry in differing)
+    else:
+        raise Unsliceable(f"{path} changed")
+
+
+def _with_families(names: set[str], sides: Iterable["_Side"]) -> set[str]:
+    """A model's name, and the file names of all its versions, whichever of them is given."""
+    found, waiting = set(names), set(names)
+    while waiting:
+        related = {name for side in sides for name in side.related_to(waiting)}
+        waiting = related - found
+        found |= related
+    return found
+
+
+class _Side:
+    def __init__(self, inputs: DbtInputs) -> None:
+        self.files = {
+            path: _AUDIT_PLAN.sub(b"", data).strip() if path.endswith("/dcg/audit.sql") else data
+            for path, data in inputs.files.items()
+        }
+        project = inputs.project
+
+        packages = f"{inputs.packages_folder}/"
+        own = [path for path in self.files if not path.startswith(packages)]
+
+        def under(folders: Iterable[str], *endings: str) -> set[str]:
+            starts = tuple(f"{folder}/".removeprefix("./") for folder in folders)
+            return {path for path in own if path.startswith(starts) and path.endswith(endings)}
+
+        generic = under((f"{folder}/generic" for folder in project.test_paths), *CODE)
+        shared = generic | under((*project.macro_paths, *project.snapshot_paths), *CODE)
+        self.singular_tests = under(project.test_paths, ".sql") - shared
+        model_files = under(project.model_paths, *CODE) - shared
+        self.analyses = under(project.analysis_paths, ".sql") - shared - model_files
+        self.node_files = (
+            model_files | self.singular_tests | self.analyses | under(project.seed_paths, ".csv")
+        )
+        self.models: dict[str, list[str]] = {}
+        for path in model_files:
+            self.models.setdefault(_stem(path), []).append(path)
+        self.properties = under(project.all_paths, *PROPERTIES) - {"dbt_project.yml"}
+        rest = self.files.keys() - self.node_files - self.properties
+        self.always = "\n".join(self.text(path) for path in rest if not path.endswith(".md"))
+        self.macros = "\n".join(map(self.text, {"dbt_project.yml", *shared}))
+        self._documents: dict[str, dict[str, Any]] = {}
+
+    def text(self, path: str) -> str:
+        return self.files.get(path, b"").decode(errors="replace")
+
+    def document(self, path: str) -> dict[str, Any]:
+        if path not in self._documents:
+            try:
+                loaded = yaml.load(self.files.get(path, b""), _Loader) or {}
+            except (yaml.YAMLError, ValueError, RecursionError):
+                loaded = None
+            if not isinstance(loaded, dict):
+                raise Unsliceable(f"{path} is not a YAML mapping")
+            self._documents[path] = loaded
+        return self._documents[path]
+
+    def mentioning(self, words: Iterable[str], paths: Iterable[str]) -> list[str]:
+        wanted = {word.encode() for word in words}
+        if len(wanted) < 40 or not all(re.fullmatch(rb"\w+", word) for word in wanted):
+            texts = [(path, self.files[path]) for path in paths]
+            return sorted({path for word in wanted for path, text in texts if word in text})
+        return [p for p in paths if not wanted.isdisjoint(re.findall(rb"\w+", self.files[p]))]
+
+    def entries(self, paths: Iterable[str], *sections: str) -> Iterator[Entry]:
+        for path in paths:
+            for section in sections:
+                yield from _entries(self.document(path), section)
+
+    def declaring(self, names: Iterable[str]) -> list[str]:
+        """The YAML files that may have an entry with such a name, and not just a ref to it."""
+        names = set(names)
+        pattern = re.compile(r"""(?<![(\w])['"]?(?<!\(['"])[\w.\-]+""")
+        found = self.mentioning(names, self.properties)
+        plain = all(re.fullmatch(r"[\w.\-]+", name) for name in names)
+        return [
+            path
+            for path in found
+            if not plain
+            or not names.isdisjoint(w.lstrip("'\"") for w in pattern.findall(self.text(path)))
+        ]
+
+    def related_to(self, names: set[str]) -> Iterator[str]:
+        stems = {name[: cut.start()] for name in names for cut in re.finditer("_v", name)}
+        for entry in self.entries(self.declaring(names | stems), "models"):
+            name = str(entry.get("name"))
+            if "{" in name:
+                raise Unsliceable(f"the name `{name}` is computed")
+            versions = _entries(entry, "versions")
+            family = {
+                name,
+                *(str(v.get("defined_in") or f"{name}_v{v.get('v')}") for v in versions),
+            }
+            if family & names:
+                yield from family
+
+    def readers_of(self, names: set[str]) -> Iterator[str]:
+        if hidden := names & set(_called(self.macros)):
+            raise Unsliceable(f"a macro, a snapshot or dbt_project.yml refs {min(hidden)}")
+        code = [path for path in self.node_files - self.analyses if not path.endswith(".csv")]
+        for path in self.mentioning(names, code):
+            if names.intersection(_QUOTED.findall(self.text(path))):
+                yield _stem(path)
+        yield from (_stem(path) for path in code if _COMPUTED_REF.search(self.files[path]))
+        for entry in self.entries(self.mentioning(names, self.properties), *_NODE_SECTIONS):
+            if names.intersection(_called(_strings(entry))):
+                yield str(entry.get("name"))
+
+    def needed_by(self, whole: set[str]) -> set[str]:
+        code = [self.text(path) for path in self.node_files if _stem(path) in whole]
+        entries = self.entries(self.declaring(whole), *_NODE_SECTIONS)
+        texts = [_strings(entry) for entry in entries if str(entry.get("name")) in whole]
+        texts += map(_strings, self.entries(self._sharing, "snapshots", "functions"))
+        # A model may hand a name to a macro that refs it.
+        handed = {word for text in code for word in _QUOTED.findall(text) if word in self.models}
+        return handed | {name for text in (self.always, *code, *texts) for name in _called(text)}
+
+    @property
+    def _sharing(self) -> list[str]:
+        return self.mentioning(("groups", "snapshots", "functions"), self.properties)
+
+    def configures_itself(self, name: str) -> bool:
+        code = (self.files[path] for path in self.models.get(name, ()))
+        return any(re.search(rb"enabled|access|config\s*\(\s*\*", text) for text in code)
+
+    def cut(self, whole: set[str], hollow: set[str]) -> dict[str, bytes]:
+        left_out = (self.node_files | self.properties) - {
+            p for p in self.files if p.endswith(".csv")
+        }
+        kept = {path: data for path, data in self.files.items() if path not in left_out}
+        kept |= {path: self.files[path] for path in self.node_files if _stem(path) in whole}
+        for name in hollow:
+            kept |= {
+                f"{path.rpartition('.')[0]}.sql": _STAND_IN for path in self.models.get(name, ())
+            }
+        for path in {*self.declaring(whole | hollow), *self._sharing}:
+            document = self.document(path)
+            sections = {key: list(_cut(document, key, whole, hollow)) for key in document}
+            if smaller := {key: entries for key, entries in sections.items() if entries}:
+                kept[path] = yaml.dump(
+                    {"version": 2, **smaller}, Dumper=_Dumper, sort_keys=False
+                ).encode()
+        return kept
+
+
+def _cut(document: Entry, section: str, whole: set[str], hollow: set[str]) -> Iterator[Entry]:
+    for entry in _entries(document, section):
+        name = str(entry.get("name"))
+        if section in ("groups", "snapshots", "functions") or (
+            section in _NODE_SECTIONS and name in whole
+        ):
+            yield entry
+        elif section == "sources" and name in hollow:
+            tables = (t for t in _entries(entry, "tables") if str(t.get("name")) in hollow | whole)
+            yield entry | {
+                "tables": [{k: v for k, v in t.items() if k not in _SOURCE_DETAILS} for t in tables]
+            }
+        elif section in ("models", "seeds") and name in hollow:
+            yield _hollowed(entry)
+
+
+def _hollowed(entry: Entry) -> Entry:
+    kept = {key: value for key, value in entry.items() if key in _HOLLOW_KEYS}
+    if isinstance(kept.get("config"), dict):
+        kept["config"] = {
+            key: value for key, value in kept["config"].items() if key not in _NOT_FOR_STAND_INS
+        }
+    versions = [_hollowed(version) for version in _entries(entry, "versions")]
+    return kept | {"versions": versions} if versions else kept
+
+
+def _entries(document: Mapping[str, Any], section: str) -> list[Entry]:
+    items = document.get(section)
+    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+
+
+def _strings(value: Any) -> str:
+    if isinstance(value, dict):
+        return _strings(list(value.values()))
+    return "\n".join(map(_strings, value)) if isinstance(value, list) else str(value)
+
+
+def _called(text: str) -> Iterator[str]:
+    """Each name inside a `ref()` or a `source()`."""
+    return (name for inside in _CALL.findall(text) for name in _QUOTED.findall(inside))
+
+
+def _stem(path: str) -> str:
+    return posixpath.basename(path).rpartition(".")[0]

@@ -1,1 +1,0 @@
-"""Two schemas of a topic: can one read what the other wrote?"""

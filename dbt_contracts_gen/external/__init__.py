@@ -1,1 +1,0 @@
-"""Everything outside the process: git, dbt, HTTP and file writes."""

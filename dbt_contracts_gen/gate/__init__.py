@@ -1,0 +1,1 @@
+"""`dcg check`: read both sides, compare, judge, trace, weigh and sign off."""

@@ -1,0 +1,100 @@
+"""What the base branch says about each model: is it released, who reads it, how much notice."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from dbt_contracts_gen.compare.changes import protects_writers
+from dbt_contracts_gen.compare.contracts import interfaces_of, pair_contracts
+from dbt_contracts_gen.dbt_project.manifest_nodes import Node
+from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, readings
+from dbt_contracts_gen.model.contract import Contract, Standard
+from dbt_contracts_gen.model.durations import parse_duration
+from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.semver import version_order
+from dbt_contracts_gen.policy.bumps import is_major_step
+from dbt_contracts_gen.policy.standing import Standing, Standings
+from dbt_contracts_gen.rules import Context
+from dbt_contracts_gen.settings.check import CheckSettings
+
+_DRAFT = "its contract is a draft"
+_PRERELEASE = "this version is above the latest one, and no reader pins it"
+_UNREAD = "its contract declares no consumers, nothing refs it, and the major version is bumped"
+
+
+def context_of(before: Sequence[Contract], settings: CheckSettings, today: date) -> Context:
+    periods: dict[str, timedelta] = {}
+    for contract in before:
+        for model in contract.interfaces:
+            own = parse_duration(model.keys.notice_period or "") or contract.notice_period
+            if own:
+                periods[model.name] = max(own, periods.get(model.name, own))
+    return Context(today, timedelta(settings.min_notice_days), periods)
+
+
+def standings_of(
+    before: Sequence[Contract],
+    after: Sequence[Contract],
+    manifests: ManifestPair | None,
+    settings: CheckSettings,
+    *,
+    may_be_unread: bool = True,
+) -> Standings:
+    protect_all = settings.protect == "both"
+    nodes = _nodes(manifests)
+    read = list(readings(manifests.base, list(nodes.values()))) if manifests else []
+    wanted = (r for r in read if _is_ahead(r.model.v, r.model.latest_version))
+    pinned = {(r.model.name, r.model.v) for r in wanted if r.is_pinned}
+    read_models = {reading.model.name for reading in read}
+    standings: dict[tuple[str | None, str | None], Standing] = {
+        key: Standing(
+            _why_free(node, key in pinned),
+            protect_all,
+            node.tags or (),
+            (node.file, node.properties_file or node.file),
+        )
+        for key, node in nodes.items()
+    }
+    bumped = {old.file for old, new in pair_contracts(before, after) if is_major_step(old, new)}
+    owners = (contract for contract in before for _ in contract.interfaces)
+    for contract, model in zip(owners, interfaces_of(before), strict=True):
+        key = model.name, model.version
+        known = standings.get(key, Standing())
+        is_unread = may_be_unread and model.keys.consumers == () and model.name not in read_models
+        free = _DRAFT if contract.is_draft and key not in pinned else None
+        standings[key] = replace(
+            known,
+            free_because=_UNREAD if is_unread and contract.file in bumped else free,
+            protects_writers=_protects_writers(model, protect_all),
+            tags=(*known.tags, *model.tags, *contract.tags),
+            files=(*known.files, contract.file),
+        )
+    for old, new in pair_contracts(before, after):
+        standings[None, new.file] = Standing(
+            _DRAFT if old.is_draft else None, False, old.tags, (old.file,)
+        )
+    return standings
+
+
+def _nodes(manifests: ManifestPair | None) -> dict[tuple[str, str | None], Node]:
+    """A model that the base branch has is selected by its tags and path there."""
+    sides = (manifests.head, manifests.base) if manifests else ()
+    families = (family for manifest in sides for family in manifest.models.values())
+    return {(node.name, node.v): node for family in families for node in family}
+
+
+def _why_free(node: Node, is_pinned: bool) -> str | None:
+    if is_pinned:
+        return None
+    if (contract := node.data_contract) is not None:
+        stated = Contract("", None, "", Standard.ODCS, status=str(contract.get("status")).lower())
+        return _DRAFT if stated.is_draft else None
+    return _PRERELEASE if _is_ahead(node.v, node.latest_version) else None
+
+
+def _is_ahead(version: str | None, latest: object) -> bool:
+    return latest is not None and version_order(version) > version_order(str(latest))
+
+
+def _protects_writers(model: Interface, by_default: bool) -> bool:
+    return protects_writers(model) or (by_default and not model.keys.protect)

@@ -1,0 +1,145 @@
+"""A quality check's SQL, with its placeholders and table names turned into dbt's relations."""
+
+import re
+from functools import lru_cache
+
+from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.generation.lower.operands import Gap
+from dbt_contracts_gen.generation.lower.scope import Scope, Subject
+from dbt_contracts_gen.model.errors import DcgError, suggest
+from dbt_contracts_gen.model.location import Location
+
+# Plain identifiers, so that the query still parses. The test's macro puts the relations in.
+MODEL, SCHEMA, DATABASE = "__model__", "__schema__", "__database__"
+_PLACEHOLDERS = (
+    dict.fromkeys(("model", "object", "table"), MODEL)
+    | dict.fromkeys(("schema", "dataset"), SCHEMA)
+    | dict.fromkeys(("database", "catalog", "project"), DATABASE)
+)
+_COLUMN_WORDS = ("field", "column", "property")
+_TEXT_OR_COMMENT = r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/"
+_PLACEHOLDER = rf"""{_TEXT_OR_COMMENT}|(["`]?)\$?\{{([A-Za-z_]\w*)\}}\1"""
+_FOREIGN_DIALECTS = ("mysql", "oracle")
+# A table's name, where it starts and ends in the query, and whether it can do without an alias.
+Mention = tuple[str, int, int, bool]
+
+
+def resolve_query(
+    query: str,
+    dialect: str | None,
+    column: str | None,
+    subject: Subject,
+    scope: Scope,
+    at: Location | None,
+) -> tuple[str, dict[str, str]]:
+    """The query for `dcg_sql`, and the ref of each other table that it reads."""
+    sql = _fill_placeholders(query, column, subject.interface.name, at)
+    sql = re.sub(rf"(?:(?:{DATABASE}|{SCHEMA})\.)+{MODEL}", MODEL, sql)
+    ours = scope.adapter.dialect
+    theirs = _dialect_of(dialect, subject) or ours
+    bare = re.sub(_TEXT_OR_COMMENT, lambda text: " " * len(text[0]), sql, flags=re.DOTALL)
+    if ";" in bare:
+        raise DcgError("a quality check is one statement", "split it into several checks", at)
+    tables = _obvious_tables(bare, subject, scope) if theirs == ours else None
+    if tables is None:
+        tables = _tables_in(sql, (theirs, ours))
+    if tables is None:
+        if MODEL in sql and theirs == ours:
+            return sql, {}
+        raise Gap("its SQL could not be parsed; write {model} for the table, in this dialect")
+    refs: dict[str, str] = {}
+    for name, start, end, has_alias in sorted(tables, key=lambda table: -table[1]):
+        if found := scope.find(name, subject):
+            key = found.subject.interface.name if found.subject else name
+            stand_in = MODEL if found.subject is subject else f"__table_{key}__"
+            if found.subject is not subject:
+                refs[key] = found.call
+            # Columns may be qualified by the name that the table had.
+            is_used = not has_alias and re.search(rf"{re.escape(name)}\W?\.", sql, re.IGNORECASE)
+            alias = f" as {sql[start:end].rpartition('.')[2]}" if is_used else ""
+            sql = f"{sql[:start]}{stand_in}{alias}{sql[end:]}"
+    return (sql if theirs == ours else _transpile(sql, theirs, ours)), dict(sorted(refs.items()))
+
+
+def _fill_placeholders(query: str, column: str | None, table: str, at: Location | None) -> str:
+    def fill(match: re.Match[str]) -> str:
+        text, word = match[0], match[2]
+        if text[0] == "'":
+            return re.sub(r"\$?\{(?:model|object|table)\}", table, text)
+        if word is None:
+            return " "
+        if word in _COLUMN_WORDS and column is None:
+            fix = "move the check to a column, or write the column's name"
+            raise DcgError(f"`{{{word}}}` has no meaning in a check on a whole table", fix, at)
+        if word not in (*_PLACEHOLDERS, *_COLUMN_WORDS):
+            fix = suggest(word, (*_PLACEHOLDERS, *_COLUMN_WORDS))
+            raise DcgError(f"`{{{word}}}` is not a placeholder", fix, at)
+        return _PLACEHOLDERS.get(word) or column or ""
+
+    filled = re.sub(_PLACEHOLDER, fill, query, flags=re.DOTALL)
+    return "\n".join(line.rstrip() for line in filled.split("\n")).strip().rstrip("; \n")
+
+
+def _dialect_of(named: str | None, subject: Subject) -> str | None:
+    for name in (named or "", *(server.type for server in subject.contract.servers)):
+        if adapter := find_adapter(name):
+            return adapter.dialect
+        if name.lower() in _FOREIGN_DIALECTS:
+            return name.lower()
+    return None
+
+
+def _obvious_tables(bare: str, subject: Subject, scope: Scope) -> list[Mention] | None:
+    """Where each model's name stands alone after `from` or `join`, sqlglot need not be loaded."""
+    columns = {column.name.lower() for column in subject.interface.columns}
+    mentions = []
+    for word in re.finditer(r"[\w-]+", bare):
+        if scope.knows(word[0]):
+            before, after = bare[: word.start()].split()[-1:], bare[word.end() :].lstrip()[:1]
+            is_table = before and before[0].lower() in ("from", "join") and after not in (".", "(")
+            if not is_table or word[0].lower() in columns:
+                return None
+            mentions.append((word[0], word.start(), word.end(), True))
+    return mentions
+
+
+@lru_cache(maxsize=1024)
+def _tables_in(sql: str, dialects: tuple[str, ...]) -> list[Mention] | None:
+    import sqlglot
+    from sqlglot import exp
+
+    for dialect in dialects:
+        try:
+            tree = sqlglot.parse_one(sql, dialect=dialect)
+        except (sqlglot.errors.SqlglotError, RecursionError):
+            continue
+        local = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+        return [
+            (t.name, t.parts[0].meta["start"], t.this.meta["end"] + 1, bool(t.alias))
+            for t in tree.find_all(exp.Table)
+            if isinstance(t.this, exp.Identifier)
+            and all("start" in part.meta for part in t.parts)
+            and (t.db or t.name.lower() not in local or _is_inside_namesake(t))
+        ]
+    return None
+
+
+def _is_inside_namesake(table: object) -> bool:
+    """In `with orders as (select * from orders)`, the inner name is the real table."""
+    from sqlglot import exp
+
+    if not isinstance(table, exp.Table) or (cte := table.find_ancestor(exp.CTE)) is None:
+        return False
+    recursive = cte.parent is not None and cte.parent.args.get("recursive")
+    return cte.alias.lower() == table.name.lower() and not recursive
+
+
+@lru_cache(maxsize=1024)
+def _transpile(sql: str, theirs: str, ours: str) -> str:
+    import sqlglot
+
+    try:
+        level = sqlglot.ErrorLevel.IGNORE
+        return sqlglot.transpile(sql, read=theirs, write=ours, unsupported_level=level)[0]
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return sql

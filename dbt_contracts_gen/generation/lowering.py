@@ -1,0 +1,109 @@
+"""Contracts to dbt's shape for one adapter and one dbt release. No I/O."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+
+from dbt_contracts_gen.generation.lower.body import literal
+from dbt_contracts_gen.generation.lower.models import group_of, lower_model
+from dbt_contracts_gen.generation.lower.scope import Scope, Subject
+from dbt_contracts_gen.generation.lower.sources import lower_source
+from dbt_contracts_gen.generation.lower.versions import by_model
+from dbt_contracts_gen.generation.lowered import Enforcement, Entry, Lowered, Target
+from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.interface import Role
+from dbt_contracts_gen.model.project import ExistingModel, ProjectFacts
+from dbt_contracts_gen.model.promises import Freshness, Opaque, Promise
+from dbt_contracts_gen.settings.generate import GenerateSettings
+
+MACROS = ("tests.sql", "conditions.sql", "dialects.sql", "measure.sql")
+AUDIT_MACROS = ("audit.sql",)
+
+
+def lower(
+    contracts: Sequence[Contract], facts: ProjectFacts, target: Target, settings: GenerateSettings
+) -> Lowered:
+    """Give it all the contracts: the versions of one model stand in several files."""
+    scope = Scope(contracts, facts, target, settings)
+    built = [subject for subject in scope.subjects if subject.interface.role is Role.MODEL]
+    parts = [lower_model(versions, scope) for versions in by_model(built)]
+    parts += [lower_source(subject, scope) for subject in _source_tables(scope)]
+    enforcements = [enforcement for _, kept in parts for enforcement in kept]
+    enforcements += (gap for contract in contracts for gap in _untested_levels(contract))
+    return Lowered(
+        models=tuple(model for model, _ in parts),
+        groups=_groups(built, facts),
+        macros=(MACROS if parts else ())
+        + (AUDIT_MACROS if any(m.audits for m, _ in parts) else ()),
+        fixtures={
+            f"{subject.prefix}_examples.csv": _csv(subject)
+            for subject in scope.subjects
+            if subject.interface.examples and subject.interface.keys.fixture
+        },
+        enforcements=tuple(enforcements),
+        remarks=tuple(scope.remarks),
+    )
+
+
+def refuse_clashes(contracts: Sequence[Contract]) -> None:
+    """Raise if two contracts describe the same version of a model."""
+    tables = ((contract, table) for contract in contracts for table in contract.interfaces)
+    by_model([Subject(contract, table) for contract, table in tables if table.role is Role.MODEL])
+
+
+def _source_tables(scope: Scope) -> list[Subject]:
+    tables: dict[tuple[str, str], Subject] = {}
+    for subject in scope.subjects:
+        if subject.interface.role is not Role.MODEL:
+            key = subject.source_name, subject.interface.name
+            if (other := tables.setdefault(key, subject)) is not subject:
+                cause = f"{'.'.join(key)} is described twice, here and in {other.contract.file}"
+                fix = (
+                    "a dbt source has no versions: keep one, or give it another `name` under `dbt`"
+                )
+                raise DcgError(cause, fix, subject.interface.location)
+    return list(tables.values())
+
+
+def _groups(subjects: list[Subject], facts: ProjectFacts) -> tuple[Entry, ...]:
+    groups: dict[str, Entry] = {}
+    for subject in subjects:
+        name = group_of(subject, facts.models.get(subject.interface.name, ExistingModel()))
+        if name and name not in facts.groups:
+            owner = subject.interface.owner
+            known = {"name": owner.name, "email": owner.email} if owner else {}
+            group = groups.setdefault(name, {"name": name, "owner": {}})
+            group["owner"] = {key: literal(text) for key, text in known.items() if text} | group[
+                "owner"
+            ]
+    for group in groups.values():
+        group["owner"] = {"name": group["name"]} | group["owner"]
+    return tuple(groups[name] for name in sorted(groups))
+
+
+def _untested_levels(contract: Contract) -> Iterator[Enforcement]:
+    tested = {
+        (table.name, promise.guarantee.column)
+        for table in (contract.interfaces if contract.service_levels else ())
+        for promise in table.promises
+        if isinstance(promise.guarantee, Freshness)
+    }
+    for level in contract.service_levels if contract.interfaces else ():
+        if level.name == "freshness" and (level.model, level.column) in tested:
+            continue
+        named = (table for table in contract.interfaces if table.name == level.model)
+        table = next(named, contract.interfaces[0])
+        promise = Promise(Opaque(level.name, level.text), location=level.location)
+        gap = "it names no column" if level.name == "freshness" else "no query can test it"
+        yield Enforcement(table.name, table.version, promise, gap=gap)
+
+
+def _csv(subject: Subject) -> str:
+    rows = subject.interface.examples
+    names = [c.name for c in subject.interface.columns if any(c.name in row for row in rows)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, names, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()

@@ -1,0 +1,76 @@
+"""The text of the macro files that go into the user's project."""
+
+import json
+import re
+
+from dbt_contracts_gen.adapters import all_adapters, get_adapter
+from dbt_contracts_gen.adapters.adapter import Adapter
+from dbt_contracts_gen.generation.lower.audits import AUDITED_ADAPTERS
+from dbt_contracts_gen.generation.lower.patterns import FORMATS
+from dbt_contracts_gen.generation.lowered import Lowered
+from dbt_contracts_gen.system.templates import Templates
+
+# Each is a field of an adapter's `Sql`, and becomes a dispatched macro with these parameters.
+_EXPRESSIONS = {
+    "matches": "value, pattern",
+    "length": "value",
+    "remainder": "value, divisor",
+    "ago": "seconds",
+    "wall_clock": "instant, zone",
+}
+
+
+def macro_files(lowered: Lowered, templates: Templates) -> dict[str, str]:
+    """By file name: each template, and what the project's tables and contracts add to it."""
+    additions = {"dialects.sql": _dialects(), "audit.sql": _audits(lowered)}
+    return {n: templates.text(f"macros/{n}") + additions.get(n, "") for n in lowered.macros}
+
+
+def _audits(lowered: Lowered) -> str:
+    # dbt prefers an adapter's own materialization to the project's default one, so name each.
+    wrappers = "".join(
+        f"{{% materialization {kind}, adapter='{name}', supported_languages=['sql', 'python'] %}}"
+        f"{{{{ return(dcg_materialize('{kind}')) }}}}{{% endmaterialization %}}\n"
+        for name in AUDITED_ADAPTERS
+        for kind in ("table", "incremental")
+    )
+    plans = (audit.macro for model in lowered.models for audit in model.audits)
+    return "".join(f"\n\n{block}" for block in (wrappers, *plans))
+
+
+def _dialects() -> str:
+    """Every adapter's spellings, since one project may have targets on several."""
+    formats = ",\n".join(f"    {json.dumps(k)}: {json.dumps(v)}" for k, v in FORMATS.items())
+    blocks = [_macro("dcg_formats", "", f"{{{{ return({{\n{formats}\n}}) }}}}")]
+    adapters = all_adapters()
+    spellings = {adapter.name: _spellings(adapter) for adapter in adapters}
+    spellings = {"default": spellings[get_adapter("postgres").name]} | spellings
+    for name, parameters in (_EXPRESSIONS | {"literal": "text", "boolean": "truth"}).items():
+        call = f"{{{{ return(adapter.dispatch('dcg_sql_{name}')({parameters})) }}}}"
+        macros = [_macro(f"dcg_sql_{name}", parameters, call)]
+        default = spellings["default"][name]
+        for adapter_name, own in spellings.items():
+            # These fall back to a parent adapter before the default, so they always say their own.
+            is_child = adapter_name in ("redshift", "databricks", "fabric", "sqlserver")
+            if adapter_name == "default" or is_child or own[name] != default:
+                macros.append(_macro(f"{adapter_name}__dcg_sql_{name}", parameters, own[name]))
+        blocks.append("".join(macros))
+    return "".join(f"\n{block}" for block in blocks)
+
+
+def _spellings(adapter: Adapter) -> dict[str, str]:
+    sql = adapter.sql
+    refusal = "{{ exceptions.raise_compiler_error('This warehouse has no regular expressions.') }}"
+    spellings = {
+        name: re.sub(r"\{(\w+)\}", r"{{ \1 }}", text) if (text := getattr(sql, name)) else refusal
+        for name in _EXPRESSIONS
+    }
+    backslashes = r"""replace('\\', '\\\\') | replace("'", "\\'") | replace('\n', '\\n')"""
+    escape = backslashes if sql.backslash_escapes else """replace("'", "''")"""
+    spellings["literal"] = f"{sql.literal_prefix}'{{{{ text | {escape} }}}}'"
+    spellings["boolean"] = f"{{{{ '{sql.booleans[0]}' if truth else '{sql.booleans[1]}' }}}}"
+    return spellings
+
+
+def _macro(name: str, parameters: str, body: str) -> str:
+    return f"{{% macro {name}({parameters}) -%}} {body} {{%- endmacro %}}\n"

@@ -1,0 +1,276 @@
+"""Merge one entry as data: take out what we wrote last time, and put in what we want now."""
+
+from typing import Any, TypeVar
+
+from msgspec import Struct, field
+
+from dbt_contracts_gen.adapters.type_parsing import parse_type
+from dbt_contracts_gen.generation.lowered import Entry, Target
+from dbt_contracts_gen.generation.merge.equal_tests import StandIn
+from dbt_contracts_gen.generation.merge.hand_edits import (
+    Written,
+    checksum,
+    report_hand_edits,
+    with_bookkeeping,
+)
+from dbt_contracts_gen.generation.merge.inheritance import Fitting
+from dbt_contracts_gen.generation.merge.notes import Notes, users_value_stays
+from dbt_contracts_gen.generation.merge.record import Record, find_record, read_record
+from dbt_contracts_gen.generation.merge.statements import (
+    ENTRY,
+    IDENTITY,
+    SELECTOR,
+    NotAContainer,
+    Place,
+    Statement,
+    children,
+    config_of,
+    is_enforced,
+    put,
+    statements,
+    walk,
+    without,
+)
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.yamlio.splice.values import (
+    CommentedOut,
+    Overriding,
+    as_list,
+    as_read_back,
+    same,
+)
+
+T = TypeVar("T")
+
+
+class Wanted(Struct, frozen=True):
+    entry: Entry
+    record: Record  # where it comes from; the merge fills in the rest
+    record_path: tuple[str, ...] = ("config", "meta", "dcg")
+
+
+class Merged(Struct, frozen=True):
+    entry: Entry | None  # None: nothing is left of it
+    findings: tuple[Finding, ...] = ()
+    stand_ins: dict[str, StandIn] = field(default_factory=dict)
+
+
+def users_part(entry: Entry, record: Record | None) -> dict[Place, Entry]:
+    """Each node that holds something hand-written, with only that and its name."""
+    owned, name = record.wrote if record else {}, str(entry.get("name"))
+    parts: dict[Place, Entry] = {}
+    for place, node in walk(without_record(entry)):
+        labels = owned.get(place, ())
+        found = statements(node, place.test_prefix(name))
+        if place == ENTRY or any(label not in labels for label in found):
+            ours = [found[k] for k in found if k in labels and k not in IDENTITY]
+            parts.setdefault(place, without(node, ours))
+    return parts
+
+
+def merge_entry(
+    existing: Entry | None, wanted: Wanted | None, target: Target, at: Location
+) -> Merged:
+    name = str((existing or (wanted.entry if wanted else {})).get("name"))
+    record = (existing and read_record(existing, at)) or Record()
+    notes = Notes(name, at)
+    try:
+        merger = _Merger(name, target, record, notes)
+        merged = merger.run(existing, wanted)
+        if existing and (taken_over := report_hand_edits(existing, record, merger.written, notes)):
+            wrote = {place: set(labels) for place, labels in record.wrote.items()}
+            for place in taken_over:
+                wrote[place].remove("description")
+            merger = _Merger(name, target, replace(record, wrote=wrote), notes)
+            merged = merger.run(existing, wanted)
+    except NotAContainer as error:
+        cause = f"dcg must add to `{error}` of {name}, which is not a mapping"
+        raise DcgError(cause, "write its keys out, one on a line", at) from None
+    return Merged(merged, tuple(notes.findings), notes.stand_ins)
+
+
+class _Merger(Struct):
+    name: str
+    target: Target
+    record: Record
+    notes: Notes
+    written: Written = field(default_factory=dict)
+    goal: Entry | None = None
+
+    def run(self, existing: Entry | None, wanted: Wanted | None) -> Entry | None:
+        goal: Entry | None = as_read_back(wanted.entry) if wanted else None
+        if existing and goal:
+            theirs = users_part(existing, self.record)
+            fitting = Fitting(
+                theirs,
+                self.record.wrote,
+                self.notes,
+                self.target.tests_key,
+                existing.get("latest_version"),
+            )
+            if "versions" not in goal and any(map(fitting.wrote_version, theirs)):
+                cause = f"{self.name} has versions here, but its contract says `versioned: false`"
+                raise DcgError(cause, "remove one or the other", self.notes.at)
+            if len(theirs) > 1 or len(statements(theirs[ENTRY])) > 1:
+                goal = fitting.fit(goal)
+        self.goal = goal
+        merged = self._node(existing and without_record(existing), goal, ENTRY)
+        if merged and wanted:
+            record = replace(wanted.record, checksum=checksum(self.written), wrote=self.written)
+            put(merged, Statement(wanted.record_path, record.as_data()))
+            if "config" in merged and "config" not in (existing or {}):
+                merged["config"] = merged.pop("config")  # last, so the record is not read first
+            merged = _with_lists_for_versions(merged)
+        return merged
+
+    def _node(self, existing: Entry | None, goal: Entry | None, place: Place) -> Entry | None:
+        prefix = place.test_prefix(self.name)
+        wanted = statements(goal, prefix) if goal else {}
+        self.written[place] = wanted if existing is None else {}
+        if existing is None:
+            node = dict(goal or {})
+        else:
+            node = self._statements(existing, wanted, place, prefix)
+            if node.keys() != existing.keys():
+                order = _woven(list(existing), list(goal or ()))
+                node = {key: node[key] for key in order if key in node} | node
+        for key in place.child_keys:
+            items = self._children(existing, goal, key, place)
+            if children(existing, key) and not items:
+                del node[key]
+            elif items:
+                if key not in (existing or ()):
+                    node.pop(key, None)  # a long list goes last
+                node[key] = as_list(items)
+        is_ours = place.column == SELECTOR or not all(self._is_users(place, k) for k in IDENTITY)
+        return None if goal is None and is_ours and node.keys() <= set(IDENTITY) else node
+
+    def _statements(
+        self, existing: Entry, wanted: dict[str, Statement], place: Place, prefix: str
+    ) -> Entry:
+        owned = self.record.wrote.get(place, ())
+        found = statements(existing, prefix)
+        is_untouched = found == wanted and found.keys() == owned
+        if is_untouched and all(same(found[label].value, wanted[label].value) for label in found):
+            self.written[place] = wanted
+            return dict(existing)
+        node = without(existing, [found[k] for k in found if k in owned and k not in IDENTITY])
+        for label, ours in wanted.items():
+            theirs = found.get(label)
+            if theirs is None or label in owned:
+                put(node, with_bookkeeping(ours, theirs) if label.startswith("tests.") else ours)
+            elif label in IDENTITY or self._agree(label, theirs, ours):
+                continue
+            elif users_value_stays(label):
+                self.notes.compare_kept(place, label, theirs, ours.value)
+                continue
+            elif label == "latest_version":  # moving it is the purpose of `promote`
+                put(node, theirs._replace(value=ours.value))
+                continue
+            else:
+                self.notes.overridden(place, label, theirs, ours.value)
+                put(node, theirs._replace(value=Overriding(ours.value)))
+            self.written[place][label] = ours
+        return _in_list_order(node, found, prefix)
+
+    def _agree(self, label: str, theirs: Statement, ours: Statement) -> bool:
+        if label == "data_type":
+            types = {parse_type(str(s.value), self.target.adapter) for s in (theirs, ours)}
+            return len(types) == 1
+        return ours.listed or str(theirs.value) == str(ours.value)
+
+    def _children(
+        self, existing: Entry | None, goal: Entry | None, key: str, place: Place
+    ) -> list[Any]:
+        goals = {place.below(key, child): child for child in children(goal, key)}
+        present: dict[Place | int, Any] = {}  # what we can't match is kept under its index
+        items = existing.get(key) if existing else None
+        for index, item in enumerate(items if isinstance(items, list) else ()):
+            inner = place.below(key, item) if isinstance(item, dict) else index
+            present[index if inner in present else inner] = item
+        merged: list[Any] = []
+        for inner in self._order(list(present), list(goals)):
+            if isinstance(inner, int):
+                merged.append(present[inner])
+                continue
+            node = self._node(present.get(inner), goals.get(inner), inner)
+            if node is not None and inner not in goals:
+                merged.append(self._leftover(node, inner, goal))
+            elif node is not None:
+                merged.append(node)
+        return merged
+
+    def _order(self, present: list[Place | int], goals: list[Place | int]) -> list[Place | int]:
+        """The contract's order, unless the user placed some: those we never move."""
+        is_all_ours = all(
+            isinstance(place, Place) and not all(self._is_users(place, k) for k in IDENTITY)
+            for place in present
+            if not (isinstance(place, Place) and place.column == SELECTOR)
+        )
+        return _woven(goals, present) if is_all_ours else _woven(present, goals)
+
+    def _leftover(self, node: Entry, place: Place, parent_goal: Entry | None) -> Any:
+        """A version or column that no contract has, and that holds text of the user's."""
+        is_shared = place.version is None and "versions" in (self.goal or ())
+        is_enforced_here = (
+            not is_shared and parent_goal is not None and is_enforced(parent_goal, self.goal)
+        )
+        if place.column == SELECTOR:
+            return node
+        if self._is_users(place, "name" if place.column else "v"):
+            if place.column and is_enforced_here:
+                self.notes.column_in_the_way(place)
+            return node
+        is_in_live_parent = parent_goal is not None or self._is_users(Place(place.version), "v")
+        if place.column and not (is_enforced_here or (place.version and is_in_live_parent)):
+            return node
+        self.notes.commented_out(place)
+        return CommentedOut(node)
+
+    def _is_users(self, place: Place, label: str) -> bool:
+        return label not in self.record.wrote.get(place, ())
+
+
+def _woven(leading: list[T], following: list[T]) -> list[T]:
+    """`leading` in its order, with each of the others after the one that it follows."""
+    if not leading or leading == following:
+        return following
+    order, position = list(leading), 0
+    for item in following:
+        if item not in order:
+            order.insert(position, item)
+        position = order.index(item) + 1
+    return order
+
+
+def _with_lists_for_versions(entry: Entry) -> Entry:
+    """dbt joins a version's list to the model's, and would take `tags: pii` letter by letter."""
+    config = config_of(entry)
+    versions = [config_of(version) for version in children(entry, "versions")]
+    lone = {
+        key: [value]
+        for key, value in config.items()
+        if not isinstance(value, list) and any(isinstance(v.get(key), list) for v in versions)
+    }
+    return entry | {"config": config | lone} if lone else entry
+
+
+def without_record(entry: Entry) -> Entry:
+    record = find_record(entry)
+    return without(entry, [record]) if record else entry
+
+
+def _in_list_order(node: Entry, found: dict[str, Statement], prefix: str) -> Entry:
+    """Tests, constraints and tags keep their places, and new ones go last."""
+    positions = {label: index for index, label in enumerate(found)}
+    listed = {label: item for label, item in statements(node, prefix).items() if item.listed}
+    order = sorted(listed, key=lambda label: positions.get(label, len(positions)))
+    if order == list(listed):
+        return node
+    ordered = without(node, list(listed.values()))
+    for label in order:
+        put(ordered, listed[label], respell=False)
+    return {key: ordered[key] for key in node}

@@ -1,0 +1,151 @@
+"""What the project says about its models, leaving out what we wrote ourselves."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dbt_contracts_gen.dbt_project.layout import DbtProject, with_defaults
+from dbt_contracts_gen.generation.merge.entry import users_part
+from dbt_contracts_gen.generation.merge.properties import Found, Properties
+from dbt_contracts_gen.generation.merge.statements import ENTRY, Place, children, statements
+from dbt_contracts_gen.model.project import ExistingModel, ModelFile, ProjectFacts
+from dbt_contracts_gen.model.semver import version_order
+from dbt_contracts_gen.sql.calls import calls_in_file
+from dbt_contracts_gen.system.files import FileTree
+
+_FILE_KEYS = ("materialized", "on_schema_change", "alias")
+
+
+def stem_of(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def model_files(tree: FileTree, project: DbtProject) -> dict[str, str]:
+    """Each model file's path, by stem."""
+    return {stem_of(p): p for p in project.files(tree, project.model_paths, ".sql", ".py")}
+
+
+def project_facts(
+    tree: FileTree,
+    project: DbtProject,
+    properties: Properties,
+    names: Collection[str],
+    versions: Mapping[str, tuple[str, str]],
+    folder: str,
+) -> ProjectFacts:
+    """`names` are the models that matter, and `folder` is where new ones go.
+
+    `versions` says which model and version a file is meant for, by its stem.
+    """
+    properties.load_mentions(names)
+    files = _Files(tree, project, properties, model_files(tree, project), versions)
+    models = {}
+    for name in names:
+        if found := properties.entries.get(("models", name)):
+            models[name] = files.described(name, found)
+        elif name in files:
+            models[name] = files.described(name, None)
+    groups = (item for item in properties.entries.items() if item[0][0] == "groups")
+    return ProjectFacts(
+        models=models,
+        files=files,
+        other_refs=frozenset(_other_refs(tree, project, properties)),
+        groups=frozenset(key[1] for key, found in groups if not found.record),
+        default_materialized=_as_text(project.folder_config(f"{folder}/_", "materialized")),
+    )
+
+
+def _other_refs(tree: FileTree, project: DbtProject, properties: Properties) -> Iterator[str]:
+    yield from map(stem_of, project.files(tree, project.seed_paths, ".csv"))
+    yield from properties.names("snapshots")
+    for path in project.files(tree, project.snapshot_paths, ".sql"):
+        yield from re.findall(r"\{%-?\s*snapshot\s+(\w+)", _code(tree, path))
+
+
+@dataclass(frozen=True, eq=False)
+class _Files(Mapping[str, ModelFile]):
+    """Reads a file only when it is asked for."""
+
+    tree: FileTree
+    project: DbtProject
+    properties: Properties
+    paths: dict[str, str]
+    versions: Mapping[str, tuple[str, str]]
+
+    def __getitem__(self, stem: str) -> ModelFile:
+        name, *version = self.versions.get(stem, (stem,))
+        found = self.properties.entries.get(("models", name))
+        on_model = _values(users_part(found.entry, found.record)[ENTRY]) if found else {}
+        on_model.pop("alias", None)  # that is the first version's table
+        return self._file(stem, self._config(self.paths[stem], (name, *version), on_model))
+
+    def __contains__(self, stem: object) -> bool:
+        return stem in self.paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.paths)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+    def described(self, name: str, found: Found | None) -> ExistingModel:
+        entry = found.entry if found else {}
+        theirs = users_part(entry, found.record if found else None)
+        on_model = _values(theirs[ENTRY])
+        versions = {str(version.get("v")): version for version in children(entry, "versions")}
+        newest = max(versions, key=version_order, default=None)
+        latest = _as_text(entry.get("latest_version")) or newest
+        files: dict[str | None, ModelFile] = {}
+        tables, configs = {}, [on_model]
+        if not versions and name in self.paths:
+            configs = [self._config(self.paths[name], (name,), on_model)]
+            files[None] = self._file(name, configs[0])
+        for number, version in versions.items():
+            stem = str(version.get("defined_in") or f"{name}_v{number}")
+            stem = name if stem not in self.paths and number == latest else stem
+            config = on_model | _values(theirs.get(Place(number), {}))
+            if "alias" in _values(version):  # ours, if it is not theirs: it hides the model's
+                config["alias"] = _values(theirs.get(Place(number), {})).get("alias")
+            if stem in self.paths:
+                config = self._config(self.paths[stem], (name, f"v{number}"), config)
+                files[number] = self._file(stem, config)
+            alias = (
+                _values(version).get("alias") or config.get("alias") or _values(entry).get("alias")
+            )
+            tables[number] = _as_text(alias) or f"{name}_v{number}"
+            configs.append(config)
+        access, group = (
+            next((_as_text(config[key]) for config in configs if config.get(key)), None)
+            for key in ("access", "group")
+        )
+        return ExistingModel(files, tables, latest, access, group)
+
+    def _config(self, path: str, names: tuple[str, ...], in_yaml: dict[str, Any]) -> dict[str, Any]:
+        """The file's `config()` wins over its properties, and those over dbt_project.yml."""
+        keys = (*_FILE_KEYS, "access", "group")
+        config = {key: self.project.folder_config(path, key, names) for key in keys} | in_yaml
+        for call in calls_in_file(path, _code(self.tree, path), "config"):
+            for argument in call.arguments:
+                if argument.name in keys:
+                    config[argument.name] = argument.literal or f"{{{{ {argument.code} }}}}"
+        return config
+
+    def _file(self, stem: str, config: dict[str, Any]) -> ModelFile:
+        materialized, on_schema_change, alias = (_as_text(config.get(key)) for key in _FILE_KEYS)
+        if materialized and "{" in materialized and "incremental" in materialized:
+            materialized = "incremental"  # chosen by Jinja, and this choice asks the most of us
+        return ModelFile(stem, self.paths[stem], materialized, on_schema_change, alias)
+
+
+def _values(node: dict[str, Any]) -> dict[str, Any]:
+    return {label: statement.value for label, statement in statements(node).items()}
+
+
+def _code(tree: FileTree, path: str) -> str:
+    return (tree.read(path) or b"").decode(errors="replace")
+
+
+def _as_text(value: Any) -> str | None:
+    return None if value is None else with_defaults(str(value))

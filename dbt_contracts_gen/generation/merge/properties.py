@@ -1,0 +1,95 @@
+"""The project's properties files, and where each entry stands in them."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from dbt_contracts_gen.dbt_project.layout import DbtProject
+from dbt_contracts_gen.generation.lowered import Entry
+from dbt_contracts_gen.generation.merge.record import Record, read_record
+from dbt_contracts_gen.generation.merge.statements import children
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.yamlio.splice.document import Document
+
+SECTIONS = ("groups", "sources", "models", "exposures")
+# A section and a name; for a source's table, the source's name and then the table's.
+Key = tuple[str, ...]
+
+_NAME = re.compile(r"""name["']?\s*:\s*(?:[&!]\S+\s+)?["']?([^"',}#\r\n]*)""")
+_ALWAYS_READ = re.compile(r"""(?:dcg|groups|snapshots)["']?\s*:|name["']?\s*:\s*[*|>]""")
+
+
+@dataclass(frozen=True)
+class Found:
+    entry: Entry
+    at: Location
+
+    @cached_property
+    def record(self) -> Record | None:
+        return read_record(self.entry, self.at)
+
+
+class Properties:
+    """Loads only the files that can matter, so that a fault in another never stops us."""
+
+    def __init__(self, tree: FileTree, project: DbtProject) -> None:
+        self.documents: dict[str, Document] = {}
+        self.entries: dict[Key, Found] = {}
+        self._tree = tree
+        self._unread: dict[str, set[str]] = {}
+        for path in project.files(tree, project.all_paths, ".yml", ".yaml"):
+            content = tree.read(path) or b""
+            text = content.decode(errors="replace")
+            if " dcg:" in text or _ALWAYS_READ.search(text):
+                self.load(path)
+            else:
+                self._unread[path] = {name.strip() for name in _NAME.findall(text)}
+
+    def load_mentions(self, names: Collection[str]) -> None:
+        for path in [path for path, found in self._unread.items() if not found.isdisjoint(names)]:
+            self.load(path)
+
+    def load_containing(self, word: str) -> None:
+        for path in list(self._unread):
+            if word.encode() in (self._tree.read(path) or b""):
+                self.load(path)
+
+    def load(self, path: str) -> Document | None:
+        if path in self.documents or (content := self._tree.read(path)) is None:
+            return self.documents.get(path)
+        self._unread.pop(path, None)
+        document = self.documents[path] = Document(path, content)
+        for key, found in _entries(document):
+            if (other := self.entries.get(key)) is None or (_is_source(key) and found.record):
+                self.entries[key] = found
+            elif not _is_source(key):  # the tables of one source may be spread over files
+                cause = f"`{'.'.join(key[1:])}` is also described in {other.at.file}"
+                raise DcgError(cause, "join the two entries; dbt allows only one", found.at)
+        return document
+
+    def records(self) -> list[Record]:
+        return [found.record for found in self.entries.values() if found.record]
+
+    def names(self, section: str) -> set[str]:
+        data = (doc.data for doc in self.documents.values() if isinstance(doc.data, dict))
+        return {str(entry.get("name")) for one in data for entry in children(one, section)}
+
+
+def _is_source(key: Key) -> bool:
+    return key[0] == "sources" and len(key) == 2
+
+
+def _entries(document: Document) -> Iterator[tuple[Key, Found]]:
+    for section in SECTIONS if isinstance(document.data, dict) else ():
+        for entry in children(document.data, section):
+            if "name" not in entry:
+                continue
+            name = str(entry["name"])
+            at = Location(document.path, (section, ("name", name)))
+            yield (section, name), Found(entry, at)
+            for table in children(entry, "tables"):
+                inner = str(table.get("name"))
+                yield (section, name, inner), Found(table, at.child("tables", ("name", inner)))

@@ -1,0 +1,1 @@
+"""The files that govern a project: settings, policy, consumers, waivers and approvals."""

@@ -1,0 +1,126 @@
+"""Alerts in each service's shape and within its limits. They hold counts and never rows."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from dbt_contracts_gen.health.as_json import iso
+from dbt_contracts_gen.health.incidents import Alert
+from dbt_contracts_gen.model.finding import Severity
+from dbt_contracts_gen.model.incident import Event
+from dbt_contracts_gen.reports.escaping import one_line
+
+Message = dict[str, Any]
+SLACK_HEADER, SLACK_TEXT, PAGERDUTY_SUMMARY = 150, 3000, 1024
+# Together these keep an event far below PagerDuty's 512 KB.
+MOST_ITEMS, LONGEST_ITEM = 20, 300
+_SIGNS = {Severity.ERROR: "🔴", Severity.WARNING: "🟡", Severity.INFO: "⚪"}
+
+
+def slack(alerts: Sequence[Alert]) -> Message:
+    """Everything from a contract is plain text, so that it can mention nobody and link nowhere."""
+    blocks: list[Message] = []
+    for alert in alerts:
+        sign = "🟢" if alert.event is Event.RESOLVE else _SIGNS[alert.incident.severity]
+        lead = "Unknown" if alert.incident.severity is Severity.INFO else "Not kept"
+        blocks.append({"type": "header", "text": _plain(f"{sign} {alert.title}", SLACK_HEADER)})
+        if lines := "\n".join(f"• {line}" for line in _few(alert.breaches)):
+            blocks.append({"type": "section", "text": _plain(f"{lead}:\n{lines}", SLACK_TEXT)})
+        facts = _facts(alert)
+        context = [
+            f"Owner: {', '.join(filter(None, (facts['owner'], facts['owner_contact'])))}",
+            f"Since {alert.incident.opened_at:%Y-%m-%d %H:%M} UTC",
+        ]
+        if facts["consumers"]:
+            context.append(f"Read by: {'; '.join(facts['consumers'])}")
+        elements: list[Message] = [_plain(text, SLACK_TEXT) for text in context]
+        if alert.link:
+            link = f"<{_escaped(alert.link).replace('|', '%7C')}|Open in the catalog>"
+            elements.append({"type": "mrkdwn", "text": link})
+        blocks.append({"type": "context", "elements": elements})
+    preview = _escaped(_cut("; ".join(alert.title for alert in alerts), LONGEST_ITEM))
+    return {"text": preview, "mrkdwn": False, "blocks": blocks}
+
+
+def pagerduty(alerts: Sequence[Alert]) -> Message:
+    (alert,) = alerts
+    message: Message = {"event_action": alert.event.value, "dedup_key": alert.incident.id}
+    if alert.event is Event.RESOLVE:
+        return message
+    facts = _facts(alert)
+    message["payload"] = {
+        "summary": _cut(f"{alert.title}: {'; '.join(facts['breaches'])}", PAGERDUTY_SUMMARY),
+        "source": facts["table"],
+        "severity": alert.incident.severity.value,
+        "timestamp": iso(alert.incident.opened_at),
+        "group": facts["owner"],
+        "class": "data contract",
+        "custom_details": facts,
+    }
+    links = [{"href": alert.link, "text": "Open in the catalog"}] if alert.link else []
+    return message | {"client": "dbt-contracts-gen", "links": links}
+
+
+def webhook(alerts: Sequence[Alert]) -> Message:
+    (alert,) = alerts
+    return {
+        "format": 1,
+        "event": alert.event.value,
+        "incident": alert.incident.id,
+        "severity": alert.incident.severity.value,
+        "title": alert.title,
+        "opened_at": iso(alert.incident.opened_at),
+        "resolved_at": iso(alert.incident.resolved_at),
+        "url": alert.link,
+    } | _facts(alert)
+
+
+WRITERS: dict[str, Callable[[Sequence[Alert]], Message]] = {
+    "slack": slack,
+    "pagerduty": pagerduty,
+    "webhook": webhook,
+}
+
+
+def _facts(alert: Alert) -> Message:
+    table = alert.health.table if alert.health else None
+    owner = table and (table.interface.owner or table.contract.owner)
+    texts = {
+        "table": alert.incident.table,
+        "contract": table and table.contract.id,
+        "contract_version": table and table.contract.version,
+        "owner": table and table.owner,
+        "owner_contact": owner and (owner.email or owner.contact),
+    }
+    facts = {
+        k: _cut(one_line(str(text)), LONGEST_ITEM) if text else None for k, text in texts.items()
+    }
+    return {**facts, "breaches": _few(alert.breaches), "consumers": _few(alert.consumers)}
+
+
+def _few(items: Sequence[object]) -> list[str]:
+    shown = [_cut(one_line(str(item)), LONGEST_ITEM) for item in items[:MOST_ITEMS]]
+    return shown + [f"and {len(items) - MOST_ITEMS} more"] * (len(items) > MOST_ITEMS)
+
+
+def _plain(text: str, limit: int) -> Message:
+    escaped = _escaped(text)
+    if _size(escaped) > limit:
+        escaped = _cut(escaped, limit)
+        if escaped.rfind("&") > escaped.rfind(";"):
+            escaped = escaped[: escaped.rfind("&")] + "..."
+    return {"type": "plain_text", "text": escaped, "emoji": False}
+
+
+def _escaped(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _size(text: str) -> int:
+    """In bytes, which is safe however a service counts characters."""
+    return len(text.encode(errors="replace"))
+
+
+def _cut(text: str, limit: int) -> str:
+    if _size(text) <= limit:
+        return text
+    return text.encode(errors="replace")[: limit - 3].decode(errors="ignore") + "..."

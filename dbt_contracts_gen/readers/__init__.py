@@ -1,1 +1,0 @@
-"""Files in, model out. Raw dictionaries stop here."""

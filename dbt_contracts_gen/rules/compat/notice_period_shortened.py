@@ -1,0 +1,20 @@
+from collections.abc import Iterator
+
+from dbt_contracts_gen.compare.contract_changes import NoticePeriodChanged
+from dbt_contracts_gen.model.semver import Bump
+from dbt_contracts_gen.rules import Context, Problem, rule
+
+
+@rule("notice-period-shortened", on=NoticePeriodChanged, bump=Bump.MAJOR)
+def notice_period_shortened(change: NoticePeriodChanged, context: Context) -> Iterator[Problem]:
+    """A contract gives less notice than it did.
+
+    Readers planned on that much time to leave a version. Shorten it in a new major version.
+    """
+    if change.after_days < change.before_days:
+        yield Problem(
+            f"the notice period of contract {change.contract.id} "
+            f"fell from {change.before_days} to {change.after_days} days",
+            "keep the period, or shorten it in a new major version",
+            facts=(change.contract.id, str(change.after_days)),
+        )

@@ -1,0 +1,21 @@
+from collections.abc import Iterator
+
+from dbt_contracts_gen.compare.changes import DeprecationChanged
+from dbt_contracts_gen.rules import Context, Problem, rule
+
+
+@rule("notice-too-short", on=DeprecationChanged)
+def notice_too_short(change: DeprecationChanged, context: Context) -> Iterator[Problem]:
+    """A deprecation date was set or moved to less than the notice period from today.
+
+    Readers have no time to move before the next change removes the version or column. The period is
+    the longer of the contract's and `check.min_notice_days`, both as on the base branch. With
+    neither, the date must lie in the future.
+    """
+    earliest = context.earliest_removal(change.name)
+    if change.cuts_notice(context.today, earliest):
+        yield Problem(
+            f"{change.subject} may go on {change.after}, which is too little notice",
+            f"set the date to {min(earliest, change.before or earliest)} or later",
+            facts=(str(change.after),),
+        )

@@ -1,0 +1,16 @@
+from collections.abc import Iterator
+
+from dbt_contracts_gen.compare.contract_changes import ServiceLevelChanged
+from dbt_contracts_gen.model.finding import Severity
+from dbt_contracts_gen.model.semver import Bump
+from dbt_contracts_gen.rules import Context, Problem, rule
+
+
+@rule("service-level-changed", on=ServiceLevelChanged, severity=Severity.WARNING, bump=Bump.MINOR)
+def service_level_changed(change: ServiceLevelChanged, context: Context) -> Iterator[Problem]:
+    """A service level changed in a way that cannot be ranked.
+
+    A person should read both.
+    """
+    if change.weaker is None:
+        yield Problem(str(change), "make sure that it is no weaker", change.facts)

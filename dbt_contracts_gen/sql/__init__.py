@@ -1,0 +1,1 @@
+"""Everything that reads SQL or the Jinja around it. No I/O."""

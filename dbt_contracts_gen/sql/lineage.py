@@ -1,0 +1,114 @@
+"""The column lineage of a project's models, worked out for each only when it is asked for."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from msgspec import Struct, field
+
+from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.dbt_project.manifest_graph import words
+from dbt_contracts_gen.model.graph import Graph, Node
+from dbt_contracts_gen.sql.relations import NOTHING, Origins, Relation, merged, side_by_side
+
+if TYPE_CHECKING:
+    from dbt_contracts_gen.sql.render import Renderer
+
+_BRANCHES = re.compile(r"\{%-?\s*(if|endif)\b")
+_TAGS = re.compile(r"\{[{%]-?(?!-?\s*(?:config|ref|source)\b)(.*?)[%}]\}", re.DOTALL)
+_COMMENTS = re.compile(r"\{#.*?#\}", re.DOTALL)
+
+
+class ModelLineage(Struct, frozen=True):
+    result: Relation
+    named: Origins = NOTHING
+    parents: frozenset[str] = frozenset()  # those that its SQL was seen to read
+    # Words in hooks and in Jinja, which may stand for SQL that we did not see.
+    unsure: frozenset[str] = frozenset()
+    # The parents that only a hook or a foreign key refers to, and the words that go with them.
+    aside: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    problem: str | None = None  # why nothing is known
+
+
+class Lineage:
+    def __init__(self, graph: Graph, *, values_only: bool = False) -> None:
+        self.graph, self._values_only = graph, values_only
+        adapter = find_adapter(graph.adapter or "")
+        self._dialect = adapter.dialect if adapter else None
+        self._known: dict[str, ModelLineage] = {}
+
+    def of(self, node: Node) -> ModelLineage:
+        if node.id not in self._known:
+            self._known[node.id] = self._trace(node)
+        return self._known[node.id]
+
+    @cached_property
+    def _renderer(self) -> "Renderer":
+        from dbt_contracts_gen.sql.render import Renderer
+
+        return Renderer(self.graph)
+
+    def _trace(self, node: Node) -> ModelLineage:
+        from dbt_contracts_gen.sql.trace import Unresolved, trace
+
+        if not node.is_sql:
+            return ModelLineage(Relation(), problem="it is a Python model")
+        try:
+            texts = [node.compiled] if node.compiled else self._renderer.variants(node)
+            find_parent = partial(self._find_parent, node)
+            traces = [trace(sql, self._dialect, find_parent, self._values_only) for sql in texts]
+        except Unresolved as error:
+            return ModelLineage(Relation(), problem=str(error))
+        seen = frozenset().union(*(traced.parents for traced in traces))
+        # dbt may have compiled it from what the warehouse said about a column.
+        in_tags = " ".join(_TAGS.findall(node.code)) if node.compiled else ""
+        return ModelLineage(
+            side_by_side(traced.result for traced in traces),
+            merged(traced.named for traced in traces),
+            seen,
+            words(f"{node.hooks} {_in_branches(node.code)} {in_tags}"),
+            dict(self._aside(node, seen)),
+        )
+
+    def _aside(self, node: Node, seen: frozenset[str]) -> Iterator[tuple[str, frozenset[str]]]:
+        around = words(f"{node.hooks} {node.foreign_keys}")
+        for parent in (self.graph.nodes[parent] for parent in node.parents if parent not in seen):
+            name = parent.name.rpartition(".")[2]
+            if name.lower() in around - words(node.code):
+                # A hook's work is done in macros: those that it calls, or that name the parent.
+                texts = [text for macro, text in self._own_macros if macro.lower() in around]
+                for _, text in self._own_macros if node.hooks else ():
+                    texts += (line for line in text.splitlines() if name in line)
+                yield parent.id, around | words(" ".join(texts))
+
+    @cached_property
+    def _own_macros(self) -> list[tuple[str, str]]:
+        return list(self._renderer.macros.get(self.graph.project, {}).items())
+
+    def _find_parent(self, node: Node, database: str, schema: str, table: str) -> str | None:
+        if rendered := re.fullmatch(r"dcg_parent_(\d+)", schema):
+            return node.parents[int(rendered[1])]
+        if schema == "dcg_this":
+            return None
+        parents = [self.graph.nodes[parent] for parent in node.parents]
+        if table.startswith("__dbt__cte__"):
+            table = table.removeprefix("__dbt__cte__")
+            found = [p for p in parents if table in (p.address[2], p.name.lower())]
+        else:
+            found = [p for p in parents if p.address[2] == table]
+        # Another project's manifest may have been compiled for another target, so the schema and
+        # the database only tell namesakes apart.
+        if len(found) > 1:
+            found = [p for p in found if p.address[1] == schema and database in ("", p.address[0])]
+        return found[0].id if len(found) == 1 else None
+
+
+def _in_branches(code: str) -> str:
+    pieces = _BRANCHES.split(_COMMENTS.sub("", code))
+    depth, inside = 0, []
+    for tag, text in zip(pieces[1::2], pieces[2::2], strict=True):
+        depth += 1 if tag == "if" else -1
+        if depth > 0:
+            inside.append(text.partition("%}")[2])
+    return " ".join(inside)

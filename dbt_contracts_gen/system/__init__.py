@@ -1,0 +1,1 @@
+"""Everything outside the process: files, git, other programs and HTTP."""

@@ -1,0 +1,148 @@
+"""The user's git repository. Nothing here writes to it, not even to its index."""
+
+import os
+import posixpath
+import subprocess
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+
+from msgspec import Struct
+
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.system.git_tree import CommitTree
+
+# A pull request's target branch on GitHub, GitLab, Bitbucket, Azure, Jenkins and Buildkite.
+_CI_BASES = (
+    "GITHUB_BASE_REF",
+    "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
+    "CI_MERGE_REQUEST_DIFF_BASE_SHA",
+    "BITBUCKET_PR_DESTINATION_BRANCH",
+    "SYSTEM_PULLREQUEST_TARGETBRANCH",
+    "CHANGE_TARGET",
+    "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
+)
+_USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+# A hook runs with these set for the repository's top, which may not be where we are.
+_SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+_UNSHALLOW = (
+    "fetch the history: `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
+    "or `fetch-depth: 0` on GitHub, or `GIT_DEPTH: 0` on GitLab"
+)
+
+
+class Base(Struct, frozen=True):
+    ref: str
+    commit: str  # where the branch left it
+    tip: str  # where it is now
+
+
+class Commit(Struct, frozen=True):
+    sha: str
+    day: date
+    author: str
+    subject: str
+
+
+def ci_bases() -> list[str]:
+    names = (os.environ.get(variable, "") for variable in _CI_BASES)
+    return [name.removeprefix("refs/heads/") for name in names if name]
+
+
+class Repository(Struct, frozen=True):
+    top: Path
+    prefix: str  # the project's folder, such as "analytics/", or ""
+
+    @classmethod
+    def find(cls, project_root: Path) -> "Repository":
+        done = _git(project_root, "rev-parse", "--show-toplevel", "--show-prefix")
+        if done.returncode:
+            cause = f"git cannot use {project_root}: {_complaint(done)}"
+            raise DcgError(cause, "run this in a git checkout of the project")
+        top, prefix = os.fsdecode(done.stdout).split("\n")[:2]
+        return cls(Path(top).resolve(), prefix)
+
+    def run(self, *arguments: str, feed: bytes = b"") -> bytes:
+        done = _git(self.top, *arguments, feed=feed)
+        if done.returncode:
+            cause = f"`git {arguments[0]}` failed: {_complaint(done)}"
+            raise DcgError(cause, "check the repository with `git status` and `git fsck`")
+        return done.stdout
+
+    def _answer(self, *arguments: str) -> str | None:
+        done = _git(self.top, *arguments)
+        return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def commit_of(self, ref: str) -> str | None:
+        if ref.startswith("-") or "\0" in ref:
+            return None
+        return self._answer("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+
+    def resolve(self, ref: str) -> str:
+        return self._first_of([ref, f"origin/{ref}"], ref)[1]
+
+    def _first_of(self, refs: Iterable[str], wanted: str | None) -> tuple[str, str]:
+        for ref in refs:
+            if commit := self.commit_of(ref):
+                return ref, commit
+        cause = f"git has no branch or commit `{wanted}`" if wanted else "no base branch was found"
+        fix = "fetch it, or name another with --base" if wanted else "name one with --base"
+        raise DcgError(cause, _UNSHALLOW if self.is_shallow() else fix)
+
+    def merge_base(self, ref: str | None) -> Base:
+        """Given no ref: the branch that CI names, else the repository's main one."""
+        if ref is not None:
+            name, tip = self._first_of([ref, f"origin/{ref}"], ref)
+        elif targets := ci_bases():
+            spellings = (f"{remote}{target}" for target in targets for remote in ("origin/", ""))
+            name, tip = self._first_of(spellings, targets[0])
+        else:
+            name, tip = self._first_of(_USUAL_BASES, None)
+        # During a merge the working tree holds the other side's commits too.
+        heads = ["HEAD", *filter(None, [self.commit_of("MERGE_HEAD")])]
+        if commit := self._answer("merge-base", tip, *heads):
+            return Base(name, commit, tip)
+        if self.is_shallow():
+            raise DcgError(f"this shallow clone does not reach back to `{name}`", _UNSHALLOW)
+        raise DcgError(f"`{name}` shares no history with HEAD", "name another branch with --base")
+
+    def is_shallow(self) -> bool:
+        return self._answer("rev-parse", "--is-shallow-repository") == "true"
+
+    def tree(self, commit: str, prefix: str | None = None) -> CommitTree:
+        return CommitTree(self.run, commit, self.prefix if prefix is None else prefix)
+
+    def changed_files(self, commit: str) -> list[str]:
+        """At least those that differ in the working tree, named from the project's folder."""
+        committed = self.run("diff-tree", "-r", "-z", "--name-only", commit, "HEAD")
+        status = self.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        names = {*committed.split(b"\0"), *(line[3:] for line in status.split(b"\0"))} - {b""}
+        return sorted(posixpath.relpath(f"/{os.fsdecode(n)}", f"/{self.prefix}") for n in names)
+
+    def history(self, paths: Iterable[str], start: str = "HEAD") -> list[Commit]:
+        """The commits on the branch's own line that touched these paths, newest first."""
+        named = (posixpath.normpath(self.prefix + path) for path in paths)
+        options = "--first-parent", "--no-show-signature", "-z", "--format=%H%n%cs%n%an%n%s"
+        log = self.run("log", *options, self.resolve(start), "--", *named)
+        records = (
+            entry.split("\n", 3) for entry in log.decode(errors="replace").split("\0") if entry
+        )
+        return [Commit(sha, date.fromisoformat(day), who, what) for sha, day, who, what in records]
+
+    def user(self) -> str | None:
+        ident = self._answer("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+        return ident and ident[: ident.rindex(">") + 1]
+
+
+def _git(folder: Path, *arguments: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+    environment = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
+    environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", GIT_TERMINAL_PROMPT="0")
+    try:
+        command = ["git", *arguments]
+        return subprocess.run(command, cwd=folder, env=environment, input=feed, capture_output=True)
+    except FileNotFoundError:
+        raise DcgError("git is not installed", "install it, and put it on the PATH") from None
+
+
+def _complaint(done: "subprocess.CompletedProcess[bytes]") -> str:
+    return " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")

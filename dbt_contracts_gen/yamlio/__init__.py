@@ -1,0 +1,1 @@
+"""Reading and writing YAML, and editing it without losing a byte."""
