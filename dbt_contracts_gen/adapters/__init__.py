@@ -2,28 +2,23 @@
 
 from functools import cache
 from importlib import import_module
+from pkgutil import iter_modules
 
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.model.errors import DcgError, suggest
 
-# Each names a module in `tables`, which holds one table or a few close relatives.
-_TABLES = (
-    "duckdb",
-    "postgres",
-    "snowflake",
-    "bigquery",
-    "databricks",
-    "redshift",
-    "trino",
-    "clickhouse",
-    "sqlserver",
-)
+DEFAULT_ADAPTER = "duckdb"  # for a new project, and for a contract that belongs to none
+STANDARD_SQL = "postgres"  # whose spellings a warehouse with no table gets
+# The generated macros list the warehouses in this order. A new module in `tables` follows these.
+_ORDER = "duckdb postgres snowflake bigquery databricks redshift trino clickhouse sqlserver"
 
 
 @cache
 def all_adapters() -> tuple[Adapter, ...]:
-    modules = (import_module(f"{__name__}.tables.{name}") for name in _TABLES)
-    return tuple(adapter for module in modules for adapter in module.ADAPTERS)
+    found = (module.name for module in iter_modules([f"{__path__[0]}/tables"]))
+    names = dict.fromkeys((*_ORDER.split(), *found))
+    modules = (import_module(f"{__name__}.tables.{name}") for name in names)
+    return tuple(adapter for module in modules for adapter in getattr(module, "ADAPTERS", ()))
 
 
 @cache

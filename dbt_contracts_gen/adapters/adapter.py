@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dbt_contracts_gen.adapters.type_writing import write_type
-from dbt_contracts_gen.model.types import DataType
+from dbt_contracts_gen.model.types import DataType, Kind
 
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 # dbt writes constraints only where it writes a `create table` with a column list.
@@ -46,6 +46,32 @@ class JsonSql(Struct, frozen=True, kw_only=True):
     item_count: str
 
 
+class Ddl(Struct, frozen=True, kw_only=True):
+    """What `create table` looks like. A comment has a `{}` for its text."""
+
+    column_comment: str = ""
+    table_comment: str = ""
+    comment_statements: bool = False  # `comment on ...` follows the table instead
+    inline_checks: bool = False
+    key_suffix: str = ""
+    closing: str = ""
+    obstacle: str | None = None  # why we cannot write one
+
+
+class ProfileKeys(Struct, frozen=True, kw_only=True):
+    """What `dbt parse` demands of a target. It opens no connection, so no value is a real one."""
+
+    required: Mapping[str, object]
+    other_types: tuple[str, ...] = ()  # dbt adapters that take the same keys
+    kept: tuple[str, ...] = ()  # keys whose value must be the user's own
+    # The key that names the database. Under `path` it is the name of a file.
+    database: Literal["database", "dbname", "path"] | None = "database"
+
+
+NOWHERE = "dcg.invalid"
+SERVER = {"host": NOWHERE, "port": 1, "user": "dcg", "password": "dcg"}
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Adapter:
     name: str
@@ -66,7 +92,18 @@ class Adapter:
     quotes: str = '""'
     folds: Literal["lower", "upper"] | None = None
     reserved: frozenset[str] = frozenset()
+    columns_keep_case: bool = False  # even unquoted
+    tables_ignore_case: bool = False  # even quoted
+    nests_untyped: bool = False  # a bare `array` or `object` is a whole type
     sql: Sql
+    ddl: Ddl = field(default_factory=Ddl)
+    profile: ProfileKeys
+    installs: str | None = None  # the dbt adapter that its package brings along
+    inherits_macros: bool = False  # dispatch tries a relative's macro before the default one
+    can_audit: bool = True  # it has `create table ... as` and boolean expressions
+    counts_rows: bool = False  # dbt's result for a table says how many rows it has
+    # Words that dbt's catalog.json uses for several kinds of type.
+    catalog_kinds: Mapping[str, tuple[Kind, ...]] = field(default_factory=dict)
     meanings: Mapping[str, DataType | None] = field(init=False, repr=False)
 
     def __post_init__(self) -> None:

@@ -53,7 +53,8 @@ def is_native(text: str, adapter: Adapter) -> bool:
         return any("(max)" in spelling for spelling in adapter.writes.values())
     # Sizes are legal on few types, and they differ; the adapter's own spellings show which.
     sized = any(re.match(rf"{plain[0]}\(", spelling) for spelling in adapter.writes.values())
-    return not size or sized or (plain[0] in ("decimal", "numeric") and adapter.name != "bigquery")
+    is_sized_decimal = plain[0] in ("decimal", "numeric") and "(" in adapter.writes["decimal"]
+    return not size or sized or is_sized_decimal
 
 
 def _split(tidy: str) -> tuple[str, str | None, str | None] | None:

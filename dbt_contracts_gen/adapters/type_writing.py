@@ -1,12 +1,10 @@
 """A type's meaning to an adapter's spelling, never with loss."""
 
+from collections.abc import Hashable, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from dbt_contracts_gen.model.types import NESTED_KINDS, DataType, Kind
-
-if TYPE_CHECKING:
-    from dbt_contracts_gen.adapters.adapter import Adapter
 
 _WIDER = {
     "char": "varchar",
@@ -23,19 +21,33 @@ _WIDER = {
 _INTEGER_DIGITS = {8: 3, 16: 5, 32: 10, 64: 20, 128: 38, 256: 76}
 
 
+class Spellings(Hashable, Protocol):
+    """The part of an adapter's table that types are written from."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def writes(self) -> Mapping[str, str]: ...
+    @property
+    def max_length(self) -> int | None: ...
+    @property
+    def max_precision(self) -> int: ...
+    def identifier(self, name: str) -> str: ...
+
+
 class Unwritable(Exception):
     """The warehouse has no type that holds these values. The argument says why."""
 
 
 @lru_cache(maxsize=4096)
-def write_type(data_type: DataType, adapter: "Adapter", nullable: bool) -> str:
+def write_type(data_type: DataType, adapter: Spellings, nullable: bool) -> str:
     text = _spell(data_type, adapter)
     if nullable and data_type.kind not in NESTED_KINDS and "nullable" in adapter.writes:
         return adapter.writes["nullable"].format(type=text)
     return text
 
 
-def is_stored_as_json(data_type: DataType, adapter: "Adapter") -> bool:
+def is_stored_as_json(data_type: DataType, adapter: Spellings) -> bool:
     """Whether a nested type has no typed equivalent on this adapter."""
     item = data_type.item
     match data_type.kind:
@@ -51,7 +63,7 @@ def is_stored_as_json(data_type: DataType, adapter: "Adapter") -> bool:
             return data_type.kind in (Kind.ARRAY, Kind.JSON)
 
 
-def _spell(data_type: DataType, adapter: "Adapter") -> str:
+def _spell(data_type: DataType, adapter: Spellings) -> str:
     kind = data_type.kind
     match kind:
         case Kind.ARRAY | Kind.MAP | Kind.STRUCT:
@@ -75,13 +87,13 @@ def _spell(data_type: DataType, adapter: "Adapter") -> str:
     return _template(key, adapter).format(length=data_type.length)
 
 
-def _template(key: str, adapter: "Adapter") -> str:
+def _template(key: str, adapter: Spellings) -> str:
     while key not in adapter.writes:
         key = _WIDER[key]
     return adapter.writes[key]
 
 
-def _nested(data_type: DataType, adapter: "Adapter") -> str:
+def _nested(data_type: DataType, adapter: Spellings) -> str:
     own = adapter.writes.get(data_type.kind.value, "")
     if is_stored_as_json(data_type, adapter):
         return own if own and "{" not in own else _template("json", adapter)
@@ -98,7 +110,7 @@ def _nested(data_type: DataType, adapter: "Adapter") -> str:
     )
 
 
-def _integer(data_type: DataType, adapter: "Adapter") -> str:
+def _integer(data_type: DataType, adapter: Spellings) -> str:
     bits = data_type.bits or 64
     if data_type.unsigned and f"uint{bits}" in adapter.writes:
         return adapter.writes[f"uint{bits}"]
@@ -108,7 +120,7 @@ def _integer(data_type: DataType, adapter: "Adapter") -> str:
     return _decimal(_INTEGER_DIGITS[bits], 0, adapter)
 
 
-def _decimal(precision: int, scale: int, adapter: "Adapter") -> str:
+def _decimal(precision: int, scale: int, adapter: Spellings) -> str:
     writes = adapter.writes
     if precision > adapter.max_precision:
         limit = f"{adapter.name} holds at most {adapter.max_precision} digits"

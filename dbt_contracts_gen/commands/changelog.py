@@ -15,6 +15,7 @@ from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump, parse_version
 from dbt_contracts_gen.project.workspace import Workspace
+from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.system.git import Commit, Repository
 
 Snapshot = tuple[Commit, list[Contract]]
@@ -81,7 +82,7 @@ def _entries(
             continue
         against = old or _forerunner(new, before)
         found, bump = diff_pair(against, new, commit.day) if against else ([], Bump.NONE)
-        changes = tuple(finding for finding in found if "bump" not in finding.rule)
+        changes = tuple(finding for finding in found if rule_of(finding).about != "bump")
         if not old or changes or old.version != new.version:
             yield replace(entry(new, "changed" if old else "added"), bump=bump, changes=changes)
     kept = {id(old) for old, _ in pairs}

@@ -1,10 +1,10 @@
 """`dcg explain`: what a rule means."""
 
 from dbt_contracts_gen.model.errors import DcgError, suggest
-from dbt_contracts_gen.rules import Rule, all_rules
+from dbt_contracts_gen.rules import AnyRule, all_rules
 
 
-def rules_named(rule_id: str | None) -> list[Rule]:
+def rules_named(rule_id: str | None) -> list[AnyRule]:
     rules = all_rules()
     if rule_id is None:
         return list(rules.values())

@@ -17,9 +17,11 @@ from dbt_contracts_gen.generation.lowered import Entry, Target
 from dbt_contracts_gen.generation.plan import Plan, Versions, plan_generate
 from dbt_contracts_gen.generation.target import release_text, syntax_of
 from dbt_contracts_gen.governance.consumers import read_consumers
-from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.project.workspace import open_workspace
 from dbt_contracts_gen.reports.remarks import remarks_text
+from dbt_contracts_gen.rules import rule_of
+from dbt_contracts_gen.rules.generate.other_dbt_release import OTHER_DBT_RELEASE
 from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.system.files import FileTree
 from dbt_contracts_gen.system.http import fetch_document
@@ -28,7 +30,6 @@ from dbt_contracts_gen.system.pending import FileChange
 from dbt_contracts_gen.system.writing import apply_changes, project_lock
 
 WORTH_REMEMBERING = 20  # contracts
-_SAID_ONCE = "materialized-as-table"  # at adoption, and so not by the run after it
 
 
 class Generated(Struct, frozen=True):
@@ -79,7 +80,7 @@ def generate(
             and len(plan.lowered.models) >= WORTH_REMEMBERING
             and _would_say_the_same(plan)
         ):
-            lasting = [finding for finding in findings if finding.rule != _SAID_ONCE]
+            lasting = [finding for finding in findings if not rule_of(finding).said_once]
             again = remarks_text(lasting, tree, condense=not all_remarks)
             last_run.remember(tree, plan.changes, [again, coverage])
     return Generated(plan.changes, remarks, coverage)
@@ -120,7 +121,7 @@ def findings_of(plan: Plan) -> Iterator[Finding]:
         ours, theirs = release_text(written), release_text(installed)
         message = f"the YAML is written for dbt {ours}, and dbt {theirs} is installed here"
         fix = f"to change over, set `dbt_version: {theirs}` in dcg.yml"
-        yield Finding("other-dbt-release", Severity.WARNING, message, fix)
+        yield OTHER_DBT_RELEASE.finding(message, fix)
 
 
 def _would_say_the_same(plan: Plan) -> bool:

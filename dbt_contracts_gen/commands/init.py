@@ -5,7 +5,7 @@ import re
 from contextlib import nullcontext
 from pathlib import Path
 
-from dbt_contracts_gen.adapters import find_adapter, get_adapter
+from dbt_contracts_gen.adapters import DEFAULT_ADAPTER, find_adapter, get_adapter
 from dbt_contracts_gen.commands.edited import Edited
 from dbt_contracts_gen.commands.generate import findings_of, plan_project
 from dbt_contracts_gen.contracts.reading import contract_files, read_contracts
@@ -45,7 +45,9 @@ def init(
         adapter = adapter and get_adapter(adapter).name
         places = _contract_places(folder, pending, contracts)
         if pending.read(PROJECT_FILE) is None:
-            result = _new_project(pending, places, adapter or "duckdb", name or folder.root.name)
+            result = _new_project(
+                pending, places, adapter or DEFAULT_ADAPTER, name or folder.root.name
+            )
         else:
             result = _existing_project(pending, places, adapter)
         if write:
@@ -89,7 +91,7 @@ def _new_project(pending: PendingTree, places: list[str], adapter: str, name: st
     name = name if name[:1].isalpha() else f"project_{name}".rstrip("_")
     templates = Templates(pending, Settings().templates)
     files = {PROJECT_FILE: PROJECT_FILE, ".gitignore": "gitignore"}
-    files |= {"profiles.yml": "profiles.yml"} if adapter == "duckdb" else {}
+    files |= {"profiles.yml": "profiles.yml"} if adapter == DEFAULT_ADAPTER else {}
     if not read_contracts(pending, places):
         files[f"{places[0]}/orders.yaml"] = "example_contract.yaml"
     for path, template in files.items():
@@ -98,7 +100,7 @@ def _new_project(pending: PendingTree, places: list[str], adapter: str, name: st
     _write_settings(pending, places, adapter)
     plan = plan_project(pending, read_settings(pending))
     pending.include(plan.changes)
-    first = "" if adapter == "duckdb" else f"Add a {adapter} profile called `{name}`. "
+    first = "" if adapter == DEFAULT_ADAPTER else f"Add a {adapter} profile called `{name}`. "
     summary = f"{first}Run `dbt build`, then replace each starter query with the real one."
     return Edited(pending.changes(), summary, remarks=remarks_text(findings_of(plan), pending))
 

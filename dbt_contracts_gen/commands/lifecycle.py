@@ -11,7 +11,6 @@ from dbt_contracts_gen.commands.edited import Edited
 from dbt_contracts_gen.commands.generate import plan_project
 from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE
 from dbt_contracts_gen.dbt_project.manifest import read_manifest
-from dbt_contracts_gen.generation.merge.notes import ONE_TIME_RULES
 from dbt_contracts_gen.governance.settings import read_settings
 from dbt_contracts_gen.impact.query_history import read_query_history
 from dbt_contracts_gen.lifecycle import migrate as migration
@@ -29,6 +28,7 @@ from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.timeline import VersionStatus
 from dbt_contracts_gen.project.workspace import Workspace, open_workspace
 from dbt_contracts_gen.reports.remarks import remarks_text
+from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.system.files import FileTree
 from dbt_contracts_gen.system.git import Repository
 from dbt_contracts_gen.system.pending import PendingTree
@@ -93,10 +93,8 @@ def _carry_out(
         if project.contracts or project.survey.properties.records():
             plan = plan_project(pending, project.settings)
             pending.include(plan.changes)
-            findings[:] = [finding for finding in findings if finding.rule in ONE_TIME_RULES]
-            findings.extend(
-                f for f in plan.findings if f.model == model or f.rule in ONE_TIME_RULES
-            )
+            findings[:] = [finding for finding in findings if rule_of(finding).said_once]
+            findings.extend(f for f in plan.findings if f.model == model or rule_of(f).said_once)
 
     work = Work(pending, regenerate)
     with project_lock(workspace.root), located_errors(pending):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.adapters import DEFAULT_ADAPTER, find_adapter
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.reading import contract_files, interpret, load_contract_file
 from dbt_contracts_gen.contracts.schema import schema_findings
@@ -20,6 +20,8 @@ from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.project.reporting import build_report
 from dbt_contracts_gen.project.standards import lint_findings
 from dbt_contracts_gen.project.workspace import open_workspace
+from dbt_contracts_gen.rules.generate.reference_unresolved import REFERENCE_UNRESOLVED
+from dbt_contracts_gen.rules.lint.contract_unusable import CONTRACT_UNUSABLE
 from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.system.http import fetch_document
 
@@ -67,11 +69,11 @@ def _generating(contract: Contract, settings: Settings) -> Iterator[Finding]:
     if any(table.role is Role.TOPIC for table in contract.interfaces):
         return
     servers = (server.type for server in contract.servers if find_adapter(server.type))
-    target = Target(settings.adapter or next(servers, "duckdb"))
+    target = Target(settings.adapter or next(servers, DEFAULT_ADAPTER))
     for remark in lower([contract], ProjectFacts(), target, settings.generate).remarks:
-        if remark.rule != "reference-unresolved" and remark.severity is not Severity.INFO:
+        if remark.rule != REFERENCE_UNRESOLVED.id and remark.severity is not Severity.INFO:
             yield remark
 
 
 def _unusable(error: DcgError) -> Finding:
-    return Finding("contract-unusable", Severity.ERROR, error.cause, error.fix, error.at)
+    return CONTRACT_UNUSABLE.finding(error.cause, error.fix, error.at)

@@ -16,7 +16,7 @@ from dbt_contracts_gen.health.tables import table_key
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, Server, Standard
 from dbt_contracts_gen.model.errors import DcgError, suggest
-from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.report import Report
@@ -27,6 +27,8 @@ from dbt_contracts_gen.project.reporting import build_report
 from dbt_contracts_gen.project.selection import chosen_contracts
 from dbt_contracts_gen.project.table_names import with_table_names
 from dbt_contracts_gen.project.workspace import open_workspace
+from dbt_contracts_gen.rules.live.live_check_failed import LIVE_CHECK_FAILED
+from dbt_contracts_gen.rules.live.live_check_warned import LIVE_CHECK_WARNED
 from dbt_contracts_gen.system.http import fetch_document
 from dbt_contracts_gen.yamlio.dumping import yaml_document
 from dbt_contracts_gen.yamlio.positions import located_errors
@@ -163,10 +165,7 @@ def _only_warns(table: Interface, check: LiveCheck) -> bool:
 def _finding(table: Interface, check: LiveCheck, outcome: Outcome) -> Finding:
     columns = (c for path, c in table.walk() if check.column in (p.dotted(path), c.logical_name))
     column = next(columns, None) if check.column else None
-    failed = outcome is Outcome.FAIL
-    return Finding(
-        "live-check-failed" if failed else "live-check-warned",
-        Severity.ERROR if failed else Severity.WARNING,
+    return (LIVE_CHECK_FAILED if outcome is Outcome.FAIL else LIVE_CHECK_WARNED).finding(
         f"{table.label}: {check.name}",
         "correct the data, or the contract if the data is right",
         column.location if column else table.location,

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError, suggest
-from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wire import Mode
 from dbt_contracts_gen.project.reporting import build_report
 from dbt_contracts_gen.project.selection import chosen_contracts
 from dbt_contracts_gen.project.workspace import Workspace, open_workspace
+from dbt_contracts_gen.rules.topic.registry_mode_differs import REGISTRY_MODE_DIFFERS
+from dbt_contracts_gen.rules.topic.registry_refused import REGISTRY_REFUSED
 from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.topics.registry import Refusal, Registry
 
@@ -35,7 +37,7 @@ def check_schemas(project_dir: Path | None, paths: Sequence[Path], url: str) -> 
             message = f"the registry holds {subject} to {mode}, and this project to {wanted.value}"
             fix = "`dcg registry publish` sets the project's mode"
             at = Location(contract.file)
-            findings.append(Finding("registry-mode-differs", Severity.WARNING, message, fix, at))
+            findings.append(REGISTRY_MODE_DIFFERS.finding(message, fix, at))
     return build_report("registry check", findings, workspace.tree, notes=notes)
 
 
@@ -101,9 +103,7 @@ def _subjects(workspace: Workspace, paths: Sequence[Path]) -> dict[str, Contract
 
 
 def _refused(subject: str, contract: Contract, refusal: Refusal) -> Finding:
-    return Finding(
-        "registry-refused",
-        Severity.ERROR,
+    return REGISTRY_REFUSED.finding(
         f"the registry refuses this schema for {subject}",
         "add optional fields beside the old ones, or start a new topic",
         Location(contract.file),

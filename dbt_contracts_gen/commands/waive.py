@@ -13,6 +13,7 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.project.workspace import find_root
 from dbt_contracts_gen.reports.escaping import one_line
+from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.system.files import Folder
 from dbt_contracts_gen.system.git import Repository
 from dbt_contracts_gen.system.pending import FileChange, PendingTree
@@ -20,7 +21,6 @@ from dbt_contracts_gen.system.writing import apply_changes, project_lock
 
 DEFAULT_DAYS = 30
 _SHORTEST_FINGERPRINT = 6
-_SPENT = ("waiver-stale", "waiver-expired")
 
 
 def waive(
@@ -60,7 +60,7 @@ def waive(
 
 def prune(request: CheckRequest, *, dry_run: bool) -> tuple[FileChange, ...]:
     tree = Folder(find_root(request.project_dir, need_project=False))
-    stale = {f.facts[0] for f in check(request).findings if f.rule in _SPENT}
+    stale = {f.facts[0] for f in check(request).findings if rule_of(f).about == "waiver"}
     pending = PendingTree(tree)
     for waiver in read_waivers(tree):
         if waiver.location and (waiver.fingerprint in stale or waiver.expires < request.today):

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from enum import IntEnum
 
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import PROSE, DbtPromise
 from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.numbers import number_in
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType, Kind
 from dbt_contracts_gen.model.wording import counted, describe
@@ -44,6 +45,8 @@ class Claim:
         """All of it, where the words for people may be cut short."""
         whole = self.source.guarantee
         guarantee = whole if isinstance(whole, p.PrimaryKey) else self.guarantee
+        if isinstance(guarantee, p.MultipleOf | p.UniqueItems):
+            guarantee = p.as_keyword(guarantee)
         texts = (getattr(guarantee, key, "") for key in ("expression", "query", "detail"))
         return " ".join((describe(guarantee), self.caveats, *"".join(texts).split()))
 
@@ -182,16 +185,8 @@ def whole_numbers(interval: p.Interval) -> p.Interval:
 def _value(value: p.Value, kind: Kind | None) -> str:
     if isinstance(value, bool) or kind is Kind.BOOLEAN:
         return str(value).lower()
-    number = as_number(str(value)) if kind in NUMERIC_KINDS else None
+    number = number_in(str(value)) if kind in NUMERIC_KINDS else None
     if number is None or abs(number.adjusted()) > 100:
         return str(value)
     digits = f"{number:f}"
     return digits.rstrip("0").rstrip(".") if "." in digits else digits
-
-
-def as_number(text: str) -> Decimal | None:
-    try:
-        number = Decimal(text)
-    except InvalidOperation:
-        return None
-    return number if number.is_finite() else None

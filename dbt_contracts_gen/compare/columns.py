@@ -14,8 +14,6 @@ from dbt_contracts_gen.model.promises import ITEMS, KEYS, ColumnPath
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
 
-_CASE_SENSITIVE = frozenset({"clickhouse"})
-
 
 def diff_columns(before: Interface, after: Interface, adapter: str | None) -> Iterator[c.Change]:
     return _Walk(before, adapter).level((), before.columns, after.columns, after.location)
@@ -57,7 +55,7 @@ class _Walk(Struct, frozen=True):
     def resolved(self, column: Column) -> str:
         """Where the warehouse keeps a name's case, quoting it or not makes no difference."""
         adapter = find_adapter(self.adapter) if self.adapter else None
-        if self.adapter in _CASE_SENSITIVE:
+        if adapter and adapter.columns_keep_case:
             return column.name
         if adapter and adapter.folds:
             return column.name if column.quoted else adapter.fold(column.name)

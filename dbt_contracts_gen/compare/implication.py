@@ -2,10 +2,12 @@
 
 import re
 from decimal import Decimal
+from fractions import Fraction
 
-from dbt_contracts_gen.compare.claims import as_number, whole_numbers
+from dbt_contracts_gen.compare.claims import whole_numbers
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST
+from dbt_contracts_gen.model.numbers import number_in
 from dbt_contracts_gen.model.records import replace
 
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)?[T ]?(\d\d:\d\d(?::\d\d)?)?(?:Z|\+00:?(?:00)?)?")
@@ -56,6 +58,8 @@ def _implies_on_column(strong: p.Guarantee, weak: p.Guarantee) -> bool:
             return _within(strong.interval, weak.interval)
         case p.Length(), p.Length():
             return _within(_lengths(strong), _lengths(weak))
+        case p.MultipleOf(), p.MultipleOf():
+            return bool(weak.divisor) and Fraction(strong.divisor) % Fraction(weak.divisor) == 0
         case p.Freshness(), p.Freshness():
             return strong.max_age <= weak.max_age
         case p.Metric(), p.Metric():
@@ -135,5 +139,5 @@ def _moment(bound: p.Bound | None) -> tuple[str, str] | None:
 
 def _bound(value: str, like: p.Interval) -> p.Bound:
     numeric = isinstance(like.minimum, Decimal) or isinstance(like.maximum, Decimal)
-    number = as_number(value) if numeric else None
+    number = number_in(value) if numeric else None
     return value if number is None else number

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from dbt_contracts_gen.generation.lowered import Entry
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
@@ -12,6 +11,8 @@ from dbt_contracts_gen.model.location import Location, Step
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.yamlio.splice.document import Document
 from dbt_contracts_gen.yamlio.splice.values import as_read_back
+
+Entry = dict[str, Any]
 
 
 @contextmanager

@@ -13,9 +13,9 @@ from dbt_contracts_gen.contracts.streams.avro import load_avro, read_avro
 from dbt_contracts_gen.contracts.streams.json_schema import read_json_schema
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError, closest
-from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.rules.lint.contract_empty import CONTRACT_EMPTY
 from dbt_contracts_gen.system.files import FileTree, read_text
 from dbt_contracts_gen.yamlio.loading import load_yaml
 from dbt_contracts_gen.yamlio.positions import located_errors
@@ -91,7 +91,7 @@ def interpret(loaded: Contract, documents: Documents) -> Contract:
     remarks = contract.remarks
     if not contract.interfaces:
         fix, at = "list its tables under `models` (`schema` in ODCS)", Location(loaded.file, line=1)
-        remarks += (Finding("contract-empty", Severity.WARNING, "it describes no table", fix, at),)
+        remarks += (CONTRACT_EMPTY.finding("it describes no table", fix, at),)
     return replace(contract, document=loaded.document, includes=includes, remarks=remarks)
 
 

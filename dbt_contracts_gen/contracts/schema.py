@@ -14,8 +14,10 @@ from typing import Any
 from dbt_contracts_gen.contracts.formats.near_misses import near_misses
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import closest, suggest
-from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location, Step
+from dbt_contracts_gen.rules.lint.near_miss_key import NEAR_MISS_KEY
+from dbt_contracts_gen.rules.lint.schema_violation import SCHEMA_VIOLATION
 from dbt_contracts_gen.yamlio.loading import written
 
 _PACKAGES = {
@@ -38,9 +40,7 @@ def schema_findings(contract: Contract) -> list[Finding]:
     if contract.standard not in _PACKAGES:
         return []
     misspelt = {
-        path: Finding(
-            "near-miss-key",
-            Severity.ERROR,
+        path: NEAR_MISS_KEY.finding(
             f"`{path[-1]}` is not a key of the standard, so it has no effect",
             f"did you mean `{meant}`?",
             Location(contract.file, path),
@@ -48,9 +48,7 @@ def schema_findings(contract: Contract) -> list[Finding]:
         for path, meant in near_misses(contract)
     }
     violations = dict.fromkeys(
-        Finding(
-            "schema-violation",
-            Severity.ERROR,
+        SCHEMA_VIOLATION.finding(
             message,
             fix,
             Location(contract.file, path, None if path else 1),

@@ -6,9 +6,9 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
-from dbt_contracts_gen.contracts.formats.node import as_number
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.escaping import decode_argument
+from dbt_contracts_gen.yamlio.loading import as_number
 
 _REF = re.compile(r"""['"]([^'"]+)['"]""")
 _PIN = re.compile(r"""\b(?:v|version)\s*=\s*['"]?([\w.]+)""")
@@ -22,7 +22,7 @@ def generated_guarantee(
         return None
     try:
         return _guarantee(test_name, column, kwargs)
-    except (KeyError, TypeError, ValueError, IndexError, OverflowError):
+    except (KeyError, TypeError, ValueError, IndexError, ArithmeticError):
         return p.Opaque(test_name, repr(sorted(kwargs.items())), (column,) if column else None)
 
 
@@ -47,9 +47,9 @@ def _guarantee(test_name: str, column: str | None, kwargs: Mapping[str, Any]) ->
         case "range":
             return p.Range(path, _interval(kwargs))
         case "multiple_of":
-            return p.Opaque("multipleOf", str(kwargs["divisor"]), path)
+            return p.MultipleOf(path, Decimal(str(kwargs["divisor"])))
         case "unique_items":
-            return p.Opaque("uniqueItems", "true", path)
+            return p.UniqueItems(path)
         case "expression":
             return p.RowRule(_text(kwargs["expression"]))
         case "freshness":

@@ -1,6 +1,5 @@
 """Read what lineage needs from a manifest: the edges, the SQL, and who owns what."""
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -9,7 +8,7 @@ import msgspec
 from msgspec import Struct, field
 
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.model.graph import Graph, Macros, Node, NodeKind
+from dbt_contracts_gen.model.graph import Graph, Macros, Node, NodeKind, words
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
 
@@ -103,10 +102,6 @@ def read_graph(data: bytes, name: str = "manifest.json") -> Graph:
         nodes=_without_dangling_edges(nodes),
         load_macros=partial(_macros, manifest.macros),
     )
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(re.findall(r"\w+", text.lower()))
 
 
 def _nodes(manifest: _Manifest) -> Iterator[Node]:

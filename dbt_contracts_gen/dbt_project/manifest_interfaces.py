@@ -18,9 +18,6 @@ from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import dbt_version
 from dbt_contracts_gen.model.types import DataType, Kind
 
-# These ignore the case of a table's name even where dbt quotes it.
-_CASELESS_TABLES = ("databricks", "spark", "redshift", "athena", "trino")
-
 
 def interfaces(manifest: Manifest, names: Iterable[str] | None = None) -> tuple[Interface, ...]:
     """Every version of the project's own models, or of the named ones."""
@@ -85,8 +82,8 @@ def day_of(moment: object) -> date | None:
 def _table(node: n.Node, adapter: str | None) -> str:
     alias = node.alias or node.name
     is_quoted = (node.relation_name or '"')[-1] in '"`]'
-    caseless = adapter in _CASELESS_TABLES or (not is_quoted and find_adapter(adapter or ""))
-    return alias.lower() if caseless else alias
+    known = find_adapter(adapter or "")
+    return alias.lower() if known and (known.tables_ignore_case or not is_quoted) else alias
 
 
 def _grants(grants: Mapping[str, Any]) -> dict[str, frozenset[str]]:

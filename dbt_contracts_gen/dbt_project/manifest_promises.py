@@ -32,8 +32,10 @@ class PromiseReader(Struct, frozen=True):
     at: Location
 
     def promises(self, columns: list[n.ColumnInfo]) -> Iterator[p.Promise]:
+        adapter = find_adapter(self.manifest.adapter or "")
+        nulls_are_in_the_type = adapter and "nullable" in adapter.writes
         for column in columns:
-            if self.manifest.adapter == "clickhouse" and _NEVER_NULL.match(column.data_type or ""):
+            if nulls_are_in_the_type and _NEVER_NULL.match(column.data_type or ""):
                 yield p.Promise(p.NotNull(self.path_of(column.name)))
             if values := enum_values(column.data_type):
                 yield p.Promise(p.AllowedValues(self.path_of(column.name), values))

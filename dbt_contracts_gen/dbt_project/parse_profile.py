@@ -4,30 +4,13 @@ from typing import Any
 
 from msgspec import Struct
 
+from dbt_contracts_gen.adapters import all_adapters
 from dbt_contracts_gen.dbt_project.layout import load_as_dbt_does
 from dbt_contracts_gen.dbt_project.profiles import mapping_in, profiles_text, rendered, setting_of
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.system.files import FileTree
 
 PROFILE_NAME = "dcg"
-_NOWHERE = "dcg.invalid"
-_SERVER = {"host": _NOWHERE, "port": 1, "user": "dcg", "password": "dcg"}
-# What each adapter demands before it parses. `dbt parse` opens no connection.
-_REQUIRED: dict[str, dict[str, Any]] = {
-    "duckdb": {"path": "dcg.duckdb", "schema": "main"},
-    "postgres": _SERVER | {"dbname": "dcg"},
-    "redshift": _SERVER | {"dbname": "dcg"},
-    "snowflake": {"account": "dcg", "user": "dcg", "password": "dcg", "database": "dcg"},
-    "bigquery": {"method": "oauth", "database": "dcg"},
-    "databricks": {"host": _NOWHERE, "http_path": "/sql/1.0/warehouses/dcg", "token": "dcg"},
-    "spark": {"method": "thrift", "host": _NOWHERE},
-    "trino": _SERVER | {"method": "ldap", "database": "dcg"},
-    "athena": {"s3_staging_dir": "s3://dcg/", "region_name": "us-east-1", "database": "dcg"},
-    "clickhouse": {"host": _NOWHERE},
-    "sqlserver": {"driver": "dcg", "server": _NOWHERE, "database": "dcg"},
-    "fabric": {"driver": "dcg", "server": _NOWHERE, "database": "dcg"},
-    "synapse": {"driver": "dcg", "server": _NOWHERE, "database": "dcg"},
-}
 _DATABASE_KEYS = ("database", "dbname", "project", "catalog")
 _SCHEMA_KEYS = ("schema", "dataset")
 
@@ -54,25 +37,25 @@ def parsing_profile(
     if adapter is None:
         cause = "cannot tell which dbt adapter to parse with: no profile names one"
         raise DcgError(cause, "set `adapter` in dcg.yml")
-    if adapter not in _REQUIRED:
+    known = (a.profile for a in all_adapters() if adapter in (a.name, *a.profile.other_types))
+    if (keys := next(known, None)) is None:
         # We can't know which of its keys are secrets, or which it needs.
         return Profile(
             target, {key: _or_placeholder(value) for key, value in real.items()} | {"type": adapter}
         )
-    output: dict[str, Any] = {"type": adapter, "schema": "dcg", **_REQUIRED[adapter]}
+    output: dict[str, Any] = {"type": adapter, "schema": "dcg", **keys.required}
     if schema := _first(real, _SCHEMA_KEYS):
         output["schema"] = schema
-    if adapter == "spark":  # each method imports its own driver, and only the user's is installed
-        output["method"] = _first(real, ("method",)) or output["method"]
-    if adapter == "duckdb":
+    output |= {key: _first(real, (key,)) or output[key] for key in keys.kept}
+    if keys.database == "path":
         path = (_first(real, ("path",)) or ":memory:").replace("\\", "/")
         output["path"] = (
             path
             if path == ":memory:"
             else path.partition("?")[0].split(":")[-1].split("/")[-1] or "dcg"
         )
-    elif (database := _first(real, _DATABASE_KEYS)) and adapter not in ("spark", "clickhouse"):
-        output["dbname" if "dbname" in output else "database"] = database
+    elif keys.database and (database := _first(real, _DATABASE_KEYS)):
+        output[keys.database] = database
     return Profile(target, output)
 
 

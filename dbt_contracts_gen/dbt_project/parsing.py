@@ -17,11 +17,11 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
+from dbt_contracts_gen.dbt_project import manifest_cache
 from dbt_contracts_gen.dbt_project.manifest import Manifest, read_manifest
 from dbt_contracts_gen.dbt_project.parse_profile import PROFILE_NAME, Profile
 from dbt_contracts_gen.dbt_project.release import find_dbt
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.system import cache
 from dbt_contracts_gen.system.progress import progress
 from dbt_contracts_gen.version import __version__
 
@@ -97,7 +97,7 @@ def parse_all(parses: Sequence[Parse]) -> list[Manifest]:
     """All at once."""
     may_cache = _installation() is not None
     distinct = {parse.key: parse for parse in parses}
-    done = {key: found for key in distinct if may_cache and (found := cache.recall(key))}
+    done = {key: found for key in distinct if may_cache and (found := manifest_cache.recall(key))}
     if waiting := [parse for key, parse in distinct.items() if key not in done]:
         task = f"dbt is parsing {' and '.join(parse.name for parse in waiting)}"
         with _interrupted_by_termination(), ExitStack() as stack, progress(task) as tick:
@@ -108,7 +108,7 @@ def parse_all(parses: Sequence[Parse]) -> list[Manifest]:
                     time.sleep(0.05)
                 done[parse.key] = _result(parse, process.returncode, folder)
                 if may_cache:
-                    cache.remember(parse.key, done[parse.key])
+                    manifest_cache.remember(parse.key, done[parse.key])
     return [done[parse.key] for parse in parses]
 
 

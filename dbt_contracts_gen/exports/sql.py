@@ -18,23 +18,11 @@ from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NESTED_KINDS, Kind
 from dbt_contracts_gen.settings.generate import GenerateSettings
 
-# How each dialect takes a description inside the statement, on a column and on the table.
-_INLINE_COMMENTS = {
-    "bigquery": ("options (description = {})", "options (description = {})"),
-    "clickhouse": ("comment {}", "comment {}"),
-    "databricks": ("comment {}", "comment {}"),
-    "spark": ("comment {}", "comment {}"),
-    "snowflake": ("comment {}", "comment = {}"),
-    "trino": ("comment {}", "comment {}"),
-}
-_COMMENT_STATEMENTS = ("duckdb", "postgres", "redshift")
-_INLINE_CHECKS = ("duckdb", "postgres", "tsql")
-
 
 def export_sql(tables: Sequence[Table], adapter: Adapter, settings: GenerateSettings) -> Exported:
-    if adapter.name == "athena":
+    if adapter.ddl.obstacle:
         fix = "let dbt create the table, or start from `--adapter spark`"
-        raise DcgError("an Athena table needs a location and a file format", fix)
+        raise DcgError(adapter.ddl.obstacle, fix)
     scope = Scope([tables[0].contract], ProjectFacts(), Target(adapter.name), settings)
     statements = []
     for table in tables:
@@ -46,8 +34,8 @@ def export_sql(tables: Sequence[Table], adapter: Adapter, settings: GenerateSett
 
 def _statements(table: Table, typed: dict[str, TypedColumn], adapter: Adapter) -> Iterator[str]:
     name, about = adapter.identifier(table.name), table.interface.description
-    on_column, on_table = _INLINE_COMMENTS.get(adapter.dialect, ("", ""))
-    has_comments = bool(on_column) or adapter.dialect in _COMMENT_STATEMENTS
+    on_column, on_table = adapter.ddl.column_comment, adapter.ddl.table_comment
+    has_comments = bool(on_column) or adapter.ddl.comment_statements
     lines = []
     for column_name, one in typed.items():
         words, description = [one.identifier, one.data_type], one.column.description
@@ -58,15 +46,13 @@ def _statements(table: Table, typed: dict[str, TypedColumn], adapter: Adapter) -
         remark = "" if has_comments else _remark(description, "    ")
         lines.append(f"{remark}    {' '.join(words)}")
     lines += (f"    {constraint}" for constraint in _constraints(table, typed, adapter))
-    closing = [")"]
-    if adapter.dialect == "clickhouse":
-        closing.append("engine = MergeTree order by tuple()")
+    closing = [")", *filter(None, [adapter.ddl.closing])]
     if about and on_table:
         closing.append(on_table.format(adapter.literal(about)))
     yield f"{'' if has_comments else _remark(about, '')}create table {name} ("
     yield ",\n".join(lines)
     yield " ".join(closing) + ";"
-    if adapter.dialect in _COMMENT_STATEMENTS:
+    if adapter.ddl.comment_statements:
         described = [(f"table {name}", about)]
         described += (
             (f"column {name}.{c.identifier}", c.column.description) for c in typed.values()
@@ -91,11 +77,10 @@ def _constraints(table: Table, typed: dict[str, TypedColumn], adapter: Adapter) 
         if isinstance(guarantee, p.Unique):
             kind = "primary_key" if paths == key else "unique"
             if kind in adapter.enforced | adapter.declared:
-                suffix = " not enforced" if adapter.dialect == "bigquery" else ""
-                yield f"{kind.replace('_', ' ')} ({', '.join(names)}){suffix}"
+                yield f"{kind.replace('_', ' ')} ({', '.join(names)}){adapter.ddl.key_suffix}"
             if kind in adapter.enforced:
                 table.keep(promise)
-        elif adapter.dialect in _INLINE_CHECKS and "check" in adapter.enforced:
+        elif adapter.ddl.inline_checks:
             is_text = all(table.kind_of(path) is Kind.TEXT for path in paths)
             if condition := row_condition(guarantee, "".join(names), adapter, is_text=is_text):
                 table.keep(promise)

@@ -21,7 +21,7 @@ from dbt_contracts_gen.policy.severity import check_rule_ids, without_blocking
 from dbt_contracts_gen.policy.verdict import Policy
 from dbt_contracts_gen.policy.waivers import unused_waivers
 from dbt_contracts_gen.project.reporting import build_report
-from dbt_contracts_gen.rules import judge
+from dbt_contracts_gen.rules import judge, rule_of
 from dbt_contracts_gen.yamlio.positions import located_errors
 
 __all__ = ["CheckRequest", "check"]
@@ -113,8 +113,7 @@ def _new_refs(pair: ManifestPair) -> Iterator[Change]:
 
 
 def _is_waivable(finding: Finding, oversight: Oversight) -> bool:
-    """The need for a major bump goes when the breaks behind it are waived."""
-    return finding.rule != "major-bump-missing" and not oversight.is_required(finding)
+    return rule_of(finding).waivable and not oversight.is_required(finding)
 
 
 def _about_waivers(findings: Sequence[Finding], sides: Sides, policy: Policy) -> list[Finding]:

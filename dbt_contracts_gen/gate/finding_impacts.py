@@ -12,21 +12,7 @@ from dbt_contracts_gen.model.impact import Impact, Reader, worst_of_each
 from dbt_contracts_gen.model.promises import dotted
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
-
-# Besides the breaks, these reach readers.
-_FELT = (
-    "allowed-value-added",
-    "allowed-value-removed",
-    "column-retired",
-    "column-widened",
-    "deprecation-advanced",
-    "fields-reordered",
-    "latest-version-moved",
-    "notice-too-short",
-    "version-retired",
-)
-# These name a column, and what they allow is true of whole rows.
-_ABOUT_ROWS = ("freshness-loosened", "primary-key-changed", "uniqueness-removed")
+from dbt_contracts_gen.rules import rule_of
 
 
 class _Target(NamedTuple):
@@ -42,7 +28,7 @@ class FindingImpacts:
         self._impacts: dict[str, list[Impact]] = {}  # by fingerprint
 
     def analyse(self, findings: Sequence[Finding]) -> None:
-        felt = (f for f in findings if f.bump is Bump.MAJOR or f.rule in _FELT)
+        felt = (f for f in findings if f.bump is Bump.MAJOR or rule_of(f).reaches)
         targets = {finding.fingerprint: list(self._targets(finding)) for finding in felt}
         wanted = {target for some in targets.values() for target in some}
         if not wanted:
@@ -96,11 +82,11 @@ class FindingImpacts:
         return worst_of_each(self._of(finding))
 
     def _targets(self, finding: Finding) -> Iterator[_Target]:
-        if finding.model and finding.rule == "latest-version-moved":
+        if finding.model and rule_of(finding).reaches == "unpinned":
             for column in self._lost_in_moving(finding):
                 yield _Target(finding.model, finding.version, column, unpinned_only=True)
         elif finding.model:
-            column = None if finding.rule in _ABOUT_ROWS else finding.column
+            column = None if rule_of(finding).reaches == "rows" else finding.column
             yield _Target(finding.model, finding.version, column)
         else:
             file = finding.location.file if finding.location else None

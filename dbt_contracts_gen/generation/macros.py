@@ -3,9 +3,8 @@
 import json
 import re
 
-from dbt_contracts_gen.adapters import all_adapters, get_adapter
+from dbt_contracts_gen.adapters import STANDARD_SQL, all_adapters
 from dbt_contracts_gen.adapters.adapter import Adapter
-from dbt_contracts_gen.generation.lower.audits import AUDITED_ADAPTERS
 from dbt_contracts_gen.generation.lower.patterns import FORMATS
 from dbt_contracts_gen.generation.lowered import Lowered
 from dbt_contracts_gen.system.templates import Templates
@@ -31,7 +30,7 @@ def _audits(lowered: Lowered) -> str:
     wrappers = "".join(
         f"{{% materialization {kind}, adapter='{name}', supported_languages=['sql', 'python'] %}}"
         f"{{{{ return(dcg_materialize('{kind}')) }}}}{{% endmaterialization %}}\n"
-        for name in AUDITED_ADAPTERS
+        for name in (adapter.name for adapter in all_adapters() if adapter.can_audit)
         for kind in ("table", "incremental")
     )
     plans = (audit.macro for model in lowered.models for audit in model.audits)
@@ -43,16 +42,15 @@ def _dialects() -> str:
     formats = ",\n".join(f"    {json.dumps(k)}: {json.dumps(v)}" for k, v in FORMATS.items())
     blocks = [_macro("dcg_formats", "", f"{{{{ return({{\n{formats}\n}}) }}}}")]
     adapters = all_adapters()
+    heirs = {adapter.name for adapter in adapters if adapter.inherits_macros}
     spellings = {adapter.name: _spellings(adapter) for adapter in adapters}
-    spellings = {"default": spellings[get_adapter("postgres").name]} | spellings
+    spellings = {"default": spellings[STANDARD_SQL]} | spellings
     for name, parameters in (_EXPRESSIONS | {"literal": "text", "boolean": "truth"}).items():
         call = f"{{{{ return(adapter.dispatch('dcg_sql_{name}')({parameters})) }}}}"
         macros = [_macro(f"dcg_sql_{name}", parameters, call)]
         default = spellings["default"][name]
         for adapter_name, own in spellings.items():
-            # These fall back to a parent adapter before the default, so they always say their own.
-            is_child = adapter_name in ("redshift", "databricks", "fabric", "sqlserver")
-            if adapter_name == "default" or is_child or own[name] != default:
+            if adapter_name == "default" or adapter_name in heirs or own[name] != default:
                 macros.append(_macro(f"{adapter_name}__dcg_sql_{name}", parameters, own[name]))
         blocks.append("".join(macros))
     return "".join(f"\n{block}" for block in blocks)

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
 from dbt_contracts_gen.health.shape import observe_shape
 from dbt_contracts_gen.health.tables import BUILD, SOURCE_FRESHNESS, Table
@@ -15,8 +16,6 @@ from dbt_contracts_gen.model.runs import Measurement, NodeResult, Observation, O
 
 # `compile` and `docs generate` also write run_results.json, with "success" for every node.
 RUNS_ON_DATA = (None, "build", "run", "test", "retry", "seed", "snapshot")
-# These report how many rows a table was built with. Snowflake, for one, does not.
-_COUNT_ROWS = ("duckdb", "postgres")
 _UNTOUCHED = ("no-op", "reused")
 _WORST_FIRST = (Outcome.FAIL, Outcome.WARN, Outcome.ERROR, Outcome.SKIPPED, Outcome.PASS)
 _OUTCOMES = {
@@ -86,7 +85,7 @@ class Observer(Struct, frozen=True):
 
     def _rows(self, table: Table, build: NodeResult) -> int | None:
         is_whole = table.materialized == "table" and build.status == "success"
-        if build.rows is None and is_whole and self.adapter in _COUNT_ROWS:
+        if build.rows is None and is_whole and get_adapter(self.adapter).counts_rows:
             return build.rows_affected
         return build.rows
 

@@ -1,5 +1,6 @@
 """A table as the warehouse has it, against its contract: finds changes made outside dbt."""
 
+from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.health.tables import SHAPE, Table
 from dbt_contracts_gen.model.runs import Observation, Outcome, WarehouseCatalog
@@ -33,8 +34,8 @@ def observe_shape(table: Table, catalog: WarehouseCatalog, adapter: str) -> Obse
 
 def _is_same(promised: str, listed: str, adapter: str) -> bool:
     wanted = parse_type(promised, adapter)
-    if adapter == "snowflake" and listed == "NUMBER":  # its word for every integer and decimal
-        return wanted.kind in (Kind.INTEGER, Kind.DECIMAL)
+    if kinds := get_adapter(adapter).catalog_kinds.get(listed):
+        return wanted.kind in kinds
     return _agree(wanted, parse_type(listed, adapter), sized="(" in listed)
 
 

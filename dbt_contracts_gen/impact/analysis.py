@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from dbt_contracts_gen.dbt_project.manifest_graph import words
 from dbt_contracts_gen.impact.spread import SPARED, Reach, Verdict, judge_read, spread, worst
 from dbt_contracts_gen.model.consumer import Consumer, Read
-from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Node, NodeKind
+from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Node, NodeKind, words
 from dbt_contracts_gen.model.impact import CONSUMER, Effect, Impact, Reader
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.sql.lineage import Lineage

@@ -1,5 +1,6 @@
 """What reads what in a dbt project, with the SQL and definitions that say which columns."""
 
+import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
@@ -127,3 +128,8 @@ class Graph:
                     seen.add(child)
                     stack.append((child, iter(self.children[child])))
         return [self.nodes[node] for node in reversed(finished) if node not in starts]
+
+
+def words(text: str) -> frozenset[str]:
+    """What may be the name of a column, in code or a definition that we do not parse."""
+    return frozenset(re.findall(r"\w+", text.lower()))

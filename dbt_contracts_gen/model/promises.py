@@ -103,6 +103,17 @@ class Range(Struct, frozen=True):
     interval: Interval
 
 
+class MultipleOf(Struct, frozen=True):
+    column: ColumnPath
+    divisor: Decimal
+
+
+class UniqueItems(Struct, frozen=True):
+    """No array holds the same item twice."""
+
+    column: ColumnPath
+
+
 class RowRule(Struct, frozen=True):
     """A SQL condition that is false for no row."""
 
@@ -164,6 +175,8 @@ Guarantee = (
     | Format
     | Length
     | Range
+    | MultipleOf
+    | UniqueItems
     | RowRule
     | Metric
     | SqlCheck
@@ -203,3 +216,10 @@ def columns_of(guarantee: Guarantee) -> tuple[ColumnPath, ...]:
             return ()
         case _:
             return (guarantee.column,) if guarantee.column else ()
+
+
+def as_keyword(guarantee: MultipleOf | UniqueItems) -> Opaque:
+    """JSON Schema's keyword and value. Fingerprints and exported checks hold this spelling."""
+    if isinstance(guarantee, MultipleOf):
+        return Opaque("multipleOf", str(guarantee.divisor), guarantee.column)
+    return Opaque("uniqueItems", "true", guarantee.column)

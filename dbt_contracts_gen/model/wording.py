@@ -1,4 +1,7 @@
-"""Guarantees in plain words, the same in every message and page."""
+"""Guarantees in plain words, the same in every message and page.
+
+Fingerprints are made from `describe`, so rewording it makes users' waivers lapse.
+"""
 
 from collections.abc import Iterable
 from textwrap import shorten
@@ -38,6 +41,8 @@ def describe(guarantee: p.Guarantee) -> str:
             return f"the length of {subject} is {bounds}"
         case p.Range(_, interval):
             return f"{subject} {interval}"
+        case p.MultipleOf() | p.UniqueItems():
+            return describe(p.as_keyword(guarantee))
         case p.RowRule(expression):
             return _one_line(expression)
         case p.Metric():

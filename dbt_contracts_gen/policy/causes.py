@@ -4,16 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from dbt_contracts_gen.model.finding import Finding
-
-# The manifest may know less of a change than the contract does, or spell its types otherwise.
-_ALIKE = {
-    "column-renamed": "column-removed",
-    "column-narrowed": "column-retyped",
-    "primary-key-changed": "uniqueness-removed",
-    "pattern-changed": "check-removed",
-}
-# Only dbt knows the name that a table has when its contract gives none.
-_KNOWN_TO_DBT = ("table-moved", "latest-version-moved", "access-narrowed")
+from dbt_contracts_gen.rules import rule_of
 
 
 def told_once(
@@ -27,7 +18,7 @@ def told_once(
     kept = [
         finding
         for finding in of_contracts
-        if not (finding.rule in _KNOWN_TO_DBT and finding.model in in_dbt)
+        if not (rule_of(finding).needs_dbt and finding.model in in_dbt)
         or _cause(finding) in seen_by_dbt
     ]
     told = Counter(map(_cause, kept))
@@ -41,4 +32,4 @@ def told_once(
 
 
 def _cause(finding: Finding) -> tuple[str, str]:
-    return _ALIKE.get(finding.rule, finding.rule), finding.subject.lower()
+    return rule_of(finding).same_cause_as or finding.rule, finding.subject.lower()

@@ -15,16 +15,9 @@ from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.model.standards import Standards
-from dbt_contracts_gen.rules import Context, judge
+from dbt_contracts_gen.rules import Context, judge, rule_of
 
 _ABOUT_COLUMNS = {"descriptions", "exact-money", "pii-classification"}
-# A rule about a whole contract points at the key that the user has to edit.
-_PLACES = {
-    "owner-missing": "owner",
-    "contact-missing": "owner",
-    "namespace-not-owned": "owner",
-    "notice-below-policy": "terms",
-}
 
 
 def shortfalls(
@@ -77,4 +70,4 @@ def _reviews(
 def _place(finding: Finding, contract: Contract) -> Location:
     levels = (level for level in contract.service_levels if level.name in finding.facts[1:])
     at = finding.location or next((level.location for level in levels), None)
-    return at or contract.location_of(_PLACES.get(finding.rule, "id"))
+    return at or contract.location_of(rule_of(finding).points_at)

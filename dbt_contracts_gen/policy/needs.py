@@ -7,7 +7,7 @@ from functools import partial
 
 from msgspec import Struct
 
-from dbt_contracts_gen.compare.claims import Strength, as_number, claims_of
+from dbt_contracts_gen.compare.claims import Strength, claims_of
 from dbt_contracts_gen.compare.governance import NeedUnmet, ReadUnknown
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.consumer import Consumer, Read
@@ -16,6 +16,7 @@ from dbt_contracts_gen.model.durations import format_duration
 from dbt_contracts_gen.model.errors import suggest
 from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.numbers import number_in
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, Kind
 
@@ -178,7 +179,7 @@ def _unhandled(
         sets.append({"true", "false"})
 
     def meaning(text: str) -> object:
-        number = as_number(text) if kind in NUMERIC_KINDS else None
+        number = number_in(text) if kind in NUMERIC_KINDS else None
         return number if number is not None else text.lower() if kind is Kind.BOOLEAN else text
 
     known = set(map(meaning, handled))

@@ -37,9 +37,13 @@ def check_rule_ids(settings: CheckSettings) -> None:
     tables = [(at, settings.severity)]
     tables += ((at.child("overrides", n), o.severity) for n, o in enumerate(settings.overrides))
     for place, table in tables:
-        for rule_id in (k for k in table if k != EVERY_BLOCKING_RULE and k not in all_rules()):
-            cause = f"there is no rule `{rule_id}`"
-            raise DcgError(cause, suggest(rule_id, all_rules()), place.child("severity", rule_id))
+        for rule_id in (key for key in table if key != EVERY_BLOCKING_RULE):
+            found, line = all_rules().get(rule_id), place.child("severity", rule_id)
+            if found is None:
+                raise DcgError(f"there is no rule `{rule_id}`", suggest(rule_id, all_rules()), line)
+            if found.on is None:
+                cause = f"`dcg check` never reports `{rule_id}`, so this has no effect"
+                raise DcgError(cause, "remove the line", line)
 
 
 def _selects(override: Override, finding: Finding, standing: Standing) -> bool:

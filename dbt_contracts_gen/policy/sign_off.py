@@ -9,18 +9,7 @@ from dbt_contracts_gen.model.consumer import Approval
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
-from dbt_contracts_gen.rules import Context, judge
-
-_RULES = {
-    "early-retirement": (
-        "version-removed",
-        "model-removed",
-        "notice-too-short",
-        "notice-period-shortened",
-        "deprecation-advanced",
-    ),
-    "loosened-sla": ("service-level-weakened", "freshness-loosened"),
-}
+from dbt_contracts_gen.rules import Context, judge, rule_of
 
 
 class SignOff(Struct, frozen=True):
@@ -31,7 +20,7 @@ class SignOff(Struct, frozen=True):
 
 def needs_sign_off(finding: Finding, kinds: Collection[str]) -> bool:
     is_break = finding.bump is Bump.MAJOR and "break" in kinds
-    return is_break or any(finding.rule in _RULES.get(kind, ()) for kind in kinds)
+    return is_break or rule_of(finding).sign_off in kinds
 
 
 def sign_off_of(finding: Finding, parties: Iterable[str], approvals: Iterable[Approval]) -> SignOff:

@@ -7,9 +7,7 @@ from msgspec import Struct
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
-
-_HURT_WRITERS = ("guarantee-tightened", "allowed-value-removed")
-_ABOUT_NOTICE = ("notice-too-short", "deprecation-date-missing")
+from dbt_contracts_gen.rules import rule_of
 
 
 class Standing(Struct, frozen=True):
@@ -30,7 +28,7 @@ def standing_of(finding: Finding, standings: Standings) -> Standing:
 
 
 def for_writers(finding: Finding, standing: Standing) -> Finding:
-    if standing.protects_writers and finding.rule in _HURT_WRITERS:
+    if standing.protects_writers and rule_of(finding).hurts == "writers":
         reason = "blocks because", "whoever writes these rows must meet it (`protect: both`)"
         details = (*finding.details, reason)
         return replace(finding, severity=Severity.ERROR, bump=Bump.MAJOR, details=details)
@@ -38,7 +36,7 @@ def for_writers(finding: Finding, standing: Standing) -> Finding:
 
 
 def if_free(finding: Finding, standing: Standing) -> Finding:
-    is_break = finding.bump is Bump.MAJOR or finding.rule in _ABOUT_NOTICE
+    is_break = finding.bump is Bump.MAJOR or rule_of(finding).about == "notice"
     if standing.free_because and is_break and finding.severity is Severity.ERROR:
         details = (*finding.details, ("allowed because", standing.free_because))
         help_ = "tell anyone who has started to use it"

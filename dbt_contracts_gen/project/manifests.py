@@ -43,12 +43,8 @@ class Parser:
         installed = (
             find_adapter(p.partition("-")[0].removeprefix("dbt_")) for p in installed_packages()
         )
-        names = {adapter.name for adapter in installed if adapter}
-        # Two adapters bring another along.
-        names -= {
-            "postgres" if "redshift" in names else "",
-            "spark" if "databricks" in names else "",
-        }
+        adapters = [adapter for adapter in installed if adapter]
+        names = {adapter.name for adapter in adapters} - {adapter.installs for adapter in adapters}
         fallback = named or (names.pop() if len(names) == 1 else None)
         return parsing_profile(self.disk, read_project(self.disk).profile, self.target, fallback)
 

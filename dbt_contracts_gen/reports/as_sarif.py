@@ -31,7 +31,11 @@ def _rule(rule_id: str) -> dict[str, Any]:
     rule = all_rules().get(rule_id)
     if rule is None:
         return {"id": rule_id}
-    return {"id": rule_id, "shortDescription": {"text": rule.summary}, "help": {"text": rule.doc}}
+    return {
+        "id": rule_id,
+        "shortDescription": {"text": rule.summary},
+        "help": {"text": rule.doc.strip()},
+    }
 
 
 def _result(report: Report, finding: Finding) -> dict[str, Any]:

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.reports.escaping import one_line
+from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.system.files import FileTree
 from dbt_contracts_gen.yamlio.positions import Locator
 
 MANY = 12
 SHOWN_OF_A_KIND = 3
-# These hold the only copy of text that a run replaces.
-_ALWAYS_SHOWN = frozenset({"hand-edit"})
 
 
 def remarks_text(findings: Iterable[Finding], tree: FileTree, *, condense: bool = True) -> str:
@@ -22,7 +21,7 @@ def remarks_text(findings: Iterable[Finding], tree: FileTree, *, condense: bool 
     for finding in everything:
         seen[finding.rule] += 1
         is_surplus = len(everything) > MANY and seen[finding.rule] > SHOWN_OF_A_KIND
-        if condense and is_surplus and finding.rule not in _ALWAYS_SHOWN:
+        if condense and is_surplus and not rule_of(finding).quotes_lost_text:
             left_out[finding.rule] += 1
             continue
         place = f"{locator.locate(finding.location)}: " if finding.location else ""

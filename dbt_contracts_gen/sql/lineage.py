@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 
 from dbt_contracts_gen.adapters import find_adapter
-from dbt_contracts_gen.dbt_project.manifest_graph import words
-from dbt_contracts_gen.model.graph import Graph, Node
+from dbt_contracts_gen.model.graph import Graph, Node, words
 from dbt_contracts_gen.sql.relations import NOTHING, Origins, Relation, merged, side_by_side
 
 if TYPE_CHECKING:

@@ -1,16 +1,8 @@
-"""Manifests from earlier runs. A cache that is damaged or cannot be written is ignored."""
+"""Where results are kept between runs."""
 
-import gzip
 import os
 import sys
-import tempfile
-from contextlib import suppress
 from pathlib import Path
-
-from dbt_contracts_gen.dbt_project.manifest import Manifest, decode_manifest
-from dbt_contracts_gen.model.errors import DcgError
-
-_KEPT_MANIFESTS = 50
 
 
 def cache_folder() -> Path:
@@ -19,25 +11,3 @@ def cache_folder() -> Path:
     usual = "~/Library/Caches" if sys.platform == "darwin" else "~/.cache"
     home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or usual
     return Path(os.path.expanduser(home), "dbt-contracts-gen")
-
-
-def recall(key: str) -> Manifest | None:
-    file = cache_folder() / "manifests" / f"{key}.json.gz"
-    with suppress(OSError):
-        os.utime(file)
-    try:
-        return decode_manifest(file.read_bytes(), file.name)  # gzip's checksum shows any damage
-    except (OSError, DcgError):
-        return None
-
-
-def remember(key: str, manifest: Manifest) -> None:
-    folder = cache_folder() / "manifests"
-    with suppress(OSError):
-        # A manifest holds the environment variables that the project reads.
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=folder, suffix=".part", delete=False) as file:
-            file.write(gzip.compress(manifest.data, compresslevel=1))
-        os.replace(file.name, folder / f"{key}.json.gz")
-        for old in sorted(folder.iterdir(), key=os.path.getmtime)[:-_KEPT_MANIFESTS]:
-            old.unlink()

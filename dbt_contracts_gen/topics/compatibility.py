@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from msgspec import structs
 
 from dbt_contracts_gen.compare.changes import Change
-from dbt_contracts_gen.compare.topic_changes import Unreadable, avro_surprises
+from dbt_contracts_gen.compare.topic_changes import Unreadable
 from dbt_contracts_gen.contracts.streams.avro import table_record
 from dbt_contracts_gen.contracts.streams.avro_schema import parse_avro
 from dbt_contracts_gen.model.contract import Contract, Standard
@@ -17,16 +17,16 @@ from dbt_contracts_gen.model.promises import ITEMS, dotted
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.wire import AvroType, Mode, Obstacle
 from dbt_contracts_gen.policy.verdict import Policy
-from dbt_contracts_gen.rules import judge
+from dbt_contracts_gen.rules import judge, rule_of
 from dbt_contracts_gen.settings.generate import GenerateSettings
 from dbt_contracts_gen.settings.registry import RegistrySettings
 from dbt_contracts_gen.topics.avro import avro_obstacles
 from dbt_contracts_gen.topics.json_schema import json_obstacles
+from dbt_contracts_gen.topics.surprises import avro_surprises
 
 TOPIC_STANDARDS = (Standard.AVRO, Standard.JSON_SCHEMA)
 # The versions of a schema up to the base's, newest first, each with the words to call it by.
 History = Callable[[Contract], Iterable[tuple[str, Contract]]]
-_WIRE_RULES = ("topic-backward-incompatible", "topic-forward-incompatible")
 
 
 def judge_topics(
@@ -166,15 +166,11 @@ def _is_about(finding: Finding, old: Contract, new: Contract) -> bool:
 def _is_on_new_field(finding: Finding, old: Contract) -> bool:
     """Whether producers may be asked for a new field is for the mode to say."""
     known = {dotted(path) for path, _ in old.interfaces[0].walk()}
-    return finding.rule == "guarantee-tightened" and finding.column not in {None, *known}
+    return rule_of(finding).hurts == "writers" and finding.column not in {None, *known}
 
 
 def _advised(finding: Finding, mode: Mode, is_legal: bool, *, only_wire: bool) -> Finding:
-    if "dcg migrate" in finding.help:  # a topic has no versions side by side
-        keep = finding.help.partition(", or ")[0]
-        window = "write the old and the new field until a `deprecation_date` on the old has come"
-        finding = replace(finding, help=f"{keep}, or {window}")
-    if finding.severity is not Severity.ERROR or finding.rule in _WIRE_RULES:
+    if finding.severity is not Severity.ERROR or rule_of(finding).about == "wire":
         return finding
     if is_legal:
         note = "on the wire", f"legal under {mode.value}, but it still hurts readers of the table"

@@ -6,6 +6,7 @@ libyaml parses. We build the values, because PyYAML follows YAML 1.1, where `no`
 
 import re
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from typing import Any
 
 import yaml
@@ -13,6 +14,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.numbers import number_in
 
 MAX_DEPTH = 100
 MAX_VALUES = 2_000_000  # counted with every alias expanded
@@ -242,3 +244,9 @@ def _syntax_error(error: yaml.MarkedYAMLError, text: str, file: str) -> DcgError
         fix = "check the indentation, and put quotes around text that holds `: `, `#` or brackets"
     at = Location(file, line=mark.line + 1, column=mark.column + 1) if mark else Location(file)
     return DcgError(f"not valid YAML: {error.problem} {error.context or ''}".strip(), fix, at)
+
+
+def as_number(value: Any) -> Decimal | None:
+    """A scalar's exact value, without an exponent. None for anything else."""
+    number = None if isinstance(value, bool | dict | list) else number_in(written(value).strip())
+    return None if number is None or abs(number.adjusted()) > 400 else Decimal(format(number, "f"))

@@ -4,7 +4,7 @@ dbt checks a contract with `cast(null as <type>)`, and BigQuery takes no sizes i
 are written unsized, in a form that holds every value of the sized one.
 """
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, ProfileKeys, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 
@@ -62,5 +62,11 @@ BIGQUERY = Adapter(
         distinct_item_count="(select count(distinct item) from unnest({value}) as item)",
         map_keys="array(select entry.key from unnest({value}) as entry)",
     ),
+    ddl=Ddl(
+        column_comment="options (description = {})",
+        table_comment="options (description = {})",
+        key_suffix=" not enforced",
+    ),
+    profile=ProfileKeys(required={"method": "oauth", "database": "dcg"}),
 )
 ADAPTERS = (BIGQUERY,)

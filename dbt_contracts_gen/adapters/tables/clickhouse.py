@@ -1,6 +1,6 @@
 """ClickHouse. Type names are case-sensitive, and a column holds nulls only as `Nullable`."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, Ddl, ProfileKeys, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, timestamp
 from dbt_contracts_gen.model import types as t
 
@@ -63,5 +63,13 @@ CLICKHOUSE = Adapter(
         map_keys="mapKeys({value})",
         map_values="mapValues({value})",
     ),
+    columns_keep_case=True,
+    ddl=Ddl(
+        column_comment="comment {}",
+        table_comment="comment {}",
+        closing="engine = MergeTree order by tuple()",
+    ),
+    profile=ProfileKeys(required={"host": NOWHERE}, database=None),
+    can_audit=False,
 )
 ADAPTERS = (CLICKHOUSE,)

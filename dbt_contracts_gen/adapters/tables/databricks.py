@@ -1,6 +1,6 @@
 """Databricks and Spark."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, Ddl, ProfileKeys, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.records import replace
@@ -57,6 +57,12 @@ SPARK = Adapter(
         map_keys="map_keys({value})",
         map_values="map_values({value})",
     ),
+    tables_ignore_case=True,
+    ddl=Ddl(column_comment="comment {}", table_comment="comment {}"),
+    # Each method imports its own driver, and only that of the user's method is installed.
+    profile=ProfileKeys(
+        required={"method": "thrift", "host": NOWHERE}, kept=("method",), database=None
+    ),
 )
 DATABRICKS = replace(
     SPARK,
@@ -69,5 +75,10 @@ DATABRICKS = replace(
     declared=words("primary_key foreign_key"),
     # Unnamed ones collide, or are made again on each incremental run.
     names_constraints=True,
+    profile=ProfileKeys(
+        required={"host": NOWHERE, "http_path": "/sql/1.0/warehouses/dcg", "token": "dcg"}
+    ),
+    installs="spark",
+    inherits_macros=True,
 )
 ADAPTERS = (DATABRICKS, SPARK)

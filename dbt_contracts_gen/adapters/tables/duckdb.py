@@ -1,6 +1,6 @@
 """DuckDB."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, JsonSql, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, JsonSql, ProfileKeys, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 
@@ -81,5 +81,8 @@ DUCKDB = Adapter(
             item_count="json_array_length({value})",
         ),
     ),
+    ddl=Ddl(comment_statements=True, inline_checks=True),
+    profile=ProfileKeys(required={"path": "dcg.duckdb", "schema": "main"}, database="path"),
+    counts_rows=True,
 )
 ADAPTERS = (DUCKDB,)

@@ -1,6 +1,14 @@
 """Postgres. Objects and maps are `jsonb`."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, JsonSql, Sql, words
+from dbt_contracts_gen.adapters.adapter import (
+    SERVER,
+    Adapter,
+    Ddl,
+    JsonSql,
+    ProfileKeys,
+    Sql,
+    words,
+)
 from dbt_contracts_gen.adapters.tables.common import RESERVED, text
 
 _JSON_ARRAY = "case when jsonb_typeof(to_jsonb({value})) = 'array' then to_jsonb({value}) end"
@@ -69,5 +77,8 @@ POSTGRES = Adapter(
             item_count=f"jsonb_array_length({_JSON_ARRAY})",
         ),
     ),
+    ddl=Ddl(comment_statements=True, inline_checks=True),
+    profile=ProfileKeys(required=SERVER | {"dbname": "dcg"}, database="dbname"),
+    counts_rows=True,
 )
 ADAPTERS = (POSTGRES,)

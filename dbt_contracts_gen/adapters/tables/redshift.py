@@ -3,7 +3,7 @@
 Keys are not declared: the planner trusts them unchecked, so a duplicate would give wrong answers.
 """
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, Sql, words
 from dbt_contracts_gen.adapters.tables.common import decimal, text
 from dbt_contracts_gen.adapters.tables.postgres import POSTGRES
 
@@ -55,5 +55,10 @@ REDSHIFT = Adapter(
         wall_clock="convert_timezone({zone}, {instant})",
         backslash_escapes=True,
     ),
+    tables_ignore_case=True,
+    ddl=Ddl(comment_statements=True),
+    profile=POSTGRES.profile,
+    installs="postgres",
+    inherits_macros=True,
 )
 ADAPTERS = (REDSHIFT,)

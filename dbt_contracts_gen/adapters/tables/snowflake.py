@@ -1,6 +1,6 @@
 """Snowflake. Nested data is semi-structured: `object`, `array` and `variant`."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, JsonSql, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, JsonSql, ProfileKeys, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, text
 from dbt_contracts_gen.model import types as t
 
@@ -58,5 +58,9 @@ SNOWFLAKE = Adapter(
             item_count="array_size({value})",
         ),
     ),
+    nests_untyped=True,
+    ddl=Ddl(column_comment="comment {}", table_comment="comment = {}"),
+    profile=ProfileKeys(required=dict.fromkeys(("account", "user", "password", "database"), "dcg")),
+    catalog_kinds={"NUMBER": (t.Kind.INTEGER, t.Kind.DECIMAL)},
 )
 ADAPTERS = (SNOWFLAKE,)

@@ -4,7 +4,7 @@ Keys are tested and not declared: Fabric does not check them, SQL Server cannot 
 text, and its unique constraint allows only one null. Regular expressions need SQL Server 2025.
 """
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, ProfileKeys, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, integer, text, timestamp
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.records import replace
@@ -68,6 +68,11 @@ SQLSERVER = Adapter(
         literal_prefix="N",
         booleans=("1", "0"),
     ),
+    profile=ProfileKeys(
+        required={"driver": "dcg", "server": NOWHERE, "database": "dcg"}, other_types=("synapse",)
+    ),
+    inherits_macros=True,
+    can_audit=False,
 )
 FABRIC = replace(
     SQLSERVER,

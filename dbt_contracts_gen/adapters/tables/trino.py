@@ -1,6 +1,6 @@
 """Trino and Athena. Few connectors can store `json` or `uuid`, so both are text."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Sql, words
+from dbt_contracts_gen.adapters.adapter import SERVER, Adapter, Ddl, ProfileKeys, Sql, words
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, text, timestamp
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
@@ -62,6 +62,20 @@ TRINO = Adapter(
         map_keys="map_keys({value})",
         map_values="map_values({value})",
     ),
+    tables_ignore_case=True,
+    ddl=Ddl(column_comment="comment {}", table_comment="comment {}"),
+    profile=ProfileKeys(required=SERVER | {"method": "ldap", "database": "dcg"}),
 )
-ATHENA = replace(TRINO, name="athena", dialect="athena", aliases=("glue",), enforced=frozenset())
+ATHENA = replace(
+    TRINO,
+    name="athena",
+    dialect="athena",
+    aliases=("glue",),
+    enforced=frozenset(),
+    ddl=Ddl(obstacle="an Athena table needs a location and a file format"),
+    profile=ProfileKeys(
+        required={"s3_staging_dir": "s3://dcg/", "region_name": "us-east-1", "database": "dcg"}
+    ),
+    can_audit=False,
+)
 ADAPTERS = (TRINO, ATHENA)

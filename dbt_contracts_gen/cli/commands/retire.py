@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from dbt_contracts_gen.cli import options
+from dbt_contracts_gen.system.templates import BUILT_IN
 
 EXAMPLES = """\b
 Examples:
@@ -24,7 +25,9 @@ Examples:
 )
 @click.option(
     "--history-sql",
-    type=click.Choice(["snowflake", "bigquery", "databricks", "postgres"]),
+    type=click.Choice(
+        sorted(file.stem for file in (BUILT_IN / "lifecycle/query_history").iterdir())
+    ),
     help="Only print the query that makes that export.",
 )
 @options.today

@@ -12,12 +12,15 @@ from dbt_contracts_gen.model.contract import Server
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.extension import ModelKeys
-from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import NO_MODEL_KEYS, Column, Interface, Owner, Role
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ITEMS, KEYS, Reference
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import TEXT, DataType, Kind
+from dbt_contracts_gen.rules.lint.model_name_changed import MODEL_NAME_CHANGED
+from dbt_contracts_gen.rules.lint.notice_period_unreadable import NOTICE_PERIOD_UNREADABLE
+from dbt_contracts_gen.rules.lint.version_unreadable import VERSION_UNREADABLE
 from dbt_contracts_gen.yamlio.structs import convert
 
 
@@ -35,7 +38,7 @@ def open_table(name: str, own: Node, defaults: Node, remarks: list[Finding]) -> 
     table = Table(dbt_name, keys, remarks)
     if dbt_name != wanted:
         message = f"`{wanted}` cannot name a dbt model, so it is called `{dbt_name}`"
-        table.remark("model-name-changed", message, "choose a `name` under `dbt`", own.at)
+        table.remark(MODEL_NAME_CHANGED, message, "choose a `name` under `dbt`", own.at)
     return table
 
 
@@ -44,7 +47,7 @@ def major_of(version: str | None, at: Location, remarks: list[Finding]) -> int:
         return max(int(digits[1]), 1)
     problem = f"`{version}` has no major number" if version else "the contract has no version"
     message = f"{problem}, so its models are version 1"
-    remarks.append(Finding("version-unreadable", Severity.WARNING, message, "write 1.0.0", at))
+    remarks.append(VERSION_UNREADABLE.finding(message, "write 1.0.0", at))
     return 1
 
 
@@ -144,7 +147,7 @@ def notice_period(text: str | None, at: Location, remarks: list[Finding]) -> tim
     if text and period is None:
         message = f"the notice period `{text}` is no duration"
         fix = "write it as `P3M` or `90 days`"
-        remarks.append(Finding("notice-period-unreadable", Severity.WARNING, message, fix, at))
+        remarks.append(NOTICE_PERIOD_UNREADABLE.finding(message, fix, at))
     return period
 
 

@@ -25,6 +25,8 @@ from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column, Interface, Owner
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.rules.lint.primary_key_ambiguous import PRIMARY_KEY_AMBIGUOUS
+from dbt_contracts_gen.rules.lint.recursive_type import RECURSIVE_TYPE
 
 # Where the specification's word means something else than the same word in SQL.
 _TYPES = {"timestamp": t.TIMESTAMP_TZ, "float": t.FLOAT, "null": t.TEXT}
@@ -115,7 +117,7 @@ def _read_model(
         named = [(0, table.require(column, at).name, at) for column in listed]
         if stray := {part[1] for part in table.key_columns} - {part[1] for part in named}:
             message = f"{', '.join(sorted(stray))} is marked as a key but is not in this list"
-            table.remark("primary-key-ambiguous", message, "declare the key in one place", at)
+            table.remark(PRIMARY_KEY_AMBIGUOUS, message, "declare the key in one place", at)
         table.key_columns = named
     read_quality(node, table)
     return table
@@ -147,7 +149,7 @@ class _Fields:
         if node.inherited and node.inherited.at in within:
             message = f"{p.dotted(path)} holds its own definition, so it is stored as JSON"
             fix = "give it `type: json` in place of the `$ref`"
-            self.table.remark("recursive-type", message, fix, node.at)
+            self.table.remark(RECURSIVE_TYPE, message, fix, node.at)
             type_, children = t.JSON, ()
         else:
             within = (*within, node.inherited.at) if node.inherited else within

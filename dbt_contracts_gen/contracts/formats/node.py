@@ -1,12 +1,12 @@
 """A mapping in a contract file, read leniently: an error only where we would have to guess."""
 
 from collections.abc import Iterator
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from typing import Any
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.yamlio.loading import FLAG_WORDS, written
+from dbt_contracts_gen.yamlio.loading import FLAG_WORDS, as_number, written
 
 
 class Node:
@@ -94,18 +94,6 @@ class Node:
         if self.data.get(key) is not None:
             parent = self.child(key)
             yield from ((name, parent.child(name)) for name in parent.data)
-
-
-def as_number(value: Any) -> Decimal | None:
-    if isinstance(value, bool | dict | list):
-        return None
-    try:
-        number = Decimal(written(value).strip())
-    except InvalidOperation:
-        return None
-    if not number.is_finite() or abs(number.adjusted()) > 400:
-        return None
-    return Decimal(format(number, "f"))
 
 
 def _kind(value: Any) -> str:

@@ -3,12 +3,14 @@
 import json
 from decimal import Decimal
 
-from dbt_contracts_gen.contracts.formats.node import Node, as_number
+from dbt_contracts_gen.contracts.formats.node import Node
 from dbt_contracts_gen.contracts.formats.table import Table, tier_named, typed_values
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType
+from dbt_contracts_gen.rules.lint.quality_check_incomplete import QUALITY_CHECK_INCOMPLETE
+from dbt_contracts_gen.yamlio.loading import as_number
 
 _METRICS = {
     "nullValues": p.MetricName.NULL_VALUES,
@@ -53,12 +55,17 @@ def read_quality(
             )
 
 
-def foreign_check(check: Node, path: p.ColumnPath | None = None) -> p.Opaque:
+def foreign_check(check: Node, path: p.ColumnPath | None = None) -> p.Guarantee:
     """A check in another engine's language."""
     body = check.data.get("implementation", check.data.get("specification", check.data))
     if check.prose("engine") == "dbt-contracts-gen":  # what `dcg export` had no other way to say
         note = check.child("implementation")
-        return p.Opaque(note.text("kind") or "text", note.text("detail") or "", path)
+        kind, detail = note.text("kind") or "text", note.text("detail") or ""
+        if path and kind == "multipleOf" and (divisor := as_number(detail)):
+            return p.MultipleOf(path, divisor)
+        return (
+            p.UniqueItems(path) if path and kind == "uniqueItems" else p.Opaque(kind, detail, path)
+        )
     text = body.strip() if isinstance(body, str) else json.dumps(body, sort_keys=True)
     return p.Opaque(f"{check.prose('engine') or check.prose('type') or 'custom'} check", text, path)
 
@@ -105,7 +112,7 @@ def _thresholds(check: Node, table: Table, *, implied: bool = False) -> list[p.T
             found.append(p.Threshold(p.Interval(min(ends), max(ends)), outside))
     if not found and not implied:
         fix = "add one, such as `mustBe: 0`"
-        table.remark("quality-check-incomplete", "this check has no threshold", fix, check.at)
+        table.remark(QUALITY_CHECK_INCOMPLETE, "this check has no threshold", fix, check.at)
     return found or ([_NONE_AT_ALL[0]] if implied else [])
 
 

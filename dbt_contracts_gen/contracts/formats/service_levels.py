@@ -2,12 +2,14 @@
 
 import json
 
-from dbt_contracts_gen.contracts.formats.node import Node, as_number
+from dbt_contracts_gen.contracts.formats.node import Node
 from dbt_contracts_gen.contracts.formats.table import Table
 from dbt_contracts_gen.model.contract import ServiceLevel
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import Freshness
+from dbt_contracts_gen.rules.lint.freshness_unmeasurable import FRESHNESS_UNMEASURABLE
+from dbt_contracts_gen.yamlio.loading import as_number
 
 # The key that holds each DCS level's value, and the one that names its column.
 _DCS_KEYS = {
@@ -78,6 +80,6 @@ def _level(
         problem = f"`{element}` is no column here" if duration else f"`{text}` is no duration"
         fix = "name a column as `model.column`, and a duration such as `6h`"
         first = table or next(iter(tables.values()))
-        first.remark("freshness-unmeasurable", f"freshness cannot be tested: {problem}", fix, at)
+        first.remark(FRESHNESS_UNMEASURABLE, f"freshness cannot be tested: {problem}", fix, at)
     model = table.name if table and column else None
     return ServiceLevel(name, text, duration, percent, model, column.name if column else None, at)

@@ -3,21 +3,25 @@
 from decimal import Decimal
 from typing import Any, get_args
 
-from dbt_contracts_gen.contracts.formats.node import Node, as_number
+from dbt_contracts_gen.contracts.formats.node import Node
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys
-from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType, Kind
-from dbt_contracts_gen.yamlio.loading import FLAG_WORDS, written
+from dbt_contracts_gen.rules import AnyRule
+from dbt_contracts_gen.rules.lint.limits_contradict import LIMITS_CONTRADICT
+from dbt_contracts_gen.yamlio.loading import FLAG_WORDS, as_number, written
 from dbt_contracts_gen.yamlio.structs import convert
 
 MAX_FIELDS = 50_000  # in one table, with every `$ref` expanded
 MAX_NESTING = 30
 _KIND_ORDER = {kind: rank for rank, kind in enumerate(get_args(p.Guarantee))}
+# These two keep the place among a column's tests that generated files already give them.
+_KIND_ORDER |= dict.fromkeys((p.MultipleOf, p.UniqueItems), _KIND_ORDER[p.Opaque])
 _WARN_WORDS = ("warn", "warning", "info", "low", "minor", "trivial")
 # What a column's `severity` mapping calls each guarantee.
 SEVERITY_KEYS: dict[type, str] = {
@@ -93,8 +97,8 @@ class Table:
         key = SEVERITY_KEYS[type(guarantee)]
         return tier_named(severity.get(key) if isinstance(severity, dict) else severity)
 
-    def remark(self, rule: str, message: str, fix: str, at: Location) -> None:
-        self._remarks.append(Finding(rule, Severity.WARNING, message, fix, at, self.name))
+    def remark(self, rule: AnyRule, message: str, fix: str, at: Location) -> None:
+        self._remarks.append(rule.finding(message, fix, at, model=self.name))
 
     def find(self, name: str) -> Column | None:
         """A column by the contract's name for it, its real name, or either in another case."""
@@ -192,9 +196,9 @@ def read_limits(node: Node, path: p.ColumnPath, type_: DataType | None, table: T
             interval = p.Interval(minimum, maximum, above, below)
             table.promise(p.Range(path, interval), node.place(keys[0]))
     if divisor := node.number("multipleOf"):
-        table.promise(p.Opaque("multipleOf", str(divisor), path), node.place("multipleOf"))
+        table.promise(p.MultipleOf(path, divisor), node.place("multipleOf"))
     if node.flag("uniqueItems"):
-        table.promise(p.Opaque("uniqueItems", "true", path), node.place("uniqueItems"))
+        table.promise(p.UniqueItems(path), node.place("uniqueItems"))
     for key in ("minProperties", "maxProperties"):
         if size := node.count(key):
             table.promise(p.Opaque(key, str(size), path), node.place(key))
@@ -224,4 +228,4 @@ def _doubt_empty(
 ) -> None:
     if isinstance(low, Decimal | int) and isinstance(high, Decimal | int) and low > high:
         message = f"no value is at least {low} and at most {high}"
-        table.remark("limits-contradict", message, "correct the limits", at)
+        table.remark(LIMITS_CONTRADICT, message, "correct the limits", at)

@@ -37,6 +37,8 @@ def quality_entries(
     guarantee: p.Guarantee, name_of: Callable[[str], str], *, on_table: bool
 ) -> list[Data]:
     """One entry for each operator. Empty if a quality check cannot say it."""
+    if isinstance(guarantee, p.MultipleOf | p.UniqueItems):
+        guarantee = p.as_keyword(guarantee)
     if isinstance(guarantee, p.Opaque):
         return [_opaque(guarantee)]
     if isinstance(guarantee, p.SqlCheck):

@@ -22,9 +22,11 @@ def limit_keywords(guarantee: p.Guarantee, type_: DataType | None) -> Data:
             low = "exclusiveMinimum" if interval.exclusive_minimum else "minimum"
             high = "exclusiveMaximum" if interval.exclusive_maximum else "maximum"
             return filled(**{low: plain(interval.minimum), high: plain(interval.maximum)})
-        case p.Opaque("multipleOf" | "minProperties" | "maxProperties" as keyword, detail):
+        case p.MultipleOf(_, divisor):
+            return {"multipleOf": plain(divisor)}
+        case p.Opaque("minProperties" | "maxProperties" as keyword, detail):
             return {keyword: plain(Decimal(detail))}
-        case p.Opaque("uniqueItems"):
+        case p.UniqueItems():
             return {"uniqueItems": True}
         case _:
             return {}

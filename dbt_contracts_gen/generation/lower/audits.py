@@ -3,6 +3,7 @@
 import json
 import re
 
+from dbt_contracts_gen.adapters import all_adapters
 from dbt_contracts_gen.generation.lower.body import Body
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject
 from dbt_contracts_gen.generation.lowered import Audit, Target
@@ -12,17 +13,6 @@ from dbt_contracts_gen.model.extension import AuditKeys
 from dbt_contracts_gen.model.promises import Tier
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, TEMPORAL_KINDS
 
-# Those with `create table ... as` and boolean expressions; audit.sql wraps each one's own.
-AUDITED_ADAPTERS = (
-    "duckdb",
-    "postgres",
-    "snowflake",
-    "bigquery",
-    "databricks",
-    "spark",
-    "redshift",
-    "trino",
-)
 _LIMIT = re.compile(r"(\d{1,15}(?:\.\d{1,9})?) ?(%?)")
 
 
@@ -32,9 +22,10 @@ def refuse_unauditable(subject: Subject, materialized: str, is_python: bool, sco
         kind = "Python model" if is_python else materialized
         cause = f"{label} is a {kind}, and only SQL tables can hold back their new rows"
         fix = "make it a table or an incremental model, or turn `audit` off"
-    elif scope.adapter.name not in AUDITED_ADAPTERS or scope.target.dbt_version >= (2,):
+    elif not scope.adapter.can_audit or scope.target.dbt_version >= (2,):
         cause = f"{label} cannot be audited before publishing on this adapter or dbt release"
-        fix = f"`audit` needs dbt 1.x on one of {', '.join(AUDITED_ADAPTERS)}"
+        names = ", ".join(adapter.name for adapter in all_adapters() if adapter.can_audit)
+        fix = f"`audit` needs dbt 1.x on one of {names}"
     else:
         return
     raise DcgError(cause, fix, subject.interface.location)

@@ -18,6 +18,9 @@ from dbt_contracts_gen.model.escaping import encode_argument
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.types import NESTED_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, Kind
 from dbt_contracts_gen.model.wording import listed
+from dbt_contracts_gen.rules import AnyRule
+from dbt_contracts_gen.rules.generate.reference_broken import REFERENCE_BROKEN
+from dbt_contracts_gen.rules.generate.reference_unresolved import REFERENCE_UNRESOLVED
 
 Arguments = dict[str, Any]
 # dbt's own accepted_values puts its values into SQL unescaped.
@@ -78,8 +81,14 @@ class Checks:
                 seconds = round(guarantee.max_age.total_seconds())
                 arguments = {"max_age_seconds": seconds, **self.clock(guarantee.column)}
                 return [Check("dcg_freshness", (guarantee.column,), arguments)]
-            case p.Opaque():
-                return [self.opaque(guarantee)]
+            case p.MultipleOf(path, divisor):
+                if self.reach(path).type.kind not in (Kind.INTEGER, Kind.DECIMAL):
+                    raise Gap("only integers and decimals divide exactly")
+                return [self.on("dcg_multiple_of", path, divisor=_number(divisor))]
+            case p.UniqueItems(path):
+                return [self.unique_items(path)]
+            case p.Opaque(kind):
+                raise Gap("it is prose" if kind == "text" else "dbt has no test for it")
 
     def reach(self, path: p.ColumnPath) -> Operand:
         return operand(path, self.columns[path[0]], self.adapter)
@@ -119,16 +128,14 @@ class Checks:
     def reference(self, reference: p.Reference) -> Check:
         target = self.scope.find(reference.to_model, self.subject)
         if target is None:
-            self.doubt(
-                "reference-unresolved", f"no model or contract is called {reference.to_model}"
-            )
+            self.doubt(REFERENCE_UNRESOLVED, f"no model or contract is called {reference.to_model}")
             raise Gap(f"the project has no {reference.to_model}")
         fields = []
         for name in reference.to_columns:
             known = target.subject.interface.columns if target.subject else ()
             column = next((c for c in known if name in (c.name, c.logical_name)), None)
             if known and column is None:
-                self.doubt("reference-broken", f"{reference.to_model} has no column {name}")
+                self.doubt(REFERENCE_BROKEN, f"{reference.to_model} has no column {name}")
                 raise Gap(f"{reference.to_model} has no column {name}")
             spelled = identifier_of(column, self.scope) if column else self.adapter.identifier(name)
             fields.append(encode_argument(spelled))
@@ -140,7 +147,7 @@ class Checks:
         arguments = {"columns": columns, "to": target.call, "to_columns": fields}
         return Check("dcg_relationships", (), arguments, f"refers_to_{reference.to_model}")
 
-    def doubt(self, rule: str, message: str) -> None:
+    def doubt(self, rule: AnyRule, message: str) -> None:
         self.scope.remark(rule, message, "correct the contract", self.subject, self.at)
 
     def allowed_values(self, path: p.ColumnPath, values: tuple[p.Value, ...]) -> Check:
@@ -271,20 +278,13 @@ class Checks:
         label = "_".join((*(check.column or ()), "sql"))
         return Check("dcg_sql", (), arguments | _threshold(check.threshold), label)
 
-    def opaque(self, opaque: p.Opaque) -> Check:
-        if opaque.column and opaque.kind == "multipleOf":
-            if self.reach(opaque.column).type.kind not in (Kind.INTEGER, Kind.DECIMAL):
-                raise Gap("only integers and decimals divide exactly")
-            divisor = _number(Decimal(opaque.detail))
-            return self.on("dcg_multiple_of", opaque.column, divisor=divisor)
-        if opaque.column and opaque.kind == "uniqueItems":
-            found = self.reach(opaque.column)
-            if found.type.kind is not Kind.ARRAY:
-                raise Gap("the column is no list")
-            size, distinct = (item_count(found, self.adapter, distinct=d) for d in (False, True))
-            sizes = {"size": encode_argument(size), "distinct": encode_argument(distinct)}
-            return self.on("dcg_unique_items", opaque.column, **sizes)
-        raise Gap("it is prose" if opaque.kind == "text" else "dbt has no test for it")
+    def unique_items(self, path: p.ColumnPath) -> Check:
+        found = self.reach(path)
+        if found.type.kind is not Kind.ARRAY:
+            raise Gap("the column is no list")
+        size, distinct = (item_count(found, self.adapter, distinct=d) for d in (False, True))
+        sizes = {"size": encode_argument(size), "distinct": encode_argument(distinct)}
+        return self.on("dcg_unique_items", path, **sizes)
 
 
 def _number(number: Decimal) -> int | float | str:

@@ -14,6 +14,8 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NESTED_KINDS, DataType, Kind
+from dbt_contracts_gen.rules.generate.decimal_unsized import DECIMAL_UNSIZED
+from dbt_contracts_gen.rules.generate.nested_type_bare import NESTED_TYPE_BARE
 
 # dbt puts names and types into SQL and Jinja unescaped.
 _UNSAFE_NAME = re.compile(r'["`\\\x00-\x1f\x7f-\x9f\u2028\u2029]|\{[{%#]|\A\s|\s\Z|\A\Z')
@@ -102,11 +104,11 @@ def _typed(
     if sized != type_:
         message = f"{column.name} is a decimal with no precision, so it is written as {data_type}"
         fix = "give it a precision and a scale"
-        scope.remark("decimal-unsized", message, fix, subject, column.location)
+        scope.remark(DECIMAL_UNSIZED, message, fix, subject, column.location)
     if type_.kind in NESTED_KINDS and not (type_.item or type_.fields):
         message = f"{column.name} does not say what it holds, so it is written as {data_type}"
         fix = "describe its fields or items"
-        scope.remark("nested-type-bare", message, fix, subject, column.location)
+        scope.remark(NESTED_TYPE_BARE, message, fix, subject, column.location)
     return TypedColumn(column, identifier, data_type, sized, sized != type_)
 
 
@@ -137,7 +139,7 @@ def _stands(text: str, type_: DataType, scope: Scope) -> bool:
         case Kind.TIME | Kind.TIMESTAMP:
             return meaning.zoned or not type_.zoned
         case _:
-            return meaning.kind not in NESTED_KINDS or adapter.name == "snowflake"
+            return meaning.kind not in NESTED_KINDS or adapter.nests_untyped
 
 
 def _is_bare_decimal(text: str, scope: Scope) -> bool:

@@ -11,6 +11,10 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.escaping import escape_jinja
 from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.model.project import ExistingModel
+from dbt_contracts_gen.rules.generate.contract_unenforceable import CONTRACT_UNENFORCEABLE
+from dbt_contracts_gen.rules.generate.materialized_as_table import MATERIALIZED_AS_TABLE
+from dbt_contracts_gen.rules.generate.on_schema_change_set import ON_SCHEMA_CHANGE_SET
+from dbt_contracts_gen.rules.generate.pointer_unsupported import POINTER_UNSUPPORTED
 
 _SHARED_CONFIG = ("materialized", "on_schema_change", "contract", "access", "group")
 _CHECKED_BY_DBT = (*TABLE_MATERIALIZATIONS, "view")
@@ -121,7 +125,7 @@ def _version(
         kind = "Python model" if is_python else materialized
         message = f"dbt cannot enforce the columns of {table.label}, a {kind}"
         fix = "make it a SQL table or view, or set `enforce: false` under `dbt` to keep tests only"
-        scope.remark("contract-unenforceable", message, fix, subject)
+        scope.remark(CONTRACT_UNENFORCEABLE, message, fix, subject)
         if materialized != "ephemeral":
             body.keep_shape()
 
@@ -148,7 +152,7 @@ def _build_config(placement: Placement, scope: Scope) -> tuple[Entry, str]:
     if is_adoption and file and file.path.endswith(".sql") and not users and not table.materialized:
         message = f"{table.name} was a view by dbt's default, and is now a table with constraints"
         fix = "to keep the view, write `materialized: view` under `dbt`"
-        scope.remark("materialized-as-table", message, fix, placement.subject)
+        scope.remark(MATERIALIZED_AS_TABLE, message, fix, placement.subject)
     return {"materialized": slug(materialized)}, materialized
 
 
@@ -160,7 +164,7 @@ def _schema_change(placement: Placement, scope: Scope) -> Entry:
     message = f"{label} is incremental with a contract, so on_schema_change is append_new_columns"
     fix = "dbt allows only that or `fail`; set one yourself, in place of any other in the SQL"
     severity = Severity.WARNING if chosen else Severity.INFO
-    scope.remark("on-schema-change-set", message, fix, placement.subject, severity=severity)
+    scope.remark(ON_SCHEMA_CHANGE_SET, message, fix, placement.subject, severity=severity)
     return {"on_schema_change": "append_new_columns"}
 
 
@@ -181,6 +185,6 @@ def _pointer(latest: Subject, scope: Scope) -> Entry:
         return {}
     if scope.target.dbt_version < (1, 12):
         message = "the latest-version pointer needs dbt 1.12, so it is not written"
-        scope.remark("pointer-unsupported", message, "upgrade dbt, or remove the key", latest)
+        scope.remark(POINTER_UNSUPPORTED, message, "upgrade dbt, or remove the key", latest)
         return {}
     return {"latest_version_pointer": {"enabled": True}}

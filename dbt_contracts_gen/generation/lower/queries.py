@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.adapters.tables.common import FOREIGN_MEANINGS
 from dbt_contracts_gen.generation.lower.operands import Gap
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject
 from dbt_contracts_gen.model.errors import DcgError, suggest
@@ -19,7 +20,6 @@ _PLACEHOLDERS = (
 _COLUMN_WORDS = ("field", "column", "property")
 _TEXT_OR_COMMENT = r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/"
 _PLACEHOLDER = rf"""{_TEXT_OR_COMMENT}|(["`]?)\$?\{{([A-Za-z_]\w*)\}}\1"""
-_FOREIGN_DIALECTS = ("mysql", "oracle")
 # A table's name, where it starts and ends in the query, and whether it can do without an alias.
 Mention = tuple[str, int, int, bool]
 
@@ -84,7 +84,7 @@ def _dialect_of(named: str | None, subject: Subject) -> str | None:
     for name in (named or "", *(server.type for server in subject.contract.servers)):
         if adapter := find_adapter(name):
             return adapter.dialect
-        if name.lower() in _FOREIGN_DIALECTS:
+        if name.lower() in FOREIGN_MEANINGS:
             return name.lower()
     return None
 

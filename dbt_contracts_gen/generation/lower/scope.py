@@ -14,6 +14,8 @@ from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.rules import AnyRule
 from dbt_contracts_gen.settings.generate import GenerateSettings
 
 MAX_NAME_LENGTH = 63  # Postgres truncates longer ones, and stored failures are named for the test
@@ -115,16 +117,17 @@ class Scope:
 
     def remark(
         self,
-        rule: str,
+        rule: AnyRule,
         message: str,
         fix: str,
         subject: Subject,
         at: Location | None = None,
-        severity: Severity = Severity.WARNING,
+        severity: Severity | None = None,
     ) -> None:
         table = subject.interface
         at = at or table.location
-        self.remarks.append(Finding(rule, severity, message, fix, at, table.name, table.version))
+        found = rule.finding(message, fix, at, model=table.name, version=table.version)
+        self.remarks.append(replace(found, severity=severity or rule.severity))
 
 
 _NOT_A_WORD = re.compile(r"[^A-Za-z0-9_]+")

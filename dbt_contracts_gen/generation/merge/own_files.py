@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 
 from dbt_contracts_gen.generation.merge.facts import stem_of
 from dbt_contracts_gen.generation.merge.statements import digest
-from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.rules.generate.hand_edit import HAND_EDIT
 from dbt_contracts_gen.system.pending import PendingTree
 
 _STAMP = "{{# Written by `dcg generate`, which replaces any edit. Checksum: {} -#}}\n"
@@ -29,7 +30,7 @@ def write_macros(pending: PendingTree, macros: Mapping[str, str]) -> list[Findin
             pending.write(aside, pending.read(path) or b"")
             message = f"this macro was edited by hand; it is restored, and yours is in {aside}"
             fix = "to change a macro for good, put your copy in .dcg/templates/macros/"
-            findings.append(Finding("hand-edit", Severity.WARNING, message, fix, Location(path)))
+            findings.append(HAND_EDIT.finding(message, fix, Location(path)))
         pending.write(path, _STAMP.format(_checksum(text)) + text)
     return findings
 

@@ -7,7 +7,7 @@ from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 _REACH: dict[str | None, int] = {"private": 0, "protected": 1, "public": 2}
 
 
-@rule("access-narrowed", on=FactChanged, bump=Bump.MAJOR)
+@rule("access-narrowed", on=FactChanged, bump=Bump.MAJOR, needs_dbt=True)
 def access_narrowed(change: FactChanged, context: Context) -> Iterator[Problem]:
     """Fewer models may `ref()` this one.
 

@@ -7,7 +7,13 @@ from dbt_contracts_gen.model.wording import listed
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("allowed-value-added", on=ValuesChanged, severity=Severity.WARNING, bump=Bump.MINOR)
+@rule(
+    "allowed-value-added",
+    on=ValuesChanged,
+    severity=Severity.WARNING,
+    bump=Bump.MINOR,
+    reaches="column",
+)
 def allowed_value_added(change: ValuesChanged, context: Context) -> Iterator[Problem]:
     """A column may hold a value that it could not before.
 

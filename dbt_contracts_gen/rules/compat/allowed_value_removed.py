@@ -7,7 +7,14 @@ from dbt_contracts_gen.model.wording import listed
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("allowed-value-removed", on=ValuesChanged, severity=Severity.WARNING, bump=Bump.MINOR)
+@rule(
+    "allowed-value-removed",
+    on=ValuesChanged,
+    severity=Severity.WARNING,
+    bump=Bump.MINOR,
+    reaches="column",
+    hurts="writers",
+)
 def allowed_value_removed(change: ValuesChanged, context: Context) -> Iterator[Problem]:
     """A column may no longer hold a value that it could.
 

@@ -1,7 +1,14 @@
 from collections.abc import Iterator
 
 from dbt_contracts_gen.compare.guarantee_changes import GuaranteeLost
-from dbt_contracts_gen.model.promises import Metric, Opaque, RowRule, SqlCheck
+from dbt_contracts_gen.model.promises import (
+    Metric,
+    MultipleOf,
+    Opaque,
+    RowRule,
+    SqlCheck,
+    UniqueItems,
+)
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
@@ -13,5 +20,5 @@ def check_removed(change: GuaranteeLost, context: Context) -> Iterator[Problem]:
     Rows that it kept out may now reach readers. Respelling a condition is no change. To tighten one
     that cannot be compared, add the new check beside the old.
     """
-    if change.breaks(RowRule, Metric, SqlCheck, Opaque):
+    if change.breaks(MultipleOf, UniqueItems, RowRule, Metric, SqlCheck, Opaque):
         yield Problem(str(change), keep_or_migrate("keep the check", change), change.facts)

@@ -6,7 +6,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("column-narrowed", on=TypeChanged, bump=Bump.MAJOR)
+@rule("column-narrowed", on=TypeChanged, bump=Bump.MAJOR, same_cause_as="column-retyped")
 def column_narrowed(change: TypeChanged, context: Context) -> Iterator[Problem]:
     """A column's type holds less than it did.
 

@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("column-renamed", on=ColumnRemoved, bump=Bump.MAJOR)
+@rule("column-renamed", on=ColumnRemoved, bump=Bump.MAJOR, same_cause_as="column-removed")
 def column_renamed(change: ColumnRemoved, context: Context) -> Iterator[Problem]:
     """A column or nested field has a new name.
 

@@ -6,7 +6,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("column-retired", on=ColumnRemoved, severity=Severity.INFO, bump=Bump.MINOR)
+@rule("column-retired", on=ColumnRemoved, severity=Severity.INFO, bump=Bump.MINOR, reaches="column")
 def column_retired(change: ColumnRemoved, context: Context) -> Iterator[Problem]:
     """A deprecated column was dropped after its date.
 

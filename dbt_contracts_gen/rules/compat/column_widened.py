@@ -7,7 +7,9 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("column-widened", on=TypeChanged, severity=Severity.WARNING, bump=Bump.MINOR)
+@rule(
+    "column-widened", on=TypeChanged, severity=Severity.WARNING, bump=Bump.MINOR, reaches="column"
+)
 def column_widened(change: TypeChanged, context: Context) -> Iterator[Problem]:
     """A number or a time has more digits than it did.
 

@@ -5,7 +5,13 @@ from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("deprecation-advanced", on=DeprecationChanged, severity=Severity.WARNING)
+@rule(
+    "deprecation-advanced",
+    on=DeprecationChanged,
+    severity=Severity.WARNING,
+    reaches="column",
+    sign_off="early-retirement",
+)
 def deprecation_advanced(change: DeprecationChanged, context: Context) -> Iterator[Problem]:
     """A deprecation date is earlier than it was, with enough notice left.
 

@@ -4,7 +4,7 @@ from dbt_contracts_gen.compare.changes import LeftUndated
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("deprecation-date-missing", on=LeftUndated)
+@rule("deprecation-date-missing", on=LeftUndated, about="notice")
 def deprecation_date_missing(change: LeftUndated, context: Context) -> Iterator[Problem]:
     """A newer version is latest, and the old one has no deprecation date.
 

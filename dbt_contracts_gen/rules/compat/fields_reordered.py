@@ -7,7 +7,13 @@ from dbt_contracts_gen.model.wording import listed
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("fields-reordered", on=FieldsReordered, severity=Severity.WARNING, bump=Bump.PATCH)
+@rule(
+    "fields-reordered",
+    on=FieldsReordered,
+    severity=Severity.WARNING,
+    bump=Bump.PATCH,
+    reaches="column",
+)
 def fields_reordered(change: FieldsReordered, context: Context) -> Iterator[Problem]:
     """The fields of a struct are in a new order.
 

@@ -6,7 +6,9 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("freshness-loosened", on=GuaranteeLost, bump=Bump.MAJOR)
+@rule(
+    "freshness-loosened", on=GuaranteeLost, bump=Bump.MAJOR, reaches="rows", sign_off="loosened-sla"
+)
 def freshness_loosened(change: GuaranteeLost, context: Context) -> Iterator[Problem]:
     """The data may be older than was promised.
 

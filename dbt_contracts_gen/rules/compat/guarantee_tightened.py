@@ -6,7 +6,13 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("guarantee-tightened", on=GuaranteeGained, severity=Severity.WARNING, bump=Bump.MINOR)
+@rule(
+    "guarantee-tightened",
+    on=GuaranteeGained,
+    severity=Severity.WARNING,
+    bump=Bump.MINOR,
+    hurts="writers",
+)
 def guarantee_tightened(change: GuaranteeGained, context: Context) -> Iterator[Problem]:
     """An existing column has a new or stricter guarantee, or a new column is required.
 

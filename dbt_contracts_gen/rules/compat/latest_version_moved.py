@@ -5,7 +5,13 @@ from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("latest-version-moved", on=LatestMoved, severity=Severity.WARNING)
+@rule(
+    "latest-version-moved",
+    on=LatestMoved,
+    severity=Severity.WARNING,
+    reaches="unpinned",
+    needs_dbt=True,
+)
 def latest_version_moved(change: LatestMoved, context: Context) -> Iterator[Problem]:
     """An unpinned `ref()` now reads another version.
 

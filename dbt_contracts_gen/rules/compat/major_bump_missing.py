@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("major-bump-missing", on=VersionStep)
+@rule("major-bump-missing", on=VersionStep, about="bump", waivable=False)
 def major_bump_missing(change: VersionStep, context: Context) -> Iterator[Problem]:
     """A contract has a breaking change, and its major version is the same.
 

@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("model-removed", on=ModelRemoved, bump=Bump.MAJOR)
+@rule("model-removed", on=ModelRemoved, bump=Bump.MAJOR, sign_off="early-retirement")
 def model_removed(change: ModelRemoved, context: Context) -> Iterator[Problem]:
     """A guarded model was deleted, renamed, disabled or made ephemeral.
 

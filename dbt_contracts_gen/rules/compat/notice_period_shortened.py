@@ -5,7 +5,9 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("notice-period-shortened", on=NoticePeriodChanged, bump=Bump.MAJOR)
+@rule(
+    "notice-period-shortened", on=NoticePeriodChanged, bump=Bump.MAJOR, sign_off="early-retirement"
+)
 def notice_period_shortened(change: NoticePeriodChanged, context: Context) -> Iterator[Problem]:
     """A contract gives less notice than it did.
 

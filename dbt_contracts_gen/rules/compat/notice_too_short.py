@@ -4,7 +4,13 @@ from dbt_contracts_gen.compare.changes import DeprecationChanged
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("notice-too-short", on=DeprecationChanged)
+@rule(
+    "notice-too-short",
+    on=DeprecationChanged,
+    reaches="column",
+    sign_off="early-retirement",
+    about="notice",
+)
 def notice_too_short(change: DeprecationChanged, context: Context) -> Iterator[Problem]:
     """A deprecation date was set or moved to less than the notice period from today.
 

@@ -6,7 +6,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("pattern-changed", on=GuaranteeLost, bump=Bump.MAJOR)
+@rule("pattern-changed", on=GuaranteeLost, bump=Bump.MAJOR, same_cause_as="check-removed")
 def pattern_changed(change: GuaranteeLost, context: Context) -> Iterator[Problem]:
     """A column's pattern or format is different or gone.
 

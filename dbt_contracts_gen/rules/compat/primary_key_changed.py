@@ -6,7 +6,13 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("primary-key-changed", on=GuaranteeLost, bump=Bump.MAJOR)
+@rule(
+    "primary-key-changed",
+    on=GuaranteeLost,
+    bump=Bump.MAJOR,
+    reaches="rows",
+    same_cause_as="uniqueness-removed",
+)
 def primary_key_changed(change: GuaranteeLost, context: Context) -> Iterator[Problem]:
     """The primary key is gone or has other columns.
 

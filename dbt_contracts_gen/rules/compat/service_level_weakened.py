@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("service-level-weakened", on=ServiceLevelChanged, bump=Bump.MAJOR)
+@rule("service-level-weakened", on=ServiceLevelChanged, bump=Bump.MAJOR, sign_off="loosened-sla")
 def service_level_weakened(change: ServiceLevelChanged, context: Context) -> Iterator[Problem]:
     """A service level is lower or gone: availability, latency, frequency or retention.
 

@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("table-moved", on=FactChanged, bump=Bump.MAJOR)
+@rule("table-moved", on=FactChanged, bump=Bump.MAJOR, needs_dbt=True)
 def table_moved(change: FactChanged, context: Context) -> Iterator[Problem]:
     """A model's table has a new name, schema or database, or a public model a new project.
 

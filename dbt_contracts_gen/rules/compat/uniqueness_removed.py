@@ -6,7 +6,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("uniqueness-removed", on=GuaranteeLost, bump=Bump.MAJOR)
+@rule("uniqueness-removed", on=GuaranteeLost, bump=Bump.MAJOR, reaches="rows")
 def uniqueness_removed(change: GuaranteeLost, context: Context) -> Iterator[Problem]:
     """Values that were unique may now repeat.
 

@@ -6,7 +6,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("version-bump-missing", on=VersionStep, severity=Severity.WARNING)
+@rule("version-bump-missing", on=VersionStep, severity=Severity.WARNING, about="bump")
 def version_bump_missing(change: VersionStep, context: Context) -> Iterator[Problem]:
     """A contract changed safely, and its version does not show it.
 

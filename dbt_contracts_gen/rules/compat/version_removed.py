@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("version-removed", on=ModelRemoved, bump=Bump.MAJOR)
+@rule("version-removed", on=ModelRemoved, bump=Bump.MAJOR, sign_off="early-retirement")
 def version_removed(change: ModelRemoved, context: Context) -> Iterator[Problem]:
     """A version went before the deprecation date that the base branch gives it.
 

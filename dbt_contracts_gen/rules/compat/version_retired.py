@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("version-retired", on=ModelRemoved, severity=Severity.INFO)
+@rule("version-retired", on=ModelRemoved, severity=Severity.INFO, reaches="column")
 def version_retired(change: ModelRemoved, context: Context) -> Iterator[Problem]:
     """A model or a version was removed after its deprecation date.
 

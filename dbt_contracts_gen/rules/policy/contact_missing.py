@@ -4,7 +4,7 @@ from dbt_contracts_gen.compare.governance import ContractReviewed
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("contact-missing", on=ContractReviewed)
+@rule("contact-missing", on=ContractReviewed, points_at="owner")
 def contact_missing(change: ContractReviewed, context: Context) -> Iterator[Problem]:
     """A contract gives no way to reach its owner, and policy requires `contact`.
 

@@ -5,7 +5,7 @@ from dbt_contracts_gen.compare.governance import ContractReviewed
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("namespace-not-owned", on=ContractReviewed)
+@rule("namespace-not-owned", on=ContractReviewed, points_at="owner")
 def namespace_not_owned(change: ContractReviewed, context: Context) -> Iterator[Problem]:
     """A contract publishes under a name that policy gives to another team.
 

@@ -6,7 +6,7 @@ from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("notice-below-policy", on=ContractReviewed)
+@rule("notice-below-policy", on=ContractReviewed, points_at="terms")
 def notice_below_policy(change: ContractReviewed, context: Context) -> Iterator[Problem]:
     """A contract promises less notice than policy's `min_notice_days`.
 

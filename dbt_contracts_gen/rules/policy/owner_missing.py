@@ -4,7 +4,7 @@ from dbt_contracts_gen.compare.governance import ContractReviewed
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("owner-missing", on=ContractReviewed)
+@rule("owner-missing", on=ContractReviewed, points_at="owner")
 def owner_missing(change: ContractReviewed, context: Context) -> Iterator[Problem]:
     """A contract names no owner, and policy requires `owner`.
 

@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("waiver-expired", on=WaiverUnused, severity=Severity.WARNING)
+@rule("waiver-expired", on=WaiverUnused, severity=Severity.WARNING, about="waiver")
 def waiver_expired(change: WaiverUnused, context: Context) -> Iterator[Problem]:
     """A waiver's last day has passed.
 

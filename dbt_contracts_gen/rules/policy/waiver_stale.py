@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("waiver-stale", on=WaiverUnused, severity=Severity.WARNING)
+@rule("waiver-stale", on=WaiverUnused, severity=Severity.WARNING, about="waiver")
 def waiver_stale(change: WaiverUnused, context: Context) -> Iterator[Problem]:
     """A waiver matches no finding.
 

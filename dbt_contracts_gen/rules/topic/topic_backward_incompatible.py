@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("topic-backward-incompatible", on=Unreadable, bump=Bump.MAJOR)
+@rule("topic-backward-incompatible", on=Unreadable, bump=Bump.MAJOR, about="wire")
 def topic_backward_incompatible(change: Unreadable, context: Context) -> Iterator[Problem]:
     """A topic's new schema cannot read records that an earlier one wrote.
 

@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("topic-forward-incompatible", on=Unreadable, bump=Bump.MAJOR)
+@rule("topic-forward-incompatible", on=Unreadable, bump=Bump.MAJOR, about="wire")
 def topic_forward_incompatible(change: Unreadable, context: Context) -> Iterator[Problem]:
     """An earlier schema of a topic cannot read records that the new one writes.
 

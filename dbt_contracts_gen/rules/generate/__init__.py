@@ -1,0 +1,1 @@
+"""What `dcg generate` has to say about the files that it writes."""

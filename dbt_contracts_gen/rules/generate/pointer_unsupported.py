@@ -1,0 +1,10 @@
+"""A contract asks for a view of the latest version, which needs dbt 1.12.
+
+The setting is left out of the YAML. Upgrade dbt and set `dbt_version` in dcg.yml, or remove
+`latest_version_pointer`.
+"""
+
+from dbt_contracts_gen.model.finding import Severity
+from dbt_contracts_gen.rules import AnyRule, Rule
+
+POINTER_UNSUPPORTED: AnyRule = Rule("pointer-unsupported", severity=Severity.WARNING, doc=__doc__)

@@ -1,0 +1,1 @@
+"""Faults in a contract file, which `dcg lint` and `dcg generate` report."""

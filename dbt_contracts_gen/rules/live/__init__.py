@@ -1,0 +1,1 @@
+"""What `dcg test` finds in the data on a server."""
