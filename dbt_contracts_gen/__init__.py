@@ -3,9 +3,7 @@
 The names below are the Python API. They load on first use, so that the command line starts fast.
 """
 
-import sys
 from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 __all__ = [
@@ -36,18 +34,9 @@ if TYPE_CHECKING:
         generate,
         load_contract,
     )
+else:
 
-
-class _Package(ModuleType):
-    def __getattr__(self, name: str) -> object:
+    def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(import_module(f"{__name__}.api"), name)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        # Importing the subpackages `diff` and `generate` would otherwise hide those functions.
-        if name not in __all__ or not isinstance(value, ModuleType):
-            super().__setattr__(name, value)
-
-
-sys.modules[__name__].__class__ = _Package

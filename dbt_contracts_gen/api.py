@@ -5,12 +5,19 @@ from datetime import date, datetime, timezone
 from os import PathLike
 from pathlib import Path
 
+from dbt_contracts_gen.commands import generate as generating
+from dbt_contracts_gen.commands.diff import diff_files
+from dbt_contracts_gen.contracts.reading import read_contract
+from dbt_contracts_gen.gate import pipeline
+from dbt_contracts_gen.gate.request import CheckRequest
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.violation import Violation
 from dbt_contracts_gen.model.wire import Mode
+from dbt_contracts_gen.system.files import Folder
+from dbt_contracts_gen.system.pending import unified_diff
 
 __all__ = [
     "Contract",
@@ -41,9 +48,6 @@ class GenerateResult:
 
 def load_contract(path: AnyPath) -> Contract:
     """Read a Data Contract Specification, ODCS, Avro or JSON Schema file."""
-    from dbt_contracts_gen.contracts.reading import read_contract
-    from dbt_contracts_gen.system.files import Folder
-
     tree = Folder(Path.cwd())
     return read_contract(tree, tree.relative(Path(path)))
 
@@ -52,10 +56,7 @@ def generate(
     project_dir: AnyPath | None = None, *, adapter: str | None = None, dry_run: bool = False
 ) -> GenerateResult:
     """Write dbt YAML, tests and macros from the project's contracts, as `dcg generate` does."""
-    from dbt_contracts_gen.commands import generate as workflow
-    from dbt_contracts_gen.system.pending import unified_diff
-
-    done = workflow.generate(_path(project_dir), adapter=adapter, write=not dry_run)
+    done = generating.generate(_path(project_dir), adapter=adapter, dry_run=dry_run)
     changed = tuple(change.path for change in done.changes)
     return GenerateResult(changed, unified_diff(done.changes), done.remarks)
 
@@ -70,9 +71,7 @@ def check(
     today: date | None = None,
 ) -> Report:
     """Run the gate, as `dcg check` does. A blocking finding sets `Report.blocks`."""
-    from dbt_contracts_gen.gate import check as workflow
-
-    request = workflow.CheckRequest(
+    request = CheckRequest(
         today=today or _today(),
         project_dir=_path(project_dir),
         base=base,
@@ -80,15 +79,13 @@ def check(
         head_manifest=_path(head_manifest),
         contracts_only=contracts_only,
     )
-    return workflow.check(request)
+    return pipeline.check(request).report
 
 
 def diff(
     old: AnyPath, new: AnyPath, *, compatibility: str | None = None, today: date | None = None
 ) -> Report:
     """Compare two contract or schema files, as `dcg diff` does."""
-    from dbt_contracts_gen.commands.diff import diff_files
-
     mode = compatibility and compatibility.upper()
     if mode is not None and mode not in Mode.__members__:
         raise DcgError(f"`{compatibility}` is no mode", suggest(mode, Mode.__members__))

@@ -148,5 +148,5 @@ class Adapter:
         return write_type(data_type, self, nullable)
 
 
-def words(text: str) -> frozenset[str]:
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())

@@ -8,8 +8,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from dbt_contracts_gen.health.audience import Readership
-from dbt_contracts_gen.health.states import Health, Standing, State, TableHealth
-from dbt_contracts_gen.health.tables import Table, Watch
+from dbt_contracts_gen.health.states import Health, State, TableGroup, TableHealth
+from dbt_contracts_gen.health.tables import MonitoredTable, PromiseChecks
 from dbt_contracts_gen.model.changelog import ChangelogEntry
 from dbt_contracts_gen.model.graph import NodeKind
 from dbt_contracts_gen.model.interface import Column
@@ -39,7 +39,7 @@ class Field(Struct, frozen=True):
     is_required: bool
 
 
-class Release(Struct, frozen=True):
+class TimelineEntry(Struct, frozen=True):
     """One version on a model's timeline."""
 
     health: TableHealth
@@ -69,11 +69,11 @@ class Catalog:
         return {found.table.node: found for found in self.health.tables}
 
     @property
-    def whole(self) -> Standing:
-        return Standing(self.project, self.health.tables)
+    def whole(self) -> TableGroup:
+        return TableGroup(self.project, self.health.tables)
 
     @property
-    def domains(self) -> list[Standing]:
+    def domains(self) -> list[TableGroup]:
         return sorted(self.health.ranked(domain_of), key=lambda domain: domain.name.lower())
 
     @property
@@ -96,16 +96,16 @@ class Catalog:
         contracted = {node.name for node in own if node.id in self.by_node}
         return Share(len(contracted), len({node.name for node in own}))
 
-    def timeline(self, table: Table) -> list[Release]:
+    def timeline(self, table: MonitoredTable) -> list[TimelineEntry]:
         entries = self.changes_of(table)[::-1]
         releases = []
         for found in self._versions[table.is_model, _family(table)]:
             major = _major(found.table.contract.version)
             since = next((e.day for e in entries if _major(e.version) == major), None)
-            releases.append(Release(found, self.stage(found.table), since))
+            releases.append(TimelineEntry(found, self.stage(found.table), since))
         return releases
 
-    def stage(self, table: Table) -> str:
+    def stage(self, table: MonitoredTable) -> str:
         ends, version = table.interface.deprecation_date, table.interface.version
         if ends or table.contract.status == "deprecated":
             return "overdue" if ends and ends < self.today else "deprecated"
@@ -116,21 +116,21 @@ class Catalog:
         is_newer = version_order(version) > version_order(table.latest_version)
         return "next" if is_newer else "older"
 
-    def changes_of(self, table: Table) -> list[ChangelogEntry]:
+    def changes_of(self, table: MonitoredTable) -> list[ChangelogEntry]:
         return self._changes.get(table.contract.id, [])
 
-    def table_of(self, entry: ChangelogEntry) -> Table | None:
+    def table_of(self, entry: ChangelogEntry) -> MonitoredTable | None:
         """The page that a changelog entry belongs on."""
         tables = self._by_contract.get(entry.contract, [])
         same = (t for t in tables if _major(t.contract.version) == _major(entry.version))
         return next(same, tables[-1] if tables else None)
 
-    def siblings(self, table: Table) -> list[Table]:
+    def siblings(self, table: MonitoredTable) -> list[MonitoredTable]:
         """The other tables of the same contract file."""
         tables = self._by_contract[table.contract.id]
         return [t for t in tables if t.contract is table.contract and t is not table]
 
-    def guide_for(self, table: Table) -> str | None:
+    def guide_for(self, table: MonitoredTable) -> str | None:
         """The way on from this version, or else the way to it."""
         keys = [found.table.key for found in self._versions[table.is_model, _family(table)]]
         onward = keys[keys.index(table.key) + 1 :][:1]
@@ -146,8 +146,8 @@ class Catalog:
         return families
 
     @cached_property
-    def _by_contract(self) -> Mapping[str, list[Table]]:
-        tables: dict[str, list[Table]] = {}
+    def _by_contract(self) -> Mapping[str, list[MonitoredTable]]:
+        tables: dict[str, list[MonitoredTable]] = {}
         for found in self.health.tables:
             tables.setdefault(found.table.contract.id, []).append(found.table)
         return tables
@@ -160,21 +160,21 @@ class Catalog:
         return changes
 
 
-def domain_of(table: Table) -> str:
+def domain_of(table: MonitoredTable) -> str:
     return table.contract.domain or NO_DOMAIN
 
 
-def enforced(standing: Standing) -> Share:
+def enforced(standing: TableGroup) -> Share:
     watches = [watch for found in standing.tables for watch in found.table.watches]
     return Share(sum(not watch.enforcement.gap for watch in watches), len(watches))
 
 
-def documented(standing: Standing) -> Share:
+def documented(standing: TableGroup) -> Share:
     columns = [column for found in standing.tables for column in found.table.interface.columns]
     return Share(sum(bool(column.description) for column in columns), len(columns))
 
 
-def fields(table: Table) -> list[Field]:
+def fields(table: MonitoredTable) -> list[Field]:
     guarantees = [promise.guarantee for promise in table.interface.promises]
     keys = {path for g in guarantees if isinstance(g, PrimaryKey) for path in columns_of(g)}
     required = keys | {g.column for g in guarantees if isinstance(g, NotNull)}
@@ -190,7 +190,7 @@ def fields(table: Table) -> list[Field]:
     ]
 
 
-def promise_rows(health: TableHealth) -> list[tuple[Watch, State, str | None]]:
+def promise_rows(health: TableHealth) -> list[tuple[PromiseChecks, State, str | None]]:
     """Each promise with its state and the reason for it. Breaches come first, gaps last."""
     checks = {check.check.name: check for check in health.checks}
     rows = []
@@ -201,7 +201,7 @@ def promise_rows(health: TableHealth) -> list[tuple[Watch, State, str | None]]:
     return sorted(rows, key=lambda row: (bool(row[0].enforcement.gap), row[1].rank))
 
 
-def _family(table: Table) -> str:
+def _family(table: MonitoredTable) -> str:
     return table.interface.name if table.is_model else table.key
 
 

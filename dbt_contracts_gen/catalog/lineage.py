@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.catalog.content import Catalog
 from dbt_contracts_gen.health.states import State
-from dbt_contracts_gen.health.tables import Table, page_name
+from dbt_contracts_gen.health.tables import MonitoredTable, page_name
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.graph import Node, NodeKind
 from dbt_contracts_gen.model.records import replace
@@ -42,7 +42,7 @@ class Picture(Struct, frozen=True):
     box_size: tuple[int, int] = (WIDTH, HEIGHT)
 
 
-def picture(catalog: Catalog, table: Table) -> Picture | None:
+def picture(catalog: Catalog, table: MonitoredTable) -> Picture | None:
     """None when nothing is known to feed the table or read it."""
     around = _Neighbours(catalog, table)
     seen = {table.node}
@@ -84,7 +84,7 @@ def _steps(
 
 
 class _Neighbours:
-    def __init__(self, catalog: Catalog, table: Table) -> None:
+    def __init__(self, catalog: Catalog, table: MonitoredTable) -> None:
         self._catalog = catalog
         self._table = table
         self._graph = catalog.readership.graph
@@ -99,7 +99,7 @@ class _Neighbours:
         readership, node = self._catalog.readership, self._node(key)
         consumers = readership.direct(self._table) if key == self._table.node else []
         if node and not consumers:
-            consumers = readership.consumers_of(node.name, node.version, node.latest_version)
+            consumers = readership.analysis.consumers_of(node)
         named = {f"consumer {consumer.name}": consumer for consumer in consumers}
         self._consumers |= named
         if not node or not self._graph:
@@ -107,7 +107,7 @@ class _Neighbours:
         children = (self._graph.nodes[child] for child in self._graph.children[key])
         return [
             *named,
-            *(c.id for c in children if not readership.stands_for_a_consumer(c.consumer)),
+            *(c.id for c in children if c.consumer not in readership.analysis.consumers),
         ]
 
     def box(self, key: str) -> Box:

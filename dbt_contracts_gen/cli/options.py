@@ -46,3 +46,11 @@ def output_format(*choices: str) -> Callable[[Command], Command]:
         show_default=True,
         help="How to print the result.",
     )
+
+
+manifest = click.option(
+    "--manifest",
+    type=PATH,
+    metavar="FILE",
+    help="Find the readers in this manifest. Default: run `dbt parse`.",
+)

@@ -1,23 +1,19 @@
 """`dcg approve`: a consumer agrees to the changes on this branch that wait for it."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from msgspec import Struct
 
-from dbt_contracts_gen.gate.check import check
-from dbt_contracts_gen.gate.check_inputs import CheckRequest
-from dbt_contracts_gen.governance.approvals import APPROVALS_FOLDER
+from dbt_contracts_gen.commands.author import author_of
+from dbt_contracts_gen.gate.pipeline import check
+from dbt_contracts_gen.gate.request import CheckRequest
+from dbt_contracts_gen.governance.approvals import approval_file
 from dbt_contracts_gen.model.errors import DcgError, suggest
-from dbt_contracts_gen.project.workspace import open_workspace
-from dbt_contracts_gen.system.git import Repository
-from dbt_contracts_gen.system.pending import FileChange, PendingTree
-from dbt_contracts_gen.system.writing import apply_changes, project_lock
-from dbt_contracts_gen.yamlio.splice.writer import Writer
-
-# One item of the report's `sign_offs`.
-_Asked = Mapping[str, Any]
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.policy.sign_off import SignOff
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.system.pending import FileChange
 
 
 class Approved(Struct, frozen=True):
@@ -33,42 +29,30 @@ def approve(
     reason: str,
     author: str | None = None,
     *,
-    write: bool = True,
+    dry_run: bool,
 ) -> Approved:
     """With no fingerprints, everything that waits for this consumer."""
     if not reason.strip():
         raise DcgError("an approval needs a reason", "say why with --reason")
     if not re.fullmatch(r"\w+", consumer):
         raise DcgError(f"`{consumer}` is no consumer's name", "name one that `dcg check` lists")
-    tree = open_workspace(request.project_dir, need_project=False).tree
-    author = (author or "").strip() or Repository.find(tree.root).user()
-    if not author:
-        raise DcgError("git does not know who you are", "pass --author")
-    chosen = _chosen(check(request).extra.get("sign_offs", ()), consumer, fingerprints)
-    with project_lock(tree.root):
-        pending = PendingTree(tree)
-        for asked in chosen:
-            entry = {
-                "format": 1,
-                "consumer": consumer,
-                "fingerprint": asked["fingerprint"],
-                "rule": asked["rule"],
-                **({"subject": asked["subject"]} if asked["subject"] else {}),
-                "finding": asked["message"],
-                "reason": reason.strip(),
-                "author": author,
-            }
-            file = f"{APPROVALS_FOLDER}/{consumer}/{asked['rule']}-{asked['fingerprint']}.yml"
-            pending.write(file, "".join(Writer().item(*item, 0) for item in entry.items()))
-        if write:
-            apply_changes(tree, pending.changes())
-    return Approved(consumer, tuple(asked["message"] for asked in chosen), pending.changes())
+    project = Project.open(request.project_dir, need_dbt=False)
+    author = author_of(project, author)
+    chosen = _chosen(check(request).sign_offs, consumer, fingerprints)
+    with project.editing(dry_run=dry_run) as pending:
+        for finding in chosen:
+            pending.write(*approval_file(finding, consumer, reason.strip(), author))
+    return Approved(consumer, tuple(finding.message for finding in chosen), pending.changes())
 
 
-def _chosen(asked: Sequence[_Asked], consumer: str, fingerprints: Sequence[str]) -> list[_Asked]:
-    theirs = {a["fingerprint"]: a for a in asked if consumer in (*a["waiting"], *a["approved"])}
+def _chosen(asked: Sequence[SignOff], consumer: str, fingerprints: Sequence[str]) -> list[Finding]:
+    theirs = {
+        one.finding.fingerprint: one
+        for one in asked
+        if consumer in (*one.waiting, *(approval.consumer for approval in one.approved))
+    }
     if not theirs:
-        parties = {name for entry in asked for name in entry["waiting"]}
+        parties = {name for one in asked for name in one.waiting}
         fix = "see `dcg check`; a break needs one only under `policy.sign_off` on the base branch"
         cause = f"no change on this branch waits for an approval by `{consumer}`"
         raise DcgError(cause, suggest(consumer, parties) if parties else fix)
@@ -76,5 +60,5 @@ def _chosen(asked: Sequence[_Asked], consumer: str, fingerprints: Sequence[str])
         if fingerprint not in theirs:
             cause = f"no change with the fingerprint {fingerprint} waits for {consumer}"
             raise DcgError(cause, "it may have been altered: run `dcg check` for the current one")
-    named = [theirs[fingerprint] for fingerprint in dict.fromkeys(fingerprints)]
-    return named or [entry for entry in theirs.values() if consumer in entry["waiting"]]
+    named = [theirs[fingerprint].finding for fingerprint in dict.fromkeys(fingerprints)]
+    return named or [one.finding for one in theirs.values() if consumer in one.waiting]

@@ -4,32 +4,30 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from dbt_contracts_gen.commands.impact import surroundings
 from dbt_contracts_gen.dbt_project.manifest_interfaces import interfaces
 from dbt_contracts_gen.governance.approvals import APPROVALS_FOLDER, read_approvals
-from dbt_contracts_gen.governance.policy import read_baseline, read_standards
+from dbt_contracts_gen.governance.baseline import read_baseline
 from dbt_contracts_gen.governance.waivers import WAIVERS_FOLDER, read_waivers
 from dbt_contracts_gen.impact.audit import listings
 from dbt_contracts_gen.model.audit import Audit, Listing, Row
-from dbt_contracts_gen.project.standards import violations
+from dbt_contracts_gen.project.selection import project_for_manifest
+from dbt_contracts_gen.project.shortfalls import violations
 from dbt_contracts_gen.rules import Context
-from dbt_contracts_gen.system.file_origins import last_commits
 from dbt_contracts_gen.system.files import Folder
 from dbt_contracts_gen.system.git import Commit, Repository
 
 
 def audit(project_dir: Path | None, manifest_file: Path | None, today: date) -> Audit:
-    around = surroundings(project_dir, manifest_file)
-    tree, analysis = around.workspace.tree, around.analysis
-    built = [table for table in interfaces(around.manifest) if table.enabled]
-    standards = read_standards(tree, around.workspace.settings)
-    found = violations(standards, around.contracts, tree, Context(today), analysis.graph)
+    project = project_for_manifest(project_dir, manifest_file)
+    tree, analysis = project.disk, project.analysis(project.manifest, project.other_projects)
+    built = [table for table in interfaces(project.manifest) if table.enabled]
+    found = violations(project.policy, project.contracts, tree, Context(today), analysis.graph)
     excused = read_baseline(tree)
     shortfalls = [(f.fingerprint in excused, {"rule": f.rule, "finding": f.message}) for f in found]
     commits = _commits(tree)
     return Audit(
         (
-            *listings(analysis, around.contracts, built, today),
+            *listings(analysis, project.contracts, built, today),
             Listing("policy", "Short of policy", tuple(row for old, row in shortfalls if not old)),
             Listing(
                 "baseline",
@@ -45,8 +43,7 @@ def audit(project_dir: Path | None, manifest_file: Path | None, today: date) -> 
 
 def _commits(tree: Folder) -> dict[str, Commit]:
     folders = [folder for folder in (WAIVERS_FOLDER, APPROVALS_FOLDER) if tree.files_under(folder)]
-    in_git = any((folder / ".git").exists() for folder in (tree.root, *tree.root.parents))
-    return last_commits(Repository.find(tree.root), folders) if folders and in_git else {}
+    return Repository.find(tree.root).last_commits(folders) if folders and tree.repository else {}
 
 
 def _waivers(tree: Folder, commits: dict[str, Commit], today: date) -> Iterator[Row]:
@@ -77,7 +74,7 @@ def _approvals(tree: Folder, commits: dict[str, Commit]) -> Iterator[Row]:
 def _origin(commit: Commit | None) -> Row:
     """The file says who wrote it; git says who committed it."""
     return {
-        "committed_by": commit.author if commit else None,
-        "committed_on": str(commit.day) if commit else None,
+        "committed_by": f"{commit.author} <{commit.email}>" if commit else None,
+        "committed_on": str(commit.authored) if commit else None,
         "commit": commit.sha[:12] if commit else None,
     }

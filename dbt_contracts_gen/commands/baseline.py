@@ -5,18 +5,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from dbt_contracts_gen.contracts.reading import read_contracts
-from dbt_contracts_gen.governance.policy import BASELINE_FILE, read_baseline, read_standards
+from dbt_contracts_gen.governance.baseline import BASELINE_FILE, baseline_text, read_baseline
 from dbt_contracts_gen.model.finding import Severity
-from dbt_contracts_gen.project.project_graph import graph_of, manifest_for
-from dbt_contracts_gen.project.standards import PII_LINEAGE, violations
-from dbt_contracts_gen.project.workspace import open_workspace
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.project.shortfalls import PII_LINEAGE, violations
 from dbt_contracts_gen.rules import Context
-from dbt_contracts_gen.system.pending import FileChange, PendingTree
-from dbt_contracts_gen.system.writing import apply_changes, project_lock
-from dbt_contracts_gen.yamlio.splice.writer import Writer
-
-_HEADER = "# What fell short of policy when it was adopted. Written by `dcg baseline`.\n"
+from dbt_contracts_gen.system.pending import FileChange
 
 
 class Baseline(Struct, frozen=True):
@@ -25,33 +19,24 @@ class Baseline(Struct, frozen=True):
 
 
 def baseline(
-    project_dir: Path | None, manifest_file: Path | None, *, prune: bool, write: bool
+    project_dir: Path | None, manifest_file: Path | None, *, prune: bool, dry_run: bool
 ) -> Baseline:
     """With `prune`, what has been fixed goes and nothing is added."""
-    workspace = open_workspace(project_dir, need_project=False)
-    tree, settings = workspace.tree, workspace.settings
-    standards = read_standards(tree, settings)
-    contracts = read_contracts(tree, settings.contract_paths)
-    graph = None
-    if PII_LINEAGE in standards.require:
-        graph = graph_of(manifest_for(tree.root, manifest_file), tree)
-    with project_lock(tree.root):
-        kept = read_baseline(tree) if prune else None
+    project = Project.open(project_dir, need_dbt=False, manifest_file=manifest_file)
+    graph = project.graph(project.manifest) if PII_LINEAGE in project.policy.require else None
+    with project.editing(dry_run=dry_run) as pending:
+        kept = read_baseline(project.tree) if prune else None
         # No rule of the policy depends on the day.
-        found = violations(standards, contracts, tree, Context(date.min), graph)
+        found = violations(
+            project.policy, project.contracts, project.disk, Context(date.min), graph
+        )
         excused = {
             (finding.subject or finding.facts[0], finding.rule, finding.fingerprint)
             for finding in found
             if finding.severity is Severity.ERROR and (kept is None or finding.fingerprint in kept)
         }
-        keys = "subject", "rule", "fingerprint"
-        entries = [dict(zip(keys, entry, strict=True)) for entry in sorted(excused)]
-        pending = PendingTree(tree)
-        if entries:
-            document = Writer().document({"format": 1, "findings": entries})
-            pending.write(BASELINE_FILE, _HEADER + document)
+        if excused:
+            pending.write(BASELINE_FILE, baseline_text(excused))
         else:
             pending.delete(BASELINE_FILE)
-        if write:
-            apply_changes(tree, pending.changes())
-    return Baseline(len(entries), pending.changes())
+    return Baseline(len(excused), pending.changes())

@@ -5,27 +5,27 @@ from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
-from dbt_contracts_gen.commands.diff import diff_pair
 from dbt_contracts_gen.compare.contracts import pair_contracts
 from dbt_contracts_gen.contracts.formats.refs import Documents, Fetch
 from dbt_contracts_gen.contracts.reading import contract_files, read_if_contract
+from dbt_contracts_gen.gate.one_contract import diff_pair
 from dbt_contracts_gen.model.changelog import ChangelogEntry
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump, parse_version
-from dbt_contracts_gen.project.workspace import Workspace
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.system.git import Commit, Repository
 
 Snapshot = tuple[Commit, list[Contract]]
 
 
-def changelog(workspace: Workspace, names: Sequence[str] = ()) -> list[ChangelogEntry]:
+def changelog(project: Project, names: Sequence[str] = ()) -> list[ChangelogEntry]:
     """Newest first. A name is a contract's id, its file, or one of its models."""
-    repository = Repository.find(workspace.root)
-    history = list(snapshots(repository, workspace.settings.contract_paths))
-    ids = {found for name in names for found in _ids_named(name, history, workspace)}
+    repository = Repository.find(project.root)
+    history = list(snapshots(repository, project.settings.contract_paths))
+    ids = {found for name in names for found in _ids_named(name, history, project)}
     states = [contracts for _, contracts in history] + [[]]
     return [
         entry
@@ -54,13 +54,13 @@ def snapshots(
         yield commit, [contract for file in files if (contract := known[file][1])]
 
 
-def _ids_named(name: str, history: Sequence[Snapshot], workspace: Workspace) -> set[str]:
+def _ids_named(name: str, history: Sequence[Snapshot], project: Project) -> set[str]:
     known: dict[str, set[str]] = {}
     for _, contracts in history:
         for contract in contracts:
             for key in (contract.id, contract.file, *(model.name for model in contract.interfaces)):
                 known.setdefault(key, set()).add(contract.id)
-    if ids := known.get(name) or known.get(workspace.tree.relative(Path(name))):
+    if ids := known.get(name) or known.get(project.disk.relative(Path(name))):
         return ids
     fix = suggest(name, known) if known else "commit a contract first"
     raise DcgError(f"no commit has a contract or a model `{name}`", fix)

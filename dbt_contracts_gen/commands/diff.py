@@ -1,45 +1,25 @@
 """`dcg diff`: two contract files, and the version bump that their differences need."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from dbt_contracts_gen.compare import contracts as contract_diff
-from dbt_contracts_gen.compare.models import diff_models
+from dbt_contracts_gen.commands.changelog import snapshots
 from dbt_contracts_gen.contracts.formats.refs import Fetch
 from dbt_contracts_gen.contracts.reading import read_contract
-from dbt_contracts_gen.gate.standings import context_of, standings_of
-from dbt_contracts_gen.model.contract import Contract, Standard
+from dbt_contracts_gen.gate.one_contract import diff_pair
+from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.semver import Bump
-from dbt_contracts_gen.policy.bumps import is_major_step, needed_bump
-from dbt_contracts_gen.policy.standing import Standing, if_free
-from dbt_contracts_gen.policy.verdict import Policy
-from dbt_contracts_gen.project.reporting import build_report
-from dbt_contracts_gen.project.workspace import find_root
-from dbt_contracts_gen.rules import judge
-from dbt_contracts_gen.settings.check import CheckSettings
+from dbt_contracts_gen.policy.bumps import is_major_step
+from dbt_contracts_gen.project.root import find_root
+from dbt_contracts_gen.reports.building import build_report
 from dbt_contracts_gen.system.files import Folder
-
-_BUMPED = Standing(free_because="the major version is bumped")
-
-
-def diff_contracts(
-    before: Sequence[Contract],
-    after: Sequence[Contract],
-    today: date,
-    *,
-    adapter: str | None = None,
-) -> tuple[Finding, ...]:
-    """As `check --contracts-only` judges them, with no settings and no waivers."""
-    policy = _plain_policy(before, after, today)
-    changes = contract_diff.diff_contracts(before, after, adapter)
-    findings = policy.weigh(judge(changes, policy.context))
-    return *findings, *policy.bump_findings(contract_diff.pair_contracts(before, after), findings)
+from dbt_contracts_gen.system.git import Repository
 
 
 def diff_files(
@@ -75,53 +55,10 @@ def diff_files(
     return replace(report, extra={"bump": str(max(bumps))})
 
 
-def diff_pair(
-    old: Contract,
-    new: Contract,
-    today: date,
-    adapter: str | None = None,
-    compatibility: str | None = None,
-) -> tuple[list[Finding], Bump]:
-    """Two versions of one contract, where a major bump excuses a break; and the bump needed."""
-    if new.standard is Standard.JSON_SCHEMA:
-        from dbt_contracts_gen.topics.compatibility import same_topic
-
-        new = same_topic(old, new)
-    versions = {model.name: model.version for model in old.interfaces}
-    models = tuple(replace(m, version=versions.get(m.name, m.version)) for m in new.interfaces)
-    new = replace(new, interfaces=models)
-    policy = _plain_policy([old], [new], today)
-    changes = [
-        *diff_models(old.interfaces, models, adapter),
-        *contract_diff.diff_agreement(old, new),
-    ]
-    findings = policy.weigh(judge(changes, policy.context))
-    if compatibility or {old.standard, new.standard} - {Standard.DCS, Standard.ODCS}:
-        from dbt_contracts_gen.model.wire import Mode
-        from dbt_contracts_gen.settings.registry import RegistrySettings
-        from dbt_contracts_gen.topics.compatibility import judge_topics
-
-        mode = Mode(compatibility) if compatibility else None
-        findings = judge_topics(findings, [old], [new], policy, RegistrySettings(), mode=mode)
-    bump = needed_bump(findings)
-    findings += policy.bump_findings([(old, new)], findings)
-    return [if_free(f, _BUMPED) for f in findings] if is_major_step(old, new) else findings, bump
-
-
-def _plain_policy(before: Sequence[Contract], after: Sequence[Contract], today: date) -> Policy:
-    settings = CheckSettings()
-    # Only the gate can see that nothing reads a model.
-    standings = standings_of(before, after, None, settings, may_be_unread=False)
-    return Policy(context_of(before, settings, today), standings)
-
-
 def _released(
     file: Path, contract: Contract, count: int, fetch: Fetch | None
 ) -> Iterator[Contract]:
     """The last committed state of each earlier version, newest first."""
-    from dbt_contracts_gen.commands.changelog import snapshots
-    from dbt_contracts_gen.system.git import Repository
-
     repository = Repository.find(Path(os.path.abspath(file)).parent)
     if repository.is_shallow():
         raise DcgError("a shallow clone lacks the earlier versions", "run `git fetch --unshallow`")

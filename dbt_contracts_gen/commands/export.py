@@ -4,15 +4,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from dbt_contracts_gen.adapters import get_adapter
-from dbt_contracts_gen.adapters.adapter import Adapter
+from dbt_contracts_gen.commands.openlineage import lineage_events
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.reading import read_contract
 from dbt_contracts_gen.contracts.writing.dcs import write_dcs
 from dbt_contracts_gen.contracts.writing.exported import Exported, json_text
 from dbt_contracts_gen.contracts.writing.odcs import write_odcs
-from dbt_contracts_gen.dbt_project.layout import read_project
-from dbt_contracts_gen.dbt_project.profiles import profile_adapter
 from dbt_contracts_gen.exports.avro import export_avro
 from dbt_contracts_gen.exports.great_expectations import export_great_expectations
 from dbt_contracts_gen.exports.json_schema import export_json_schema
@@ -20,18 +17,17 @@ from dbt_contracts_gen.exports.pandera import export_pandera
 from dbt_contracts_gen.exports.protobuf import export_protobuf
 from dbt_contracts_gen.exports.soda import export_soda
 from dbt_contracts_gen.exports.sql import export_sql
-from dbt_contracts_gen.exports.table import Table
-from dbt_contracts_gen.generation.target import choose_adapter
+from dbt_contracts_gen.exports.table import ExportedTable
+from dbt_contracts_gen.generation.target import only_adapter
+from dbt_contracts_gen.health.datacontract import run_export
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.project.selection import name_in
-from dbt_contracts_gen.project.table_names import with_table_names
-from dbt_contracts_gen.project.workspace import PROJECT_FILE, Workspace, open_workspace
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.project.selection import with_table_names
 from dbt_contracts_gen.system.files import Folder, read_text
-from dbt_contracts_gen.system.http import fetch_document
-from dbt_contracts_gen.system.pending import FileChange, PendingTree
-from dbt_contracts_gen.system.writing import apply_changes
+from dbt_contracts_gen.system.pending import FileChange
+from dbt_contracts_gen.system.writing import editing_folder
 from dbt_contracts_gen.yamlio.positions import located_errors
 
 
@@ -46,9 +42,11 @@ class ExportRequest(Struct, frozen=True):
 
 
 def export(request: ExportRequest) -> Exported:
-    workspace = open_workspace(request.project_dir, need_project=False)
-    tree, fetch = workspace.tree, fetch_document if request.allow_remote_refs else None
-    name = name_in(workspace, request.path)
+    project = Project.open(
+        request.project_dir, need_dbt=False, allow_remote_refs=request.allow_remote_refs
+    )
+    tree, fetch = project.disk, project.fetch
+    (name,) = project.existing([request.path])
     if (tree.root / name).is_dir():
         raise DcgError(f"{request.path} is a folder", "name one contract's file")
     contract = read_contract(tree, name, fetch=fetch)
@@ -56,7 +54,7 @@ def export(request: ExportRequest) -> Exported:
         is_whole = contract.standard is not Standard.AVRO or not contract.includes
         return Exported(read_text(tree, name) or "" if is_whole else json_text(contract.document))
     with located_errors(tree):
-        return _convert(_only(contract, request.model), request, workspace, Documents(tree, fetch))
+        return _convert(_only(contract, request.model), request, project, Documents(tree, fetch))
 
 
 def save(text: str, out: Path, *, dry_run: bool) -> tuple[FileChange, ...]:
@@ -65,10 +63,8 @@ def save(text: str, out: Path, *, dry_run: bool) -> tuple[FileChange, ...]:
         raise DcgError(f"{out} is a folder", "give --out the name of a file")
     existing = next(folder for folder in target.parents if folder.is_dir())
     tree = Folder(Path.cwd() if target.is_relative_to(Path.cwd().resolve()) else existing)
-    pending = PendingTree(tree)
-    pending.write(tree.relative(target), text)
-    if not dry_run:
-        apply_changes(tree, pending.changes())
+    with editing_folder(tree, dry_run=dry_run) as pending:
+        pending.write(tree.relative(target), text)
     return pending.changes()
 
 
@@ -84,16 +80,16 @@ def _only(contract: Contract, model: str | None) -> Contract:
 
 
 def _convert(
-    contract: Contract, request: ExportRequest, workspace: Workspace, documents: Documents
+    contract: Contract, request: ExportRequest, project: Project, documents: Documents
 ) -> Exported:
     if request.format in ("odcs", "dcs"):
         return (write_odcs if request.format == "odcs" else write_dcs)(contract, documents)
     if not contract.interfaces:
         raise DcgError(f"{contract.file} describes no table", "add a model to it")
     if request.format in ("sql", "soda", "openlineage"):
-        (contract,) = with_table_names(workspace, [contract])
-    tables = [Table(contract, interface) for interface in contract.interfaces]
-    settings = workspace.settings.generate
+        (contract,) = with_table_names(project, [contract])
+    tables = [ExportedTable(contract, interface) for interface in contract.interfaces]
+    settings = project.settings.generate
     match request.format:
         case "avro":
             return export_avro(_single(tables, request), settings.default_decimal)
@@ -106,31 +102,24 @@ def _convert(
         case "protobuf":
             return export_protobuf(tables)
         case "sql":
-            return export_sql(tables, _adapter(contract, request, workspace), settings)
+            return export_sql(
+                tables, only_adapter(project.adapters_for([contract], request.adapter)), settings
+            )
         case "soda":
-            return export_soda(tables, _adapter(contract, request, workspace))
+            return export_soda(
+                tables, only_adapter(project.adapters_for([contract], request.adapter))
+            )
         case "openlineage":
-            from dbt_contracts_gen.commands.openlineage import lineage_events
-
-            return lineage_events(workspace, tables, request.namespace)
-    from dbt_contracts_gen.health.datacontract import run_export
-
+            return lineage_events(project, tables, request.namespace)
     is_whole_odcs = contract.standard is Standard.ODCS and not request.model
-    own = read_text(workspace.tree, contract.file) if is_whole_odcs else None
+    own = read_text(project.tree, contract.file) if is_whole_odcs else None
     odcs = own or write_odcs(contract, documents).text
-    return Exported(run_export(odcs, request.format, workspace.root))
+    return Exported(run_export(odcs, request.format, project.root))
 
 
-def _single(tables: list[Table], request: ExportRequest) -> Table:
+def _single(tables: list[ExportedTable], request: ExportRequest) -> ExportedTable:
     if len(tables) > 1:
         names = ", ".join(table.interface.name for table in tables)
         cause = f"a {request.format} file holds one table, and the contract has {len(tables)}"
         raise DcgError(cause, f"choose with --model: {names}")
     return tables[0]
-
-
-def _adapter(contract: Contract, request: ExportRequest, workspace: Workspace) -> Adapter:
-    tree, named = workspace.tree, request.adapter or workspace.settings.adapter
-    if not named and tree.read(PROJECT_FILE) is not None:
-        named = profile_adapter(tree, read_project(tree).profile)
-    return get_adapter(choose_adapter(named, (), [contract]))

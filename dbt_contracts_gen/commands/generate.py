@@ -7,27 +7,19 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from dbt_contracts_gen.contracts.formats.refs import Fetch
 from dbt_contracts_gen.contracts.schema import schema_findings
-from dbt_contracts_gen.dbt_project.layout import read_project
-from dbt_contracts_gen.dbt_project.profiles import profile_adapter
 from dbt_contracts_gen.dbt_project.release import installed_release
 from dbt_contracts_gen.generation.coverage import summary
-from dbt_contracts_gen.generation.lowered import Entry, Target
-from dbt_contracts_gen.generation.plan import Plan, Versions, plan_generate
+from dbt_contracts_gen.generation.plan import Plan
 from dbt_contracts_gen.generation.target import release_text, syntax_of
-from dbt_contracts_gen.governance.consumers import read_consumers
 from dbt_contracts_gen.model.finding import Finding
-from dbt_contracts_gen.project.workspace import open_workspace
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.reports.remarks import remarks_text
 from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.rules.generate.other_dbt_release import OTHER_DBT_RELEASE
 from dbt_contracts_gen.settings import Settings
-from dbt_contracts_gen.system.files import FileTree
-from dbt_contracts_gen.system.http import fetch_document
 from dbt_contracts_gen.system.last_run import LastRun, WatchedTree
 from dbt_contracts_gen.system.pending import FileChange
-from dbt_contracts_gen.system.writing import apply_changes, project_lock
 
 WORTH_REMEMBERING = 20  # contracts
 
@@ -56,65 +48,38 @@ def generate(
     paths: Sequence[Path] = (),
     *,
     adapter: str | None = None,
-    write: bool = True,
+    dry_run: bool = False,
     allow_remote_refs: bool = False,
     all_remarks: bool = False,
 ) -> Generated:
-    workspace = open_workspace(project_dir)
-    folder, settings, named = workspace.tree, workspace.settings, workspace.existing(paths)
-    fetch = fetch_document if allow_remote_refs else None
-    with project_lock(workspace.root):
-        tree = WatchedTree(folder)
-        machine = profile_adapter(tree, read_project(tree).profile), installed_release()
-        last_run = LastRun(workspace.root, settings, named, adapter, all_remarks, machine)
-        if not fetch and (said := last_run.recall(folder)):
+    opened = Project.open(project_dir, allow_remote_refs=allow_remote_refs)
+    tree, named = WatchedTree(opened.disk), opened.existing(paths)
+    project = opened.as_in(tree)
+    with project.editing(dry_run=dry_run) as pending:
+        machine = project.stated_adapter, installed_release()
+        last_run = LastRun(project.root, project.settings, named, adapter, all_remarks, machine)
+        if not project.fetch and (said := last_run.recall(project.disk)):
             return Generated((), *said)
-        plan = plan_project(tree, settings, paths=named, adapter=adapter, fetch=fetch)
-        findings = list(findings_of(plan))
+        plan = project.plan(named, adapter)
+        findings = list(findings_of(plan, project.settings))
         remarks = remarks_text(findings, tree, condense=not all_remarks)
         coverage = summary(plan.enforcements)
-        if write:
-            apply_changes(folder, plan.changes)
-        if (
-            not fetch
-            and len(plan.lowered.models) >= WORTH_REMEMBERING
-            and _would_say_the_same(plan)
-        ):
-            lasting = [finding for finding in findings if not rule_of(finding).said_once]
-            again = remarks_text(lasting, tree, condense=not all_remarks)
-            last_run.remember(tree, plan.changes, [again, coverage])
+        pending.include(plan.changes)
+    is_large = len(plan.lowered.models) >= WORTH_REMEMBERING
+    if not project.fetch and is_large and _would_say_the_same(plan):
+        lasting = [finding for finding in findings if not rule_of(finding).said_once]
+        again = remarks_text(lasting, tree, condense=not all_remarks)
+        last_run.remember(tree, plan.changes, [again, coverage])
     return Generated(plan.changes, remarks, coverage)
 
 
-def plan_project(
-    tree: FileTree,
-    settings: Settings,
-    *,
-    paths: Sequence[str] = (),
-    adapter: str | None = None,
-    fetch: Fetch | None = None,
-) -> Plan:
-    """All that `dcg generate` would change in a tree, the consumers' exposures included."""
-
-    def exposures(versions: Versions, target: Target) -> list[Entry]:
-        if not (consumers := read_consumers(tree, settings)):
-            return []
-        from dbt_contracts_gen.generation.exposures import exposure_entries
-
-        return exposure_entries(consumers, versions, nests_meta=target.nests_meta)
-
-    return plan_generate(
-        tree, settings, paths=paths, adapter=adapter, fetch=fetch, exposures=exposures
-    )
-
-
-def findings_of(plan: Plan) -> Iterator[Finding]:
+def findings_of(plan: Plan, settings: Settings) -> Iterator[Finding]:
     for contract in plan.contracts:
         yield from contract.remarks
         yield from schema_findings(contract)
     yield from plan.findings
     installed, written = installed_release(), plan.target.dbt_version
-    if not installed or plan.survey.settings.dbt_version:
+    if not installed or settings.dbt_version:
         return
     # Past 1.10.8 a newer syntax only adds things, so neither direction matters.
     if min(syntax_of(installed), (1, 10, 8)) != min(written, (1, 10, 8)):

@@ -6,21 +6,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from dbt_contracts_gen.commands.edited import Edited
-from dbt_contracts_gen.contracts.reading import CONTRACT_ENDINGS, read_contract, read_contracts
+from dbt_contracts_gen.contracts.reading import CONTRACT_ENDINGS, read_contract
 from dbt_contracts_gen.contracts.writing.dcs import write_dcs
 from dbt_contracts_gen.contracts.writing.odcs import write_odcs
 from dbt_contracts_gen.dbt_project.artifacts import read_artifact
-from dbt_contracts_gen.dbt_project.manifest import read_manifest
 from dbt_contracts_gen.generation.placement import file_name
 from dbt_contracts_gen.lifecycle.importing import Importer
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.runs import WarehouseCatalog
-from dbt_contracts_gen.project.manifests import project_manifest
-from dbt_contracts_gen.project.workspace import Workspace, open_workspace
-from dbt_contracts_gen.system.pending import PendingTree
-from dbt_contracts_gen.system.writing import apply_changes, project_lock
+from dbt_contracts_gen.project.project import Project
 
 _SCHEMA_ENDINGS = (".avsc", ".avro", *CONTRACT_ENDINGS)
 
@@ -34,40 +30,37 @@ class ImportRequest(Struct, frozen=True):
     project_dir: Path | None = None
 
 
-def import_contracts(request: ImportRequest, *, write: bool = True) -> Edited:
+def import_contracts(request: ImportRequest, *, dry_run: bool) -> Edited:
     files = [Path(name) for name in request.names if name.lower().endswith(_SCHEMA_ENDINGS)]
     models = [name for name in request.names if Path(name) not in files]
     needs_models = bool(models or not files)
     need_project = needs_models and not request.manifest
-    workspace = open_workspace(request.project_dir, need_project=need_project)
-    with project_lock(workspace.root):
+    project = Project.open(
+        request.project_dir, need_dbt=need_project, manifest_file=request.manifest
+    )
+    with project.editing(dry_run=dry_run) as pending:
         notes: list[str] = []
-        found = [read_contract(workspace.tree, path) for path in workspace.existing(files)]
-        found += _from_models(request, models, workspace, notes) if needs_models else ()
-        pending = PendingTree(workspace.tree)
-        for path, contract in _new_files(found, workspace, notes):
+        found = [read_contract(project.tree, path) for path in project.existing(files)]
+        found += _from_models(request, models, project, notes) if needs_models else ()
+        for path, contract in _new_files(found, project, notes):
             exported = (write_dcs if request.standard == "dcs" else write_odcs)(contract)
             pending.write(path, exported.text)
             notes += exported.notes
-        if write:
-            apply_changes(workspace.tree, pending.changes())
     steps = "Review the contracts, then run `dcg generate`." if pending.changes() else ""
     return Edited(pending.changes(), steps or "nothing to import", tuple(notes))
 
 
 def _from_models(
-    request: ImportRequest, names: list[str], workspace: Workspace, notes: list[str]
+    request: ImportRequest, names: list[str], project: Project, notes: list[str]
 ) -> Iterator[Contract]:
-    given = request.manifest
-    manifest = read_manifest(given) if given else project_manifest(workspace.root)
-    importer = Importer(manifest, _catalog(request, workspace), notes)
+    importer = Importer(project.manifest, _catalog(request, project), notes)
     for name in importer.choose(names, everything=request.everything):
         yield from importer.contracts(name)
 
 
-def _catalog(request: ImportRequest, workspace: Workspace) -> Mapping[str, Mapping[str, str]]:
-    given = request.manifest or workspace.root / "target"
-    usual = (given if given.is_dir() else given.parent) / "catalog.json"
+def _catalog(request: ImportRequest, project: Project) -> Mapping[str, Mapping[str, str]]:
+    given = request.manifest or project.target_folder
+    usual = (given.parent if given.is_file() else given) / "catalog.json"
     if not request.catalog and not usual.is_file():
         return {}
     catalog = read_artifact(request.catalog or usual)
@@ -80,17 +73,17 @@ def _catalog(request: ImportRequest, workspace: Workspace) -> Mapping[str, Mappi
 
 
 def _new_files(
-    found: list[Contract], workspace: Workspace, notes: list[str]
+    found: list[Contract], project: Project, notes: list[str]
 ) -> Iterator[tuple[str, Contract]]:
     """No contract that is there is ever replaced."""
-    tree, paths = workspace.tree, workspace.settings.contract_paths
+    tree, paths = project.tree, project.settings.contract_paths
     folder = next((path for path in paths if not path.endswith(CONTRACT_ENDINGS)), None)
     if folder is None:
         fix = "add a folder to `contracts` in dcg.yml"
         raise DcgError("there is no folder for new contracts", fix)
     covered = {
         table.label: contract.file
-        for contract in read_contracts(tree, paths)
+        for contract in project.contracts
         for table in contract.interfaces
     }
     ids = [contract.id for contract in found]

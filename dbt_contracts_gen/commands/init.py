@@ -2,25 +2,23 @@
 
 import posixpath
 import re
-from contextlib import nullcontext
 from pathlib import Path
 
 from dbt_contracts_gen.adapters import DEFAULT_ADAPTER, find_adapter, get_adapter
 from dbt_contracts_gen.commands.edited import Edited
-from dbt_contracts_gen.commands.generate import findings_of, plan_project
+from dbt_contracts_gen.commands.generate import findings_of
 from dbt_contracts_gen.contracts.reading import contract_files, read_contracts
-from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, read_project
-from dbt_contracts_gen.dbt_project.profiles import profile_adapter
+from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE
 from dbt_contracts_gen.governance.settings import read_settings
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.project.workspace import find_root
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.project.root import find_root
 from dbt_contracts_gen.reports.remarks import remarks_text
 from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
 from dbt_contracts_gen.system.files import Folder
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.system.templates import Templates
-from dbt_contracts_gen.system.writing import apply_changes, project_lock
 from dbt_contracts_gen.yamlio.splice.writer import Writer
 
 _USUAL_FOLDER = "contracts"
@@ -32,7 +30,7 @@ def init(
     *,
     adapter: str | None = None,
     name: str | None = None,
-    write: bool = True,
+    dry_run: bool,
 ) -> Edited:
     """No file that is there is replaced, so it is safe to run again."""
     is_to_be_made = project_dir is not None and not project_dir.exists()
@@ -40,19 +38,15 @@ def init(
         project_dir if project_dir and is_to_be_made else find_root(project_dir, need_project=False)
     )
     folder = Folder(root)
-    with nullcontext() if is_to_be_made else project_lock(folder.root):
-        pending = PendingTree(folder)
+    with Project(folder, folder).editing(dry_run=dry_run) as pending:
+        project = Project(pending, folder)
         adapter = adapter and get_adapter(adapter).name
         places = _contract_places(folder, pending, contracts)
-        if pending.read(PROJECT_FILE) is None:
-            result = _new_project(
-                pending, places, adapter or DEFAULT_ADAPTER, name or folder.root.name
-            )
-        else:
-            result = _existing_project(pending, places, adapter)
-        if write:
-            apply_changes(folder, result.changes)
-    return result
+        if project.is_dbt:
+            return _existing_project(project, pending, places, adapter)
+        return _new_project(
+            folder, pending, places, adapter or DEFAULT_ADAPTER, name or folder.root.name
+        )
 
 
 def _contract_places(folder: Folder, pending: PendingTree, given: Path | None) -> list[str]:
@@ -86,7 +80,9 @@ def _contracts_at_top(folder: Folder) -> list[str]:
     return [contract.file for contract in read_contracts(folder, files)]
 
 
-def _new_project(pending: PendingTree, places: list[str], adapter: str, name: str) -> Edited:
+def _new_project(
+    folder: Folder, pending: PendingTree, places: list[str], adapter: str, name: str
+) -> Edited:
     name = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
     name = name if name[:1].isalpha() else f"project_{name}".rstrip("_")
     templates = Templates(pending, Settings().templates)
@@ -98,16 +94,23 @@ def _new_project(pending: PendingTree, places: list[str], adapter: str, name: st
         context = {"name": Writer().inline(name)}
         _write_once(pending, path, templates.render(f"project/{template}", context))
     _write_settings(pending, places, adapter)
-    plan = plan_project(pending, read_settings(pending))
+    project = Project(pending, folder)
+    plan = project.plan()
     pending.include(plan.changes)
     first = "" if adapter == DEFAULT_ADAPTER else f"Add a {adapter} profile called `{name}`. "
     summary = f"{first}Run `dbt build`, then replace each starter query with the real one."
-    return Edited(pending.changes(), summary, remarks=remarks_text(findings_of(plan), pending))
+    return Edited(
+        pending.changes(),
+        summary,
+        remarks=remarks_text(findings_of(plan, project.settings), pending),
+    )
 
 
-def _existing_project(pending: PendingTree, places: list[str], adapter: str | None) -> Edited:
+def _existing_project(
+    project: Project, pending: PendingTree, places: list[str], adapter: str | None
+) -> Edited:
     """No model is touched before the user has run `generate`, and can preview that."""
-    known = find_adapter(profile_adapter(pending, read_project(pending).profile) or "")
+    known = find_adapter(project.stated_adapter or "")
     _write_settings(pending, places, adapter or (known.name if known else None))
     if read_contracts(pending, places):
         summary = "Next: `dcg generate --dry-run` shows what the contracts would add."

@@ -17,22 +17,19 @@ from dbt_contracts_gen.model.interface import Role
 from dbt_contracts_gen.model.project import ProjectFacts
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wording import counted
-from dbt_contracts_gen.project.reporting import build_report
-from dbt_contracts_gen.project.standards import lint_findings
-from dbt_contracts_gen.project.workspace import open_workspace
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.project.shortfalls import lint_findings
+from dbt_contracts_gen.reports.building import build_report
 from dbt_contracts_gen.rules.generate.reference_unresolved import REFERENCE_UNRESOLVED
 from dbt_contracts_gen.rules.lint.contract_unusable import CONTRACT_UNUSABLE
-from dbt_contracts_gen.settings import Settings
-from dbt_contracts_gen.system.http import fetch_document
 
 
 def lint(
     paths: Sequence[Path], project_dir: Path | None, today: date, *, allow_remote_refs: bool = False
 ) -> Report:
-    workspace = open_workspace(project_dir, need_project=False)
-    tree, settings = workspace.tree, workspace.settings
-    named = workspace.existing(paths)
-    documents = Documents(tree, fetch_document if allow_remote_refs else None)
+    project = Project.open(project_dir, need_dbt=False, allow_remote_refs=allow_remote_refs)
+    tree, settings, named = project.disk, project.settings, project.existing(paths)
+    documents = Documents(tree, project.fetch)
     findings: list[Finding] = []
     contracts: list[Contract] = []
     count = 0
@@ -43,7 +40,7 @@ def lint(
             faults = schema_findings(loaded)
             try:
                 contracts.append(interpret(loaded, documents))
-                findings += _generating(contracts[-1], settings)
+                findings += _generating(contracts[-1], project)
             except DcgError as error:
                 if error.at not in (fault.location for fault in faults):
                     findings.append(_unusable(error))
@@ -58,21 +55,22 @@ def lint(
         except DcgError as error:
             findings.append(_unusable(error))
     is_whole = not named and len(contracts) == count
-    findings += lint_findings(workspace, contracts, today, is_whole=is_whole)
+    findings += lint_findings(project, contracts, today, is_whole=is_whole)
     notes = [f"Read {counted(count, 'contract')}."]
     return build_report("lint", dict.fromkeys(findings), tree, notes=notes)
 
 
-def _generating(contract: Contract, settings: Settings) -> Iterator[Finding]:
+def _generating(contract: Contract, project: Project) -> Iterator[Finding]:
     """What `generate` would say, leaving out what depends on the rest of the project."""
     yield from contract.remarks
     if any(table.role is Role.TOPIC for table in contract.interfaces):
         return
-    servers = (server.type for server in contract.servers if find_adapter(server.type))
-    target = Target(settings.adapter or next(servers, DEFAULT_ADAPTER))
-    for remark in lower([contract], ProjectFacts(), target, settings.generate).remarks:
-        if remark.rule != REFERENCE_UNRESOLVED.id and remark.severity is not Severity.INFO:
-            yield remark
+    known = [name for name in project.adapters_for([contract]) if find_adapter(name)]
+    for adapter in known or [project.settings.adapter or DEFAULT_ADAPTER]:
+        lowered = lower([contract], ProjectFacts(), Target(adapter), project.settings.generate)
+        for remark in lowered.remarks:
+            if remark.rule != REFERENCE_UNRESOLVED.id and remark.severity is not Severity.INFO:
+                yield remark
 
 
 def _unusable(error: DcgError) -> Finding:

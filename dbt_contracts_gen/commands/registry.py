@@ -10,26 +10,26 @@ from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wire import Mode
-from dbt_contracts_gen.project.reporting import build_report
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.project.selection import chosen_contracts
-from dbt_contracts_gen.project.workspace import Workspace, open_workspace
+from dbt_contracts_gen.reports.building import build_report
 from dbt_contracts_gen.rules.topic.registry_mode_differs import REGISTRY_MODE_DIFFERS
 from dbt_contracts_gen.rules.topic.registry_refused import REGISTRY_REFUSED
 from dbt_contracts_gen.settings import SETTINGS_FILE
-from dbt_contracts_gen.topics.registry import Refusal, Registry
+from dbt_contracts_gen.topics.registry import Registry, SchemaRefusal
 
 
 def check_schemas(project_dir: Path | None, paths: Sequence[Path], url: str) -> Report:
-    workspace = open_workspace(project_dir, need_project=False)
+    project = Project.open(project_dir, need_dbt=False)
     registry, findings, notes = Registry(url), [], []
-    for subject, contract in _subjects(workspace, paths).items():
-        wanted = workspace.settings.registry.mode_of(contract.file)
+    for subject, contract in _subjects(project, paths).items():
+        wanted = project.settings.registry.mode_of(contract.file)
         verdict = registry.check(subject, contract)
         if verdict is False:
             notes.append(f"{subject} is new to the registry")
             continue
         mode = registry.mode(subject) or registry.default_mode()
-        if isinstance(verdict, Refusal):
+        if isinstance(verdict, SchemaRefusal):
             findings.append(_refused(subject, contract, verdict))
         else:
             notes.append(f"{subject} is compatible under {mode}")
@@ -38,27 +38,27 @@ def check_schemas(project_dir: Path | None, paths: Sequence[Path], url: str) -> 
             fix = "`dcg registry publish` sets the project's mode"
             at = Location(contract.file)
             findings.append(REGISTRY_MODE_DIFFERS.finding(message, fix, at))
-    return build_report("registry check", findings, workspace.tree, notes=notes)
+    return build_report("registry check", findings, project.disk, notes=notes)
 
 
 def publish_schemas(
     project_dir: Path | None, paths: Sequence[Path], url: str, *, dry_run: bool
 ) -> Report:
-    workspace = open_workspace(project_dir, need_project=False)
+    project = Project.open(project_dir, need_dbt=False)
     registry, findings, notes = Registry(url), [], []
-    for subject, contract in _subjects(workspace, paths).items():
-        mode = workspace.settings.registry.mode_of(contract.file)
+    for subject, contract in _subjects(project, paths).items():
+        mode = project.settings.registry.mode_of(contract.file)
         outcome = _publish(registry, subject, contract, mode, dry_run)
-        if isinstance(outcome, Refusal):
+        if isinstance(outcome, SchemaRefusal):
             findings.append(_refused(subject, contract, outcome))
         else:
             notes.append(f"{subject}: {outcome}")
-    return build_report("registry publish", findings, workspace.tree, notes=notes)
+    return build_report("registry publish", findings, project.disk, notes=notes)
 
 
 def _publish(
     registry: Registry, subject: str, contract: Contract, mode: Mode, dry_run: bool
-) -> Refusal | str:
+) -> SchemaRefusal | str:
     former, version = registry.mode(subject), registry.version_of(subject, contract)
     sets_mode = former != mode.value
     done = [f"{'would set' if dry_run else 'set'} the mode to {mode.value}"] if sets_mode else []
@@ -69,25 +69,27 @@ def _publish(
     if dry_run:
         # The registry can only be asked under the mode that it has now.
         verdict = sets_mode or registry.check(subject, contract)
-        return verdict if isinstance(verdict, Refusal) else ", ".join([*done, "would register"])
+        return (
+            verdict if isinstance(verdict, SchemaRefusal) else ", ".join([*done, "would register"])
+        )
     outcome = registry.register(subject, contract)
-    if not isinstance(outcome, Refusal):
+    if not isinstance(outcome, SchemaRefusal):
         return ", ".join([*done, f"registered with id {outcome}"])
     if sets_mode:
         registry.set_mode(subject, former)
     return outcome
 
 
-def _subjects(workspace: Workspace, paths: Sequence[Path]) -> dict[str, Contract]:
-    settings = workspace.settings.registry
+def _subjects(project: Project, paths: Sequence[Path]) -> dict[str, Contract]:
+    settings = project.settings.registry
     for file in settings.schemas:
-        if workspace.tree.read(file) is None or posixpath.normpath(file) != file:
-            known = workspace.tree.files_under(workspace.settings.contract_paths[0])
+        if project.tree.read(file) is None or posixpath.normpath(file) != file:
+            known = project.tree.files_under(project.settings.contract_paths[0])
             cause = f"`registry.schemas` names {file}, and there is no such file"
             raise DcgError(cause, suggest(file, known), Location(SETTINGS_FILE))
     topics = [
         contract
-        for contract in chosen_contracts(workspace, paths)
+        for contract in chosen_contracts(project, paths)
         if contract.standard in (Standard.AVRO, Standard.JSON_SCHEMA)
     ]
     if not topics:
@@ -102,7 +104,7 @@ def _subjects(workspace: Workspace, paths: Sequence[Path]) -> dict[str, Contract
     return subjects
 
 
-def _refused(subject: str, contract: Contract, refusal: Refusal) -> Finding:
+def _refused(subject: str, contract: Contract, refusal: SchemaRefusal) -> Finding:
     return REGISTRY_REFUSED.finding(
         f"the registry refuses this schema for {subject}",
         "add optional fields beside the old ones, or start a new topic",

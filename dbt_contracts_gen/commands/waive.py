@@ -1,23 +1,19 @@
 """`dcg waive`: write a committed exception for a finding, or remove those that are spent."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date, timedelta
 
-import yaml
-
-from dbt_contracts_gen.gate.check import check
-from dbt_contracts_gen.gate.check_inputs import CheckRequest
-from dbt_contracts_gen.governance.waivers import WAIVERS_FOLDER, read_waivers
+from dbt_contracts_gen.commands.author import author_of
+from dbt_contracts_gen.gate.pipeline import check
+from dbt_contracts_gen.gate.request import CheckRequest
+from dbt_contracts_gen.governance.waivers import read_waivers, waiver_file
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
-from dbt_contracts_gen.project.workspace import find_root
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.reports.escaping import one_line
 from dbt_contracts_gen.rules import rule_of
-from dbt_contracts_gen.system.files import Folder
-from dbt_contracts_gen.system.git import Repository
-from dbt_contracts_gen.system.pending import FileChange, PendingTree
-from dbt_contracts_gen.system.writing import apply_changes, project_lock
+from dbt_contracts_gen.system.pending import FileChange
 
 DEFAULT_DAYS = 30
 _SHORTEST_FINGERPRINT = 6
@@ -33,54 +29,29 @@ def waive(
     dry_run: bool,
 ) -> tuple[FileChange, ...]:
     """A selector is a finding's fingerprint, or a rule's id if that rule has one finding."""
-    tree = Folder(find_root(request.project_dir, need_project=False))
+    project = Project.open(request.project_dir, need_dbt=False)
     expires = expires or request.today + timedelta(DEFAULT_DAYS)
     if not reason.strip():
         raise DcgError("a waiver needs a reason", 'pass --reason "why no reader is hurt"')
     if expires < request.today:
         raise DcgError(f"{expires} has passed", "pass a later --expires")
-    author = (author or "").strip() or _git_user(tree)
-    findings = check(request).findings
-    pending = PendingTree(tree)
-    for finding in (_selected(selector, findings) for selector in selectors):
-        record = {
-            "format": 1,
-            "fingerprint": finding.fingerprint,
-            "rule": finding.rule,
-            "subject": finding.subject or "a contract",
-            "finding": one_line(finding.message),
-            "reason": one_line(reason).strip(),
-            "author": one_line(author),
-            "expires": expires,
-        }
-        text = yaml.safe_dump(record, sort_keys=False, allow_unicode=True, width=100)
-        pending.write(f"{WAIVERS_FOLDER}/{finding.rule}-{finding.fingerprint}.yml", text)
-    return _applied(tree, pending, dry_run)
+    author = one_line(author_of(project, author))
+    findings = check(request).report.findings
+    with project.editing(dry_run=dry_run) as pending:
+        for finding in (_selected(selector, findings) for selector in selectors):
+            shown = replace(finding, message=one_line(finding.message))
+            pending.write(*waiver_file(shown, one_line(reason).strip(), author, expires))
+    return pending.changes()
 
 
 def prune(request: CheckRequest, *, dry_run: bool) -> tuple[FileChange, ...]:
-    tree = Folder(find_root(request.project_dir, need_project=False))
-    stale = {f.facts[0] for f in check(request).findings if rule_of(f).about == "waiver"}
-    pending = PendingTree(tree)
-    for waiver in read_waivers(tree):
-        if waiver.location and (waiver.fingerprint in stale or waiver.expires < request.today):
-            pending.delete(waiver.location.file)
-    return _applied(tree, pending, dry_run)
-
-
-def _applied(tree: Folder, pending: PendingTree, dry_run: bool) -> tuple[FileChange, ...]:
-    changes = pending.changes()
-    if not dry_run:
-        with project_lock(tree.root):
-            apply_changes(tree, changes)
-    return changes
-
-
-def _git_user(tree: Folder) -> str:
-    with suppress(DcgError):
-        if user := Repository.find(tree.root).user():
-            return user
-    raise DcgError("git does not know who you are", "pass --author")
+    project = Project.open(request.project_dir, need_dbt=False)
+    stale = {f.facts[0] for f in check(request).report.findings if rule_of(f).about == "waiver"}
+    with project.editing(dry_run=dry_run) as pending:
+        for waiver in read_waivers(project.tree):
+            if waiver.location and (waiver.fingerprint in stale or waiver.expires < request.today):
+                pending.delete(waiver.location.file)
+    return pending.changes()
 
 
 def _selected(selector: str, findings: Sequence[Finding]) -> Finding:

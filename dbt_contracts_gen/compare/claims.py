@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import IntEnum
 
+from dbt_contracts_gen import sql
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import PROSE, DbtPromise
 from dbt_contracts_gen.model.interface import Interface
@@ -68,9 +69,7 @@ def claims_of(interface: Interface, adapter: str | None) -> list[Claim]:
     for promise in interface.promises:
         filters: frozenset[str] = frozenset()
         if promise.where:
-            from dbt_contracts_gen.sql.conditions import filters_in
-
-            filters = filters_in(promise.where, adapter)
+            filters = sql.filters_in(promise.where, adapter)
         tolerance = promise.tolerance if isinstance(promise, DbtPromise) else 0
         for part in _parts(promise.guarantee, adapter):
             columns = p.columns_of(part)
@@ -96,9 +95,7 @@ def _strength(promise: p.Promise) -> Strength:
 def _parts(guarantee: p.Guarantee, adapter: str | None) -> Iterator[p.Guarantee]:
     match guarantee:
         case p.RowRule(expression):
-            from dbt_contracts_gen.sql.conditions import guarantees_in
-
-            for found in guarantees_in(expression, adapter):
+            for found in sql.guarantees_in(expression, adapter):
                 yield from (found,) if isinstance(found, p.RowRule) else _parts(found, adapter)
         case p.PrimaryKey(columns):
             yield p.Unique(tuple(sorted({(name.lower(),) for name in columns})))

@@ -15,6 +15,7 @@ from dbt_contracts_gen.model.interface import Interface, Owner
 from dbt_contracts_gen.model.promises import Freshness
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import parse_version
+from dbt_contracts_gen.model.versions import stated_latest
 
 Pair = tuple[Contract, Contract]
 _MORE_IS_BETTER = frozenset({"retention", "availability"})
@@ -35,11 +36,12 @@ def interfaces_of(contracts: Sequence[Contract]) -> list[Interface]:
     versions: dict[str, list[Interface]] = {}
     for interface in interfaces:
         versions.setdefault(interface.name, []).append(interface)
-    latest = {
-        name: next((v.version for v in family if v.keys.latest or len(family) == 1), None)
+    stated = {
+        name: stated_latest([version.as_candidate() for version in family])
         for name, family in versions.items()
     }
-    return [replace(interface, latest_version=latest[interface.name]) for interface in interfaces]
+    latest = {name: found.version for name, found in stated.items() if found}
+    return [replace(one, latest_version=latest.get(one.name)) for one in interfaces]
 
 
 def models_in(contract: Contract) -> set[tuple[str, str | None]]:

@@ -7,23 +7,23 @@ from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import Column, Interface
-from dbt_contracts_gen.model.standards import Loosening, Standards
+from dbt_contracts_gen.model.policy import Loosening, Policy
 
 
 class ContractReviewed(Change, frozen=True, kw_only=True):
     contract: Contract
-    standards: Standards
+    policy: Policy
 
 
 class ModelReviewed(Change, frozen=True, kw_only=True):
     model: Interface
-    standards: Standards
+    policy: Policy
     live_versions: tuple[str, ...]  # of this model, oldest first
 
 
 class ColumnReviewed(Change, frozen=True, kw_only=True):
     definition: Column
-    standards: Standards
+    policy: Policy
 
 
 class PiiReached(Change, frozen=True, kw_only=True):

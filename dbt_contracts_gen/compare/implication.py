@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
+from dbt_contracts_gen import sql
 from dbt_contracts_gen.compare.claims import whole_numbers
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST
@@ -33,11 +34,13 @@ def implies(strong: p.Guarantee, weak: p.Guarantee) -> bool:
             looser = (f"{found[1]} {sign} {found[3]}" for sign in _LOOSER_SIGNS[found[2]])
             return weak.expression in looser
         case p.SqlCheck(), p.SqlCheck():
-            return _same_query(strong.query, weak.query) and _tighter(
+            return sql.same_query(strong.query, weak.query) and _tighter(
                 strong.threshold, weak.threshold
             )
         case p.Opaque(), p.Opaque() if strong.kind.startswith(SINGULAR_TEST):
-            return weak.kind.startswith(SINGULAR_TEST) and _same_query(strong.detail, weak.detail)
+            return weak.kind.startswith(SINGULAR_TEST) and sql.same_query(
+                strong.detail, weak.detail
+            )
         case p.Opaque(), p.Opaque():
             same_check = (strong.kind, strong.column) == (weak.kind, weak.column)
             return same_check and strong.detail.split() == weak.detail.split()
@@ -78,12 +81,6 @@ def _counts_none(guarantee: p.Guarantee, metric: p.Metric) -> bool:
     if metric.metric is p.MetricName.NULL_VALUES:
         return isinstance(guarantee, p.NotNull)
     return metric.metric is p.MetricName.DUPLICATE_VALUES and isinstance(guarantee, p.Unique)
-
-
-def _same_query(one: str, other: str) -> bool:
-    from dbt_contracts_gen.sql.conditions import same_query
-
-    return same_query(one, other)
 
 
 def _lengths(length: p.Length) -> p.Interval:

@@ -110,3 +110,21 @@ def _revoked_grants(before: Interface, after: Interface) -> Iterator[c.Change]:
             yield c.GrantsRevoked(
                 model=before, at=_setting(after, "grants"), privilege=privilege, grantees=lost
             )
+
+
+def changed_columns(old: Interface, new: Interface, adapter: str | None) -> list[str]:
+    """Those that a query written for one version cannot count on in the other."""
+    return list(
+        dict.fromkeys(
+            dotted(one.column) for one in diff_columns(old, new, adapter) if _is_felt(one)
+        )
+    )
+
+
+def _is_felt(change: c.Change) -> bool:
+    match change:
+        case c.TypeChanged():
+            return change.shift is not TypeShift.LENGTHENED
+        case c.FactChanged():
+            return change.fact in (c.Fact.UNIT, c.Fact.TIME_ZONE) and bool(change.before)
+    return isinstance(change, c.ColumnRemoved | c.FieldsReordered)

@@ -2,7 +2,9 @@
 
 import math
 from enum import Enum
+from typing import Any
 
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
 
 
@@ -44,3 +46,23 @@ def _capacity(type_: DataType) -> tuple[float, ...]:
             return (6 if type_.precision is None else type_.precision,)
         case _:
             return (math.inf if type_.length is None else type_.length,)
+
+
+def may_be_same(promised: DataType, listed: DataType, *, sized: bool) -> bool:
+    """For a catalog, which leaves out sizes and inner types: only what both state is compared."""
+    sizes = ("precision", "scale", "length")
+    stated = [s for s in sizes if sized and None not in (getattr(promised, s), getattr(listed, s))]
+    unstated: dict[str, Any] = {size: None for size in sizes if size not in stated}
+    old, new = (replace(one, name="", padded=False, **unstated) for one in (promised, listed))
+    if compare_types(old, new) is not TypeShift.SAME:
+        return False
+    if promised.item and listed.item:
+        return may_be_same(promised.item, listed.item, sized=sized)
+    inner = {name.lower(): type_ for name, type_ in listed.fields}
+    return not (promised.fields and inner) or (
+        len(inner) == len(promised.fields)
+        and all(
+            name.lower() in inner and may_be_same(type_, inner[name.lower()], sized=sized)
+            for name, type_ in promised.fields
+        )
+    )

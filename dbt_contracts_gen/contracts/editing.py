@@ -9,10 +9,9 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location, Step
 from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.yamlio.data import Entry
 from dbt_contracts_gen.yamlio.splice.document import Document
 from dbt_contracts_gen.yamlio.splice.values import as_read_back
-
-Entry = dict[str, Any]
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dbt_contracts_gen.contracts.formats.dcs import read_dcs
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.odcs import read_odcs
 from dbt_contracts_gen.contracts.formats.refs import HINTS, Documents, Fetch
 from dbt_contracts_gen.contracts.streams import is_json_schema
@@ -76,7 +76,7 @@ def load_contract_file(tree: FileTree, path: str) -> Contract | None:
     if marker is None:
         return None
     with located_errors(tree):
-        _refuse_newer(Node(document, Location(path)), marker)
+        _refuse_newer(ContractNode(document, Location(path)), marker)
     standard = Standard.ODCS if marker == "apiVersion" else Standard.DCS
     return Contract(path, None, path, standard, document=document)
 
@@ -86,7 +86,7 @@ def interpret(loaded: Contract, documents: Documents) -> Contract:
         return read_avro(loaded)
     documents.add(loaded.file, loaded.document)
     read = _READERS[loaded.standard]
-    contract = read(Node(loaded.document, Location(loaded.file)), documents)
+    contract = read(ContractNode(loaded.document, Location(loaded.file)), documents)
     includes = tuple(sorted(documents.used - {loaded.file}))
     remarks = contract.remarks
     if not contract.interfaces:
@@ -117,7 +117,7 @@ def _not_a_contract(path: str) -> DcgError:
     return DcgError("the file does not say that it is a contract", fix, Location(path, line=1))
 
 
-def _refuse_newer(root: Node, marker: str) -> None:
+def _refuse_newer(root: ContractNode, marker: str) -> None:
     major = re.match(r"[vV]?(\d{1,9})", root.text(marker) or "")
     if major and int(major[1]) > _NEWEST_MAJOR[marker]:
         cause = f"`{marker}: {root.text(marker)}` is newer than this release can read"

@@ -18,7 +18,7 @@ from dbt_contracts_gen.model.runs import (
     SourceResults,
     WarehouseCatalog,
 )
-from dbt_contracts_gen.system.files import decode
+from dbt_contracts_gen.system.text import decode
 
 T = TypeVar("T")
 _Count = Annotated[int, Meta(ge=0, le=2**63 - 1)]
@@ -71,13 +71,13 @@ class _Column(Struct):
     index: int = 0
 
 
-class _Table(Struct):
+class _CatalogEntry(Struct):
     columns: dict[str, _Column]
 
 
 class _Catalog(Struct):
-    nodes: dict[str, _Table]
-    sources: dict[str, _Table] | None = None
+    nodes: dict[str, _CatalogEntry]
+    sources: dict[str, _CatalogEntry] | None = None
 
 
 def read_artifact(path: Path) -> Artifact:
@@ -139,5 +139,5 @@ def _result(result: _Result) -> NodeResult:
     )
 
 
-def _types(table: _Table) -> dict[str, str]:
+def _types(table: _CatalogEntry) -> dict[str, str]:
     return {c.name: c.type for c in sorted(table.columns.values(), key=lambda c: c.index)}

@@ -1,15 +1,15 @@
-"""The manifest that dbt would make of the YAML entries that we generate."""
+"""The manifest that dbt would make of some YAML entries."""
 
+import json
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import msgspec
 
 from dbt_contracts_gen.dbt_project.manifest import Manifest
-from dbt_contracts_gen.dbt_project.manifest_nodes import Node
-from dbt_contracts_gen.sql.ref_text import as_rendered
-
-Entry = dict[str, Any]
+from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode
+from dbt_contracts_gen.dbt_project.written_tests import read_test, tests_on
+from dbt_contracts_gen.model.escaping import as_rendered
+from dbt_contracts_gen.yamlio.data import Entry, children
 
 
 def manifest_of_entries(
@@ -19,7 +19,7 @@ def manifest_of_entries(
     nodes = [
         node for entry, source in entries for node in _nodes(as_rendered(entry), source, project)
     ]
-    decoded = msgspec.json.decode(msgspec.json.encode(nodes), type=list[Node])
+    decoded = msgspec.json.decode(json.dumps(nodes), type=list[ManifestNode])
     return Manifest(
         project,
         adapter,
@@ -46,20 +46,22 @@ def _nodes(entry: Entry, source: Entry | None, project: str) -> Iterator[Entry]:
             "constraints": whole.get("constraints"),
             "columns": {column["name"]: column for column in columns},
         }
-        yield from _tests(whole, None, key)
-        for column in columns:
-            yield from _tests(column, column["name"], key)
+        yield from test_nodes(whole, key)
 
 
-def _tests(holder: Entry, column: str | None, tested: str) -> Iterator[Entry]:
-    for test in holder.get("data_tests", ()):
-        for macro, body in test.items():
-            yield {
-                "unique_id": f"test.{tested}.{body['name']}",
-                "name": body["name"],
-                "resource_type": "test",
-                "attached_node": tested,
-                "column_name": column,
-                "config": body.get("config"),
-                "test_metadata": {"name": macro, "kwargs": body.get("arguments")},
-            }
+def test_nodes(entry: Entry, tested: str) -> Iterator[Entry]:
+    """The generic tests on a table and on its columns. `tested` is the table's id."""
+    holders = ((None, entry), *((c.get("name"), c) for c in children(entry, "columns")))
+    tests = (read_test(test, column) for column, holder in holders for test in tests_on(holder))
+    for number, test in enumerate(tests):
+        settings = {key: test.config.get(key) for key in ("severity", "where", "error_if")}
+        yield {
+            "unique_id": f"test.{tested}.{number}",
+            "name": test.name or test.kind,
+            "resource_type": "test",
+            "attached_node": tested,
+            "column_name": test.column,
+            "config": {key: str(value) for key, value in settings.items() if value}
+            | {"enabled": test.config.get("enabled") is not False},
+            "test_metadata": {"name": test.kind.rpartition(".")[2], "kwargs": test.arguments},
+        }

@@ -3,37 +3,40 @@
 It holds the code, the macros and who refs whom. Config from dbt_project.yml is left out.
 """
 
-import posixpath
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import msgspec
-
+from dbt_contracts_gen.dbt_project.entry_manifest import test_nodes
 from dbt_contracts_gen.dbt_project.inputs import DbtInputs
 from dbt_contracts_gen.dbt_project.layout import load_as_dbt_does
 from dbt_contracts_gen.dbt_project.manifest import NEWEST_SCHEMA, Manifest, decode_manifest
+from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.model.semver import dbt_version, version_order
-from dbt_contracts_gen.sql.ref_text import RefText, parse_refs
-from dbt_contracts_gen.system.files import FileTree, read_text
+from dbt_contracts_gen.model.semver import dbt_version
+from dbt_contracts_gen.sql.refs import Ref, refs_in_file, refs_in_text
+from dbt_contracts_gen.system.files import FileTree, read_text, stem_of
+from dbt_contracts_gen.system.text import readable
+from dbt_contracts_gen.yamlio.data import Entry, children, texts_in
 
-Entry = dict[str, Any]
 _BLOCK = r"\{%-?\s*KIND\s+(\w+).*?\{%-?\s*endKIND\s*-?%\}"
 _MACRO, _SNAPSHOT = (
     re.compile(_BLOCK.replace("KIND", kind), re.DOTALL) for kind in ("macro", "snapshot")
 )
-_READERS = {"exposures": "exposure", "semantic_models": "semantic_model"}
+_READERS = {"exposures": "exposure", "semantic_models": "semantic_model", "unit_tests": "unit_test"}
+_KEPT = ("config", "meta", "owner", "defaults", "entities", "dimensions", "measures", "given")
 
 
 def manifest_of_files(tree: FileTree, inputs: DbtInputs, adapter: str | None) -> Manifest:
     files = _Files(tree, inputs)
     nodes = [*files.models(), *files.other_code(), *files.entries()]
-    ids = {(node["name"], dbt_version(node.get("version"))): node["unique_id"] for node in nodes}
-    ids |= {(n["name"], None): n["unique_id"] for n in nodes if n.get("is_latest")}
+    tables = [n for n in nodes if n["resource_type"] in ("model", "seed", "snapshot", "source")]
+    ids = {(n["name"], n.get("version")): n["unique_id"] for n in tables}
+    ids |= {(n["name"], None): n["unique_id"] for n in tables if n.get("is_latest")}
     document: Entry = {section: {} for section in ("nodes", "sources", *_READERS)}
-    for node in nodes:
-        refs = node.pop("refs")
+    for node in (*nodes, *files.generic_tests(ids)):
+        refs = [ref for ref in node.pop("refs") if not ref.is_computed]
         parents = [ids.get((r.name, r.version)) or f"model.elsewhere.{r.name}" for r in refs]
         node["depends_on"] = {"nodes": parents}
         node["refs"] = [{"name": ref.name, "version": ref.version} for ref in refs]
@@ -45,7 +48,7 @@ def manifest_of_files(tree: FileTree, inputs: DbtInputs, adapter: str | None) ->
         "project_name": inputs.project.name,
         "adapter_type": adapter,
     }
-    return decode_manifest(msgspec.json.encode(document), "the project's files")
+    return decode_manifest(json.dumps(document).encode(), "the project's files")
 
 
 class _Files:
@@ -59,11 +62,9 @@ class _Files:
     def models(self) -> Iterator[Entry]:
         paths = self._paths(self._layout.model_paths, ".sql", ".py")
         for _, entry in self._section("models"):
-            name, versions = str(entry.get("name")), _listed(entry, "versions")
+            name, versions = str(entry.get("name")), children(entry, "versions")
             numbers = [dbt_version(version.get("v")) for version in versions]
-            latest = dbt_version(entry.get("latest_version")) or max(
-                numbers, key=version_order, default=None
-            )
+            latest = latest_in_entry(entry)
             for number, version in zip(numbers, versions, strict=True):
                 stem = str(version.get("defined_in") or f"{name}_v{number}")
                 if path := paths.pop(name if stem not in paths and number == latest else stem, ""):
@@ -92,7 +93,7 @@ class _Files:
 
     def entries(self) -> Iterator[Entry]:
         for path, source in self._section("sources"):
-            for table in _listed(source, "tables"):
+            for table in children(source, "tables"):
                 name = f"{source.get('name')}.{table.get('name')}"
                 yield self._node("source", name, path, []) | {
                     "section": "sources",
@@ -105,14 +106,35 @@ class _Files:
                 yield self._code("snapshot", str(entry.get("name")), path, query)
         for section, kind in _READERS.items():
             for path, entry in self._section(section):
-                refs = parse_refs(str(entry.get("depends_on") or entry.get("model")))
+                refs = refs_in_text(
+                    " ".join(texts_in([entry.get("depends_on"), entry.get("model")]))
+                )
                 node = self._node(kind, str(entry.get("name")), path, refs)
-                kept = ("config", "meta", "owner", "defaults", "entities", "dimensions", "measures")
                 yield (
-                    {key: entry[key] for key in kept if key in entry} | node | {"section": section}
+                    {key: entry[key] for key in _KEPT if key in entry} | node | {"section": section}
                 )
 
-    def _node(self, kind: str, name: str, path: str, refs: list[RefText]) -> Entry:
+    def generic_tests(self, ids: Mapping[tuple[str, str | None], str]) -> Iterator[Entry]:
+        """Those that refer to another table."""
+        tables = [
+            (path, str(e.get("name")), e)
+            for s in ("models", "seeds")
+            for path, e in self._section(s)
+        ]
+        for path, source in self._section("sources"):
+            tables += (
+                (path, f"{source.get('name')}.{t.get('name')}", t)
+                for t in children(source, "tables")
+            )
+        for path, name, entry in tables:
+            for part in (entry, *children(entry, "versions")):
+                tested = ids.get((name, dbt_version(part.get("v"))))
+                for test in test_nodes(part, tested) if tested else ():
+                    if refs := refs_in_text(" ".join(texts_in(test["test_metadata"]))):
+                        key = f"{test['unique_id']}{'.shared' * (part is entry)}"
+                        yield self._node("test", name, path, refs) | test | {"unique_id": key}
+
+    def _node(self, kind: str, name: str, path: str, refs: list[Ref]) -> Entry:
         return {
             "unique_id": f"{kind}.{self._layout.name}.{name}",
             "name": name,
@@ -124,8 +146,8 @@ class _Files:
 
     def _code(self, kind: str, name: str, path: str, code: str | None = None) -> Entry:
         code = self._text(path) if code is None else code
-        refs = parse_refs(re.sub(r"(?s)\{#.*?#\}", "", code))
-        refs += (ref for text in self._macros_called_by(code) for ref in parse_refs(text))
+        refs = refs_in_file(path, code)
+        refs += (ref for text in self._macros_called_by(code) for ref in refs_in_file("", text))
         language = "python" if path.endswith(".py") else "sql"
         return self._node(kind, name, path, refs) | {"raw_code": code, "language": language}
 
@@ -145,7 +167,7 @@ class _Files:
             if path.endswith(".sql") and b"endmacro" in data:
                 inside = path.removeprefix(packages)
                 package = self._layout.name if inside == path else inside.partition("/")[0]
-                for block in _MACRO.finditer(data.decode(errors="replace")):
+                for block in _MACRO.finditer(readable(data)):
                     yield {"name": block[1], "package_name": package, "macro_sql": block[0]}
 
     def _load_documents(self) -> Iterator[tuple[str, Any]]:
@@ -159,19 +181,14 @@ class _Files:
 
     def _section(self, name: str) -> Iterator[tuple[str, Entry]]:
         for path, document in self._documents.items():
-            yield from ((path, entry) for entry in _listed(document, name))
+            yield from ((path, entry) for entry in children(document, name))
 
     def _paths(self, folders: Iterable[str], *endings: str) -> dict[str, str]:
         found = self._layout.files(self._tree, folders, *endings)
-        return {posixpath.splitext(posixpath.basename(path))[0]: path for path in found}
+        return {stem_of(path): path for path in found}
 
     def _text(self, path: str) -> str:
-        return (self._tree.read(path) or b"").decode(errors="replace").lstrip("\ufeff")
-
-
-def _listed(holder: Any, key: str) -> list[Entry]:
-    items = holder.get(key) if isinstance(holder, Mapping) else None
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+        return readable(self._tree.read(path))
 
 
 def _alias(entry: Entry) -> str | None:

@@ -6,12 +6,11 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
+from dbt_contracts_gen.dbt_project.known_tests import unquoted
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.escaping import decode_argument
+from dbt_contracts_gen.sql.refs import parse_ref
 from dbt_contracts_gen.yamlio.loading import as_number
-
-_REF = re.compile(r"""['"]([^'"]+)['"]""")
-_PIN = re.compile(r"""\b(?:v|version)\s*=\s*['"]?([\w.]+)""")
 
 
 def generated_guarantee(
@@ -60,12 +59,12 @@ def _guarantee(test_name: str, column: str | None, kwargs: Mapping[str, Any]) ->
                 re.sub("__(model|schema|database)__", r"{\1}", query), _threshold(kwargs)
             )
         case "relationships":
-            call = str(kwargs["to"])
-            pin = _PIN.search(call)
-            names = _REF.findall(_PIN.sub("", call))
-            target = ".".join(names) if "source" in call.partition("(")[0] else names[-1]
+            if (target := parse_ref(str(kwargs["to"]))) is None:
+                raise ValueError("to")
             to_columns = tuple(map(_name, kwargs["to_columns"]))
-            return p.Reference(tuple(c[0] for c in columns), target, to_columns, pin and pin[1])
+            return p.Reference(
+                tuple(c[0] for c in columns), target.name, to_columns, target.version
+            )
         case "metric":
             window = kwargs.get("window_seconds")
             return p.Metric(
@@ -87,8 +86,7 @@ def _text(value: Any) -> str:
 
 
 def _name(identifier: Any) -> str:
-    text = _text(identifier)
-    return text[1:-1] if text[:1] + text[-1:] in ('""', "``", "[]") and len(text) > 2 else text
+    return unquoted(_text(identifier))
 
 
 def _values(kwargs: Mapping[str, Any]) -> tuple[p.Value, ...]:

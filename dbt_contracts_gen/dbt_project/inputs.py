@@ -2,29 +2,29 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
 from typing import Any
 
-import yaml
 from msgspec import Struct
 
 from dbt_contracts_gen.dbt_project.layout import (
     PROJECT_FILE,
     DbtProject,
-    load_as_dbt_does,
+    read_mapping,
     read_project,
     with_defaults,
 )
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.system.files import FileTree, Folder, read_text
+from dbt_contracts_gen.system.files import FileTree, Folder
+from dbt_contracts_gen.system.git_tree import preload
+from dbt_contracts_gen.system.text import decode
+from dbt_contracts_gen.yamlio.splice.values import load_values
+from dbt_contracts_gen.yamlio.splice.writer import Writer
 
 CODE = (".sql", ".py", ".jinja", ".jinja2", ".j2")
 PROPERTIES = (".yml", ".yaml")
 _PACKAGE_LISTS = ("packages.yml", "dependencies.yml")
 _TOP_FILES = (PROJECT_FILE, ".dbtignore", "vars.yml", "catalogs.yml")
-
-Load = Callable[[Iterable[str]], None]
 
 
 class DbtInputs(Struct, frozen=True):
@@ -37,20 +37,20 @@ def may_matter_to_dbt(path: str) -> bool:
     return path.endswith((*CODE, *PROPERTIES, ".csv", ".md", ".dbtignore"))
 
 
-def read_inputs(tree: FileTree, disk: Folder, load: Load | None = None) -> DbtInputs:
+def read_inputs(tree: FileTree, disk: Folder) -> DbtInputs:
     """Local packages come from `tree`. Others are not committed, and come from `disk`."""
     project = read_project(tree)
-    settings = _document(tree, PROJECT_FILE)
+    settings = read_mapping(tree, PROJECT_FILE)
     folder = posixpath.normpath(
         with_defaults(str(settings.get("packages-install-path", "dbt_packages")))
     )
-    files = _own_files(tree, "", load)
+    files = _own_files(tree, "")
     files[PROJECT_FILE] = _with_warnings_allowed(files[PROJECT_FILE])
     if not disk.holds(folder) or posixpath.isabs(folder) or "{" in folder:
         # dbt reads a folder elsewhere on the machine for itself.
         return DbtInputs(project, files, folder)
     for name, (source, root) in _packages(tree, disk, folder).items():
-        inner = _own_files(source, f"{root}/", load if source is tree else None)
+        inner = _own_files(source, f"{root}/")
         files |= {
             f"{folder}/{name}/{path}": data for path, data in inner.items() if ".." not in path
         }
@@ -64,7 +64,7 @@ def missing_packages(disk: Folder, inputs: DbtInputs) -> DcgError | None:
     if found >= wanted or not disk.holds(inputs.packages_folder):
         return None
     cause = f"{wanted - found} of the project's packages are not in {inputs.packages_folder}"
-    file = next(name for name in _PACKAGE_LISTS if _document(disk, name).get("packages"))
+    file = next(name for name in _PACKAGE_LISTS if read_mapping(disk, name).get("packages"))
     return DcgError(cause, "run `dbt deps`", Location(file))
 
 
@@ -72,21 +72,15 @@ def _with_warnings_allowed(project_file: bytes) -> bytes:
     """dbt warns of a deprecation date that has passed, and that must not stop the gate."""
     if b"warn_error" not in project_file:
         return project_file
-    try:
-        document = yaml.safe_load(project_file)
-        flags = {k: v for k, v in document["flags"].items() if not k.startswith("warn_error")}
-    except (yaml.YAMLError, ValueError, LookupError, AttributeError):
+    document = load_values(decode(project_file, PROJECT_FILE), PROJECT_FILE, last_key_wins=True)
+    if not isinstance(document.get("flags"), dict):
         return project_file
-    return yaml.safe_dump(document | {"flags": flags}, sort_keys=False).encode()
-
-
-def _document(tree: FileTree, path: str) -> dict[str, Any]:
-    document = load_as_dbt_does(read_text(tree, path) or "", path)
-    return document if isinstance(document, dict) else {}
+    flags = {k: v for k, v in document["flags"].items() if not k.startswith("warn_error")}
+    return Writer().document(document | {"flags": flags}).encode()
 
 
 def _listed(tree: FileTree, root: str) -> list[dict[str, Any]]:
-    lists = (_document(tree, root + name).get("packages") for name in _PACKAGE_LISTS)
+    lists = (read_mapping(tree, root + name).get("packages") for name in _PACKAGE_LISTS)
     return [
         item
         for items in lists
@@ -102,7 +96,7 @@ def _packages(tree: FileTree, disk: Folder, folder: str) -> dict[str, tuple[File
     for file in sorted((disk.root / folder).glob(f"*/{PROJECT_FILE}")):
         root = f"{folder}/{file.parent.name}"
         source = tree if tree.read(f"{root}/{PROJECT_FILE}") else disk
-        found[str(_document(source, f"{root}/{PROJECT_FILE}").get("name"))] = source, root
+        found[str(read_mapping(source, f"{root}/{PROJECT_FILE}").get("name"))] = source, root
     waiting, seen = [""], set()
     while waiting:
         parent = waiting.pop()
@@ -111,14 +105,14 @@ def _packages(tree: FileTree, disk: Folder, folder: str) -> dict[str, tuple[File
             if root in seen or "local" not in package or not tree.holds(root):
                 continue
             seen.add(root)
-            if name := _document(tree, f"{root}/{PROJECT_FILE}").get("name"):
+            if name := read_mapping(tree, f"{root}/{PROJECT_FILE}").get("name"):
                 found[str(name)] = tree, root
                 waiting.append(f"{root}/")
     return {name: place for name, place in found.items() if name.isidentifier()}
 
 
-def _own_files(tree: FileTree, root: str, load: Load | None) -> dict[str, bytes]:
-    settings = _document(tree, root + PROJECT_FILE)
+def _own_files(tree: FileTree, root: str) -> dict[str, bytes]:
+    settings = read_mapping(tree, root + PROJECT_FILE)
     kinds = ("model", "seed", "snapshot", "analysis", "macro", "test", "function", "docs")
     folders = []
     for kind in kinds:
@@ -134,8 +128,7 @@ def _own_files(tree: FileTree, root: str, load: Load | None) -> dict[str, bytes]
         if not posixpath.isabs(folder) and (root or tree.holds(inside)):
             for path in filter(may_matter_to_dbt, tree.files_under(inside)):
                 paths[posixpath.normpath(f"{folder}/{path.removeprefix(f'{inside}/')}")] = path
-    if load:
-        load(path for path in paths.values() if not path.endswith(".csv"))
+    preload(tree, (path for path in paths.values() if not path.endswith(".csv")))
     # A parse reads only the name of a seed, and line endings are git's choice.
     contents = (
         (name, b"" if name.endswith(".csv") else tree.read(path)) for name, path in paths.items()

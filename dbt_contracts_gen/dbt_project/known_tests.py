@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.durations import parse_duration
-from dbt_contracts_gen.sql.ref_text import parse_ref
+from dbt_contracts_gen.sql.refs import parse_ref
 
 # Arguments that limit a test to some rows.
 FILTERS = ("row_condition", "condition", "from_condition")

@@ -2,17 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-import yaml
 from msgspec import Struct, field
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.system.files import FileTree, read_text
-from dbt_contracts_gen.yamlio.loading import load_yaml, written
+from dbt_contracts_gen.yamlio.loading import Hints, load_yaml, written
 
 PROJECT_FILE = "dbt_project.yml"
 _JINJA_DEFAULT = re.compile(
@@ -31,7 +29,9 @@ class DbtProject(Struct, frozen=True):
     analysis_paths: tuple[str, ...]
     required_dbt: tuple[str, ...] = ()  # such as ">=1.7.0"
     model_configs: Mapping[str, Any] = field(default_factory=dict)
-    ignored: tuple[str, ...] = ()  # the patterns of .dbtignore
+    variables: Mapping[str, Any] = field(default_factory=dict)
+    target_path: str = "target"
+    is_ignored: Callable[[str], bool] | None = None  # by .dbtignore
 
     @property
     def all_paths(self) -> tuple[str, ...]:
@@ -41,7 +41,8 @@ class DbtProject(Struct, frozen=True):
     def files(self, tree: FileTree, folders: Iterable[str], *endings: str) -> list[str]:
         """Those that dbt would read."""
         found = (path for folder in folders for path in tree.files_under(folder))
-        return [p for p in dict.fromkeys(found) if p.endswith(endings) and not self._is_ignored(p)]
+        read = (path for path in dict.fromkeys(found) if path.endswith(endings))
+        return [path for path in read if not (self.is_ignored and self.is_ignored(path))]
 
     def folder_config(self, path: str, key: str, names: Iterable[str] = ()) -> Any:
         """What dbt_project.yml sets for a model file. `names` is its name, then `v1` or so."""
@@ -55,27 +56,6 @@ class DbtProject(Struct, frozen=True):
                 break
             level = level[step]
         return value
-
-    def _is_ignored(self, path: str) -> bool:
-        is_ignored = False
-        for pattern in self.ignored:
-            if _matches(path, pattern.removeprefix("!")):
-                is_ignored = not pattern.startswith("!")
-        return is_ignored
-
-
-def _matches(path: str, pattern: str) -> bool:
-    parts = path.split("/")
-    pattern = pattern.rstrip("/")
-    if "/" not in pattern:
-        return any(fnmatchcase(part, pattern) for part in parts)
-    globs = {pattern.lstrip("/"), pattern.lstrip("/").replace("**/", "")}
-    folders = ["/".join(parts[: count + 1]) for count in range(len(parts))]
-    return any(
-        fnmatchcase(folder, glob) and ("**" in glob or folder.count("/") == glob.count("/"))
-        for folder in folders
-        for glob in globs
-    )
 
 
 def read_project(tree: FileTree) -> DbtProject:
@@ -96,7 +76,7 @@ def read_project(tree: FileTree) -> DbtProject:
         return normal
 
     required = ",".join(_texts(data.get("require-dbt-version"))).replace(" ", "")
-    ignored = (line.strip() for line in (read_text(tree, ".dbtignore") or "").splitlines())
+    target_path = with_defaults(str(data.get("target-path") or "target"))
     return DbtProject(
         name=written(data["name"]),
         profile=next(iter(_texts(data.get("profile"))), None),
@@ -108,21 +88,32 @@ def read_project(tree: FileTree) -> DbtProject:
         analysis_paths=paths("analysis-paths", "analyses"),
         required_dbt=tuple(filter(None, required.split(","))),
         model_configs=data["models"] if isinstance(data.get("models"), dict) else {},
-        ignored=tuple(line for line in ignored if line and not line.startswith("#")),
+        variables=data["vars"] if isinstance(data.get("vars"), dict) else {},
+        target_path=target_path if tree.holds(target_path) else "target",
+        is_ignored=_ignore_rules(read_text(tree, ".dbtignore")),
     )
+
+
+def _ignore_rules(text: str | None) -> Callable[[str], bool] | None:
+    if not text:
+        return None
+    from pathspec import PathSpec
+
+    try:
+        return PathSpec.from_lines("gitwildmatch", text.splitlines()).match_file
+    except ValueError as error:
+        raise DcgError(str(error), "correct the pattern", Location(".dbtignore")) from None
 
 
 def load_as_dbt_does(text: str, file: str) -> Any:
     """For files that we only read: dbt lets a key appear twice, and takes the last."""
-    try:
-        return load_yaml(text, file)
-    except DcgError as error:
-        if "appears twice" not in error.cause:
-            raise
-        try:
-            return yaml.safe_load(text)
-        except (yaml.YAMLError, RecursionError, ValueError):
-            raise error from None
+    return load_yaml(text, file, Hints(last_key_wins=True))
+
+
+def read_mapping(tree: FileTree, path: str) -> dict[str, Any]:
+    """A YAML file of dbt's. One that is missing or is no mapping holds nothing."""
+    document = load_as_dbt_does(read_text(tree, path) or "", path)
+    return document if isinstance(document, dict) else {}
 
 
 def with_defaults(text: str) -> str:

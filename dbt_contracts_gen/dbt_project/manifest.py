@@ -1,19 +1,24 @@
 """dbt's manifest.json, schema v7 to v12, as dbt Core and dbt 2 write it."""
 
+import json
 import re
+import zlib
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from hashlib import md5
 from pathlib import Path
 
 import msgspec
 from msgspec import Raw, Struct
 
-from dbt_contracts_gen.dbt_project.manifest_nodes import GenericTest, Node, decoded
+from dbt_contracts_gen.dbt_project.manifest_nodes import GenericTest, ManifestNode, decoded, mapping
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.interface import Owner
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.sql.ref_text import parse_ref
+from dbt_contracts_gen.sql.refs import parse_ref
+from dbt_contracts_gen.yamlio.data import texts_in
 
 OLDEST_SCHEMA, NEWEST_SCHEMA = 7, 12
 _DBT_2_SCHEMA = 20  # some dbt 2 releases give v12 this number
@@ -34,44 +39,63 @@ class _Header(Struct):
 
 
 class _Document(_Header):
-    nodes: dict[str, Node]
-    sources: dict[str, Node] | None = None
-    exposures: dict[str, Node] | None = None
+    nodes: dict[str, ManifestNode]
+    sources: dict[str, ManifestNode] | None = None
+    exposures: dict[str, ManifestNode] | None = None
     macros: dict[str, Raw] | None = None
-    disabled: dict[str, list[Node]] | None = None
+    disabled: dict[str, list[ManifestNode]] | None = None
+    groups: dict[str, ManifestNode] | None = None
+    metrics: dict[str, Raw] | None = None
+    semantic_models: dict[str, Raw] | None = None
+    saved_queries: dict[str, Raw] | None = None
+    unit_tests: dict[str, Raw] | None = None
 
 
 @dataclass(frozen=True)
 class Manifest:
     project: str
     adapter: str | None
-    nodes: Mapping[str, Node]
-    sources: Mapping[str, Node] = field(default_factory=dict)
-    exposures: Mapping[str, Node] = field(default_factory=dict)
+    nodes: Mapping[str, ManifestNode]
+    sources: Mapping[str, ManifestNode] = field(default_factory=dict)
+    exposures: Mapping[str, ManifestNode] = field(default_factory=dict)
     macros: Mapping[str, Raw] = field(default_factory=dict)
-    disabled: tuple[Node, ...] = ()
-    data: bytes = field(default=b"{}", repr=False)  # the JSON, for fields that are not read here
+    disabled: tuple[ManifestNode, ...] = ()
+    groups: Mapping[str, ManifestNode] = field(default_factory=dict)  # by name
+    # Metrics, semantic models, saved queries and unit tests, which only lineage reads.
+    definitions: Mapping[str, Raw] = field(default_factory=dict)
+    data: bytes = field(default=b"{}", repr=False)  # the JSON, for the cache
+
+    def owner_of(self, node: ManifestNode) -> Owner | None:
+        """An exposure's own, else the one in `meta`, else that of the node's group."""
+        group = node.group or node.settings.group
+        of_group = mapping(self.groups[group].owner) if group and group in self.groups else None
+        for written in (mapping(node.owner), node.all_meta.get("owner"), of_group, group):
+            given = written if isinstance(written, dict) else {"name": written}
+            name, email = (next(texts_in(given.get(key)), None) for key in ("name", "email"))
+            if name or email:
+                return Owner(name, email)
+        return None
 
     @cached_property
-    def models(self) -> Mapping[str, list[Node]]:
+    def models(self) -> Mapping[str, list[ManifestNode]]:
         """The versions of each of the project's own models, disabled ones too."""
-        found: dict[str, dict[str | None, Node]] = {}
+        found: dict[str, dict[str | None, ManifestNode]] = {}
         for node in (*self.disabled, *self.nodes.values()):
             if node.resource_type == "model" and node.package_name == self.project:
                 found.setdefault(node.name, {})[node.v] = node
         return {name: list(versions.values()) for name, versions in found.items()}
 
     @cached_property
-    def tests(self) -> Mapping[str, list[Node]]:
+    def tests(self) -> Mapping[str, list[ManifestNode]]:
         """The enabled tests, by the id of what they test."""
-        found: dict[str, list[Node]] = {}
+        found: dict[str, list[ManifestNode]] = {}
         for node in self.nodes.values():
             if node.resource_type == "test" and node.enabled:
-                for tested in self._tested_by(node):
+                for tested in self.tested_by(node):
                     found.setdefault(tested, []).append(node)
         return found
 
-    def _tested_by(self, test: Node) -> list[str]:
+    def tested_by(self, test: ManifestNode) -> list[str]:
         if test.attached_node in self.nodes or test.attached_node in self.sources:
             return [test.attached_node or ""]
         parents = list(dict.fromkeys(test.parents))
@@ -115,6 +139,12 @@ def decode_manifest(data: bytes, name: str) -> Manifest:
         raise _not_a_manifest(data, error, at) from None
     _check_schema(document.metadata, at)
     disabled = (node for nodes in (document.disabled or {}).values() for node in nodes)
+    definitions = (
+        document.metrics,
+        document.semantic_models,
+        document.saved_queries,
+        document.unit_tests,
+    )
     return Manifest(
         project=document.metadata.project_name or _root_package(document),
         adapter=document.metadata.adapter_type,
@@ -123,18 +153,18 @@ def decode_manifest(data: bytes, name: str) -> Manifest:
         exposures=document.exposures or {},
         macros=document.macros or {},
         disabled=tuple(map(_switched_off, disabled)),
+        groups={group.name: group for group in (document.groups or {}).values()},
+        definitions={key: raw for section in definitions for key, raw in (section or {}).items()},
         data=data,
     )
 
 
-def _switched_off(node: Node) -> Node:
+def _switched_off(node: ManifestNode) -> ManifestNode:
     config = msgspec.structs.replace(node.settings, enabled=False)
     return msgspec.structs.replace(node, config=config)
 
 
 def _unzipped(data: bytes, at: Location) -> bytes:
-    import zlib
-
     unzipper = zlib.decompressobj(wbits=31)
     try:
         text = unzipper.decompress(data, MAX_MANIFEST_BYTES)
@@ -147,8 +177,6 @@ def _unzipped(data: bytes, at: Location) -> bytes:
 
 def _as_strict_json(data: bytes, at: Location) -> bytes:
     """Python's reader also takes a byte order mark, UTF-16, and the `NaN` that dbt may write."""
-    import json
-
     try:
         document = json.loads(data, parse_constant=str)
         return json.dumps(document, ensure_ascii=False).encode(errors="replace")
@@ -181,8 +209,6 @@ def _check_schema(metadata: _Metadata, at: Location) -> None:
 
 def _root_package(document: _Document) -> str:
     """Before schema v10 a manifest holds only the MD5 of the project's name."""
-    from hashlib import md5
-
     packages = Counter(node.package_name for node in document.nodes.values())
     for name in packages:
         if md5(name.encode(), usedforsecurity=False).hexdigest() == document.metadata.project_id:

@@ -1,85 +1,24 @@
-"""Read what lineage needs from a manifest: the edges, the SQL, and who owns what."""
+"""A manifest as lineage needs it: the edges, the SQL, and who owns what."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from typing import Any
 
 import msgspec
-from msgspec import Struct, field
+from msgspec import Struct
 
-from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.model.graph import Graph, Macros, Node, NodeKind, words
-from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.dbt_project import manifest_nodes as n
+from dbt_contracts_gen.dbt_project.known_tests import unquoted
+from dbt_contracts_gen.dbt_project.manifest import Manifest
+from dbt_contracts_gen.dbt_project.manifest_promises import guarantees_of_test, test_arguments
+from dbt_contracts_gen.model.graph import TEST_KINDS, Graph, Macros, Node, NodeKind, words
+from dbt_contracts_gen.model.promises import Reference
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.semver import dbt_version
+from dbt_contracts_gen.sql.refs import parse_ref
+from dbt_contracts_gen.yamlio.data import Entry, as_mapping, children, texts_in
 
 CONSUMER_META = "data_consumer"
 _KINDS = {kind.value.replace(" ", "_"): kind for kind in NodeKind}
-_Loose = dict[str, Any] | None
-
-
-class _Column(Struct):
-    meta: _Loose = None
-    config: _Loose = None
-    tags: list[str] | None = None
-    constraints: list[dict[str, Any]] | None = None
-
-
-class _Config(Struct):
-    enabled: bool | None = True
-    materialized: str | None = None
-    contract: _Loose = None
-    meta: _Loose = None
-    access: str | None = None
-    group: str | None = None
-    pre_hook: Any = field(default=None, name="pre-hook")
-    post_hook: Any = field(default=None, name="post-hook")
-
-
-class _DependsOn(Struct):
-    nodes: list[str] | None = None
-
-
-class _Node(Struct):
-    resource_type: str = ""
-    name: str = ""
-    package_name: str = ""
-    original_file_path: str | None = None
-    version: Any = None
-    latest_version: Any = None
-    depends_on: _DependsOn | None = None
-    refs: list[Any] | None = None
-    config: _Config | None = None
-    meta: _Loose = None
-    owner: Any = None
-    group: str | None = None
-    access: str | None = None
-    database: str | None = None
-    schema: str | None = None
-    alias: str | None = None
-    identifier: str | None = None
-    source_name: str | None = None
-    columns: dict[str, _Column] | None = None
-    constraints: list[dict[str, Any]] | None = None
-    language: str | None = None
-    raw_code: str | None = None
-    compiled_code: str | None = None
-
-
-class _Metadata(Struct):
-    project_name: str | None = None
-    adapter_type: str | None = None
-
-
-class _Manifest(Struct):
-    metadata: _Metadata
-    nodes: dict[str, msgspec.Raw]
-    sources: dict[str, msgspec.Raw] | None = None
-    exposures: dict[str, msgspec.Raw] | None = None
-    metrics: dict[str, msgspec.Raw] | None = None
-    semantic_models: dict[str, msgspec.Raw] | None = None
-    saved_queries: dict[str, msgspec.Raw] | None = None
-    groups: dict[str, _Node] | None = None
-    macros: msgspec.Raw = msgspec.Raw(b"{}")
 
 
 class _Macro(Struct):
@@ -88,86 +27,110 @@ class _Macro(Struct):
     macro_sql: str = ""
 
 
-def read_graph(data: bytes, name: str = "manifest.json") -> Graph:
-    try:
-        manifest = msgspec.json.decode(data, type=_Manifest)
-        nodes = {node.id: node for node in _nodes(manifest)}
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        fix = "write it again with `dbt parse`"
-        raise DcgError(f"cannot read the manifest's graph: {error}", fix, Location(name)) from None
-    packages = (node.package for node in nodes.values())
-    return Graph(
-        project=manifest.metadata.project_name or next(packages, ""),
-        adapter=manifest.metadata.adapter_type,
-        nodes=_without_dangling_edges(nodes),
-        load_macros=partial(_macros, manifest.macros),
-    )
+def read_graph(manifest: Manifest, *, with_tests: bool = False) -> Graph:
+    """`with_tests` adds tests and analyses, which read tables but which nobody depends on."""
+    nodes = {}
+    for entry, raw in _entries(manifest):
+        kind = _KINDS.get(entry.unique_id.partition(".")[0])
+        if kind and entry.enabled and (with_tests or kind not in TEST_KINDS):
+            node = _node(manifest, entry, kind, _parts(kind, raw))
+            if kind is NodeKind.TEST:
+                node = _generic_test(manifest, entry, node)
+            elif kind is NodeKind.UNIT_TEST:
+                node = _unit_test(manifest, n.mapping(raw), node)
+            nodes[node.id] = node
+    macros = partial(_macros, manifest)
+    return Graph(manifest.project, manifest.adapter, _without_dangling_edges(nodes), macros)
 
 
-def _nodes(manifest: _Manifest) -> Iterator[Node]:
-    owners = {group.name: _owner(group.owner) for group in (manifest.groups or {}).values()}
-    decoder = msgspec.json.Decoder(_Node)
-    readers = (manifest.exposures, manifest.metrics, manifest.semantic_models)
-    for section in (manifest.nodes, manifest.sources, *readers, manifest.saved_queries):
-        for node_id, raw in (section or {}).items():
-            if kind := _KINDS.get(node_id.partition(".")[0]):
-                entry = decoder.decode(raw)
-                if entry.config is None or entry.config.enabled is not False:
-                    yield _node(node_id, kind, entry, owners, _parts(kind, raw))
+def _entries(manifest: Manifest) -> Iterator[tuple[n.ManifestNode, msgspec.Raw]]:
+    for section in (manifest.nodes, manifest.sources, manifest.exposures):
+        yield from ((entry, n.NULL) for entry in section.values())
+    for key, raw in manifest.definitions.items():
+        yield n.decoded(raw, n.ManifestNode, n.ManifestNode(key, key)), raw
 
 
 def _node(
-    node_id: str,
-    kind: NodeKind,
-    entry: _Node,
-    owners: Mapping[str, str | None],
-    parts: Mapping[str, frozenset[str]],
+    manifest: Manifest, entry: n.ManifestNode, kind: NodeKind, parts: Mapping[str, frozenset[str]]
 ) -> Node:
-    config = entry.config or _Config()
-    meta = (entry.meta or {}) | (config.meta or {})
-    marks = {name.strip('"`').lower(): _marks(c) for name, c in (entry.columns or {}).items()}
-    group = entry.group or config.group
-    declared = _mapping(meta.get(CONSUMER_META))
+    config, owner = entry.settings, manifest.owner_of(entry)
+    columns = {unquoted(column.name).lower(): column for column in n.columns_in(entry)}
+    declared = as_mapping(entry.all_meta.get(CONSUMER_META))
     table = entry.identifier or entry.alias or entry.name
+    hooks = [msgspec.json.decode(hook) for hook in (config.pre_hook, config.post_hook)]
     return Node(
-        id=node_id,
+        id=entry.unique_id,
         kind=kind,
         name=f"{entry.source_name}.{entry.name}" if entry.source_name else entry.name,
         package=entry.package_name,
-        version=_version(entry.version),
-        latest_version=_version(entry.latest_version),
-        parents=tuple(dict.fromkeys((entry.depends_on and entry.depends_on.nodes) or ())),
-        unpinned=frozenset(_unpinned(entry.refs or [])),
-        owner=_owner(entry.owner) or _owner(meta.get("owner")) or owners.get(group or "") or group,
-        file=entry.original_file_path,
+        version=entry.v,
+        latest_version=dbt_version(entry.latest_version),
+        parents=tuple(dict.fromkeys(entry.parents)),
+        unpinned=frozenset(ref.name for ref in n.refs_in(entry) if ref.version is None),
+        owner=(owner.name or owner.email) if owner else None,
+        file=entry.file or None,
         address=((entry.database or "").lower(), (entry.schema or "").lower(), table.lower()),
-        columns=tuple(marks),
-        pii={name: pii for name, (pii, _) in marks.items() if pii is not None},
-        classified=frozenset(name for name, (_, classification) in marks.items() if classification),
-        enforced=bool((config.contract or {}).get("enforced") or meta.get("data_contract")),
+        columns=tuple(columns),
+        pii={name: pii for name, column in columns.items() if (pii := column.pii) is not None},
+        classified=frozenset(name for name, column in columns.items() if column.classification),
+        enforced=entry.enforced or entry.data_contract is not None,
         public=(entry.access or config.access) == "public",
         materialized=config.materialized,
         is_sql=entry.language in (None, "sql"),
-        code=entry.raw_code or "",
-        compiled=entry.compiled_code,
-        hooks=" ".join(_texts([config.pre_hook, config.post_hook])),
-        foreign_keys=" ".join(_foreign_keys(entry)),
+        code=n.decoded(entry.raw_code, str, ""),
+        compiled=n.decoded(entry.compiled_code, str, "") or None,
+        hooks=" ".join(texts_in(hooks)),
+        foreign_keys=" ".join(_foreign_keys(entry, columns.values())),
         parts=parts,
         consumer=str(declared["name"]) if declared.get("name") else None,
         stated_columns={
-            model: tuple(_texts(columns))
-            for model, columns in _mapping(declared.get("columns")).items()
+            model: tuple(texts_in(names))
+            for model, names in as_mapping(declared.get("columns")).items()
         },
     )
 
 
-def _foreign_keys(entry: _Node) -> Iterator[str]:
-    for constraints in (
-        entry.constraints,
-        *(c.constraints for c in (entry.columns or {}).values()),
-    ):
-        for key in (key for key in constraints or () if key.get("type") == "foreign_key"):
-            yield from _texts([key.get("to"), key.get("to_columns"), key.get("expression")])
+def _generic_test(manifest: Manifest, entry: n.ManifestNode, node: Node) -> Node:
+    """It is a part of the table that it tests, and a reader of any other that it refers to."""
+    test = n.decoded(entry.test_metadata, n.GenericTest, n.GenericTest(""))
+    if not test.name:
+        return node
+    arguments = test_arguments(test)
+    column = str(arguments.pop("column_name", None) or entry.column_name or "")
+    found = guarantees_of_test(test.name, column, arguments, lambda name: (name,)) or ()
+    stated = {g.to_model: g.to_columns for g in found if isinstance(g, Reference)}
+    tested = next(iter(manifest.tested_by(entry)), None)
+    # A table that refers to itself is the test's one parent.
+    parents = tuple(key for key in node.parents if key != tested) or (
+        node.parents if stated else ()
+    )
+    return replace(
+        node, parents=parents, code="", compiled=None, stated_columns=stated, tests=tested
+    )
+
+
+def _unit_test(manifest: Manifest, definition: Entry, node: Node) -> Node:
+    """Its fixtures name the columns of the tested model's parents."""
+    parents, stated, unpinned = [], {}, set()
+    for given in children(definition, "given"):
+        if ref := parse_ref(str(given.get("input"))):
+            family = manifest.models.get(ref.name, ())
+            wanted = (m for m in family if m.v == (ref.version or dbt_version(m.latest_version)))
+            parents += [model.unique_id for model in wanted]
+            unpinned |= set() if ref.version else {ref.name}
+            if isinstance(given.get("rows"), list):
+                stated[ref.name] = tuple({name for row in children(given, "rows") for name in row})
+    return replace(
+        node, parents=tuple(parents), stated_columns=stated, unpinned=frozenset(unpinned)
+    )
+
+
+def _foreign_keys(entry: n.ManifestNode, columns: Iterable[n.ColumnInfo]) -> Iterator[str]:
+    none: list[n.Constraint] = []
+    on_model = n.decoded(entry.constraints, list[n.Constraint], none)
+    for key in (*on_model, *(key for column in columns for key in column.constraints or ())):
+        if key.type == "foreign_key":
+            yield from texts_in([key.to, key.to_columns, key.expression])
 
 
 def _without_dangling_edges(nodes: dict[str, Node]) -> dict[str, Node]:
@@ -193,8 +156,8 @@ def _parts(kind: NodeKind, raw: msgspec.Raw) -> dict[str, frozenset[str]]:
         metric = msgspec.json.decode(raw)
         # The last five are how dbt wrote a metric before 1.6.
         keys = ("type_params", "filter", "expression", "sql", "filters", "dimensions", "timestamp")
-        text = " ".join(_texts([metric.get(key) for key in keys]))
-        if _mapping(metric.get("type_params")).get("metric_aggregation_params"):
+        text = " ".join(texts_in([metric.get(key) for key in keys]))
+        if as_mapping(metric.get("type_params")).get("metric_aggregation_params"):
             text += f" {metric.get('name')}"  # which is also its default expression
         return {"": words(text) | words(text.replace("__", " "))}
     if kind is not NodeKind.SEMANTIC_MODEL:
@@ -202,66 +165,23 @@ def _parts(kind: NodeKind, raw: msgspec.Raw) -> dict[str, frozenset[str]]:
     model = msgspec.json.decode(raw)
     parts: dict[str, frozenset[str]] = {}
     for key in ("entities", "dimensions", "measures"):
-        for part in map(_mapping, model.get(key) or ()):
+        for part in map(as_mapping, model.get(key) or ()):
             name = str(part.get("name")).lower()
             read = words(str(part.get("expr") or name))
             if key == "measures":
-                default = _mapping(model.get("defaults")).get("agg_time_dimension")
+                default = as_mapping(model.get("defaults")).get("agg_time_dimension")
                 axes = [
                     part.get("agg_time_dimension") or default,
                     part.get("non_additive_dimension"),
                 ]
-                read = read.union(*(parts.get(axis.lower(), ()) for axis in _texts(axes)))
+                read = read.union(*(parts.get(axis.lower(), ()) for axis in texts_in(axes)))
             parts[name] = parts.get(name, frozenset()) | read
     return parts
 
 
-def _marks(column: _Column) -> tuple[bool | None, str]:
-    """Whether it is personal data, if anyone has said, and its classification."""
-    config = column.config or {}
-    meta = (column.meta or {}) | _mapping(config.get("meta"))
-    classification = str(meta.get("classification") or "")
-    for key in ("pii", "contains_pii"):
-        if meta.get(key) is not None:
-            return str(meta[key]).lower() not in ("false", "no", "0", ""), classification
-    tags = {tag.lower() for tag in _texts([column.tags, config.get("tags")])}
-    return bool({"pii", "phi"} & {*tags, classification.lower()}) or None, classification
-
-
-def _unpinned(refs: list[Any]) -> Iterator[str]:
-    for ref in refs:
-        if isinstance(ref, dict) and ref.get("version") is None:
-            yield str(ref.get("name"))
-        elif isinstance(ref, list) and ref:  # before dbt 1.5
-            yield str(ref[-1])
-
-
-def _owner(owner: Any) -> str | None:
-    named = (owner.get("name"), owner.get("email")) if isinstance(owner, dict) else owner
-    return next(filter(None, _texts(named)), None)
-
-
-def _version(version: Any) -> str | None:
-    return None if version is None else str(version).removesuffix(".0")
-
-
-def _mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def _texts(value: Any) -> Iterator[str]:
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item)
-
-
-def _macros(raw: msgspec.Raw) -> Macros:
+def _macros(manifest: Manifest) -> Macros:
     macros: dict[str, dict[str, str]] = {}
-    try:
-        for macro in msgspec.json.decode(raw, type=dict[str, _Macro]).values():
-            macros.setdefault(macro.package_name, {})[macro.name] = macro.macro_sql
-    except msgspec.DecodeError:
-        return {}  # each model that calls one is then reported as unresolved
+    for raw in manifest.macros.values():
+        macro = n.decoded(raw, _Macro, _Macro("", ""))
+        macros.setdefault(macro.package_name, {})[macro.name] = macro.macro_sql
     return macros

@@ -26,7 +26,7 @@ def interfaces(manifest: Manifest, names: Iterable[str] | None = None) -> tuple[
     return tuple(interface_of(manifest, node) for node in nodes)
 
 
-def interface_of(manifest: Manifest, node: n.Node) -> Interface:
+def interface_of(manifest: Manifest, node: n.ManifestNode) -> Interface:
     config, at = node.settings, location_of(node)
     declared = n.columns_in(node)
     columns = _nested([_column(info, manifest.adapter, at) for info in declared])
@@ -38,7 +38,7 @@ def interface_of(manifest: Manifest, node: n.Node) -> Interface:
         role=Role.SOURCE if node.source_name else Role.MODEL,
         package=node.package_name,
         description=n.decoded(node.description, str, "") or None,
-        tags=node.tags or (),
+        tags=node.tags,
         database=node.database,
         schema=node.schema,
         alias=_table(node, manifest.adapter),
@@ -61,7 +61,7 @@ def interface_of(manifest: Manifest, node: n.Node) -> Interface:
     return replace(interface, promises=tuple(promises))
 
 
-def location_of(node: n.Node) -> Location:
+def location_of(node: n.ManifestNode) -> Location:
     if node.source_name:
         path = ("sources", ("name", node.source_name), "tables", ("name", node.name))
         return Location(node.file, path)
@@ -79,7 +79,7 @@ def day_of(moment: object) -> date | None:
         return None
 
 
-def _table(node: n.Node, adapter: str | None) -> str:
+def _table(node: n.ManifestNode, adapter: str | None) -> str:
     alias = node.alias or node.name
     is_quoted = (node.relation_name or '"')[-1] in '"`]'
     known = find_adapter(adapter or "")
@@ -98,8 +98,7 @@ def _grants(grants: Mapping[str, Any]) -> dict[str, frozenset[str]]:
 
 def _column(info: n.ColumnInfo, adapter: str | None, at: Location) -> Column:
     name = unquoted(info.name)
-    extra = (info.config or {}).get("meta")
-    meta = (info.meta or {}) | (extra if isinstance(extra, dict) else {})
+    meta = info.all_meta
 
     def text(key: str) -> str | None:
         return None if meta.get(key) is None else str(meta[key])
@@ -117,8 +116,8 @@ def _column(info: n.ColumnInfo, adapter: str | None, at: Location) -> Column:
         written_type=info.data_type,
         description=info.description or None,
         quoted=bool(info.quote) or name != info.name,
-        pii=meta["pii"] is True if "pii" in meta else None,
-        classification=text("classification"),
+        pii=info.pii,
+        classification=info.classification,
         tags=info.tags or (),
         keys=keys or NO_COLUMN_KEYS,
         location=at.child("columns", ("name", info.name)) if at.path else at,

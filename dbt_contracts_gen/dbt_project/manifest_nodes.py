@@ -6,10 +6,12 @@ A `Raw` field stays as bytes until someone needs it, so comparing two nodes deco
 from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, field
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.semver import dbt_version
+from dbt_contracts_gen.model.versions import ModelVersion
+from dbt_contracts_gen.yamlio.data import as_mapping, texts_in
 
 T = TypeVar("T")
 NULL = Raw(b"null")
@@ -37,14 +39,17 @@ class Config(Struct, frozen=True, gc=False):
     limit: int | None = None
     error_if: str | None = None
     fail_calc: str | None = None
+    group: str | None = None
+    pre_hook: Raw = field(default=NULL, name="pre-hook")
+    post_hook: Raw = field(default=NULL, name="post-hook")
 
 
 class DependsOn(Struct, frozen=True, gc=False):
     nodes: tuple[str, ...] | None = ()
 
 
-class Node(Struct, frozen=True, gc=False):
-    """A model, seed, snapshot, test, source or exposure."""
+class ManifestNode(Struct, frozen=True, gc=False):
+    """A model, seed, snapshot, test, source, exposure, group or definition of a metric."""
 
     unique_id: str
     name: str
@@ -60,7 +65,7 @@ class Node(Struct, frozen=True, gc=False):
     unrendered_config: Raw = NULL
     raw_code: Raw = NULL
     description: Raw = NULL
-    tags: tuple[str, ...] | None = ()
+    raw_tags: Raw = field(default=NULL, name="tags")
     meta: Raw = NULL
     columns: Raw = NULL
     constraints: Raw = NULL
@@ -78,6 +83,23 @@ class Node(Struct, frozen=True, gc=False):
     source_name: str | None = None
     freshness: Raw = NULL
     loaded_at_field: str | None = None
+    identifier: str | None = None
+    language: str | None = None
+    compiled_code: Raw = NULL
+    owner: Raw = NULL
+    time_spine: Raw = NULL
+
+    @property
+    def label(self) -> str:
+        return str(ModelVersion(self.name, self.v))
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return tuple(texts_in(msgspec.json.decode(self.raw_tags)))
+
+    @property
+    def all_meta(self) -> dict[str, Any]:
+        return mapping(self.meta) | mapping(self.settings.meta)
 
     @property
     def settings(self) -> Config:
@@ -141,6 +163,25 @@ class ColumnInfo(Struct, frozen=True):
     config: dict[str, Any] | None = None
     tags: tuple[str, ...] | None = None
 
+    @property
+    def all_meta(self) -> dict[str, Any]:
+        return (self.meta or {}) | as_mapping((self.config or {}).get("meta"))
+
+    @property
+    def classification(self) -> str | None:
+        written = self.all_meta.get("classification")
+        return None if written is None else str(written)
+
+    @property
+    def pii(self) -> bool | None:
+        """Whether it holds personal data. None when nobody has said."""
+        meta = self.all_meta
+        for key in ("pii", "contains_pii"):
+            if meta.get(key) is not None:
+                return str(meta[key]).lower() not in ("false", "no", "0", "")
+        labels = texts_in([self.tags, (self.config or {}).get("tags"), self.classification])
+        return any(label.lower() in ("pii", "phi") for label in labels) or None
+
 
 class GenericTest(Struct, frozen=True):
     name: str
@@ -148,7 +189,7 @@ class GenericTest(Struct, frozen=True):
     kwargs: dict[str, Any] | None = None
 
 
-class Ref(Struct, frozen=True):
+class ManifestRef(Struct, frozen=True):
     name: str
     version: Version = None
 
@@ -163,17 +204,16 @@ def decoded(raw: Raw, shape: Any, fallback: T) -> T:
 
 
 def mapping(raw: Raw) -> dict[str, Any]:
-    value = msgspec.json.decode(raw)
-    return value if isinstance(value, dict) else {}
+    return as_mapping(msgspec.json.decode(raw))
 
 
-def columns_in(node: Node) -> list[ColumnInfo]:
+def columns_in(node: ManifestNode) -> list[ColumnInfo]:
     none: dict[str, ColumnInfo] = {}
     return list(decoded(node.columns, dict[str, ColumnInfo], none).values())
 
 
-def refs_in(node: Node) -> list[Ref]:
+def refs_in(node: ManifestNode) -> list[ManifestRef]:
     """Before schema v9 a ref is a list, and has no version."""
-    none: list[Ref | list[str]] = []
-    refs = decoded(node.refs, list[Ref | list[str]], none)
-    return [ref if isinstance(ref, Ref) else Ref(ref[-1]) for ref in refs if ref]
+    none: list[ManifestRef | list[str]] = []
+    refs = decoded(node.refs, list[ManifestRef | list[str]], none)
+    return [ref if isinstance(ref, ManifestRef) else ManifestRef(ref[-1]) for ref in refs if ref]

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_interfaces import day_of, interface_of, location_of
-from dbt_contracts_gen.dbt_project.manifest_nodes import Node, refs_in
+from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode, refs_in
 from dbt_contracts_gen.dbt_project.manifest_targets import Targets
 from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.location import Location
@@ -19,8 +19,8 @@ _READER_KINDS = ("model", "snapshot", "exposure")
 class Reading(Struct, frozen=True):
     """One `ref()` from outside a model to one of its versions."""
 
-    reader: Node
-    model: Node
+    reader: ManifestNode
+    model: ManifestNode
 
     @property
     def is_pinned(self) -> bool:
@@ -78,11 +78,11 @@ def pair_manifests(base: Manifest, head: Manifest, *, same_target: bool) -> Mani
     return ManifestPair(base, head, frozenset(changed), followed, tuple(after))
 
 
-def _peer(node: Node, family: Sequence[Node]) -> Node | None:
+def _peer(node: ManifestNode, family: Sequence[ManifestNode]) -> ManifestNode | None:
     return next((other for other in family if other.v in (node.v, None)), None)
 
 
-def _essence(manifest: Manifest, family: Sequence[Node]) -> list[object]:
+def _essence(manifest: Manifest, family: Sequence[ManifestNode]) -> list[object]:
     """All that an interface is built from, and nothing that the target or the clock sets."""
     return [
         (
@@ -98,7 +98,7 @@ def _essence(manifest: Manifest, family: Sequence[Node]) -> list[object]:
     ]
 
 
-def _for_diff(manifest: Manifest, node: Node) -> Interface:
+def _for_diff(manifest: Manifest, node: ManifestNode) -> Interface:
     """Docs in dbt are free to change, so the descriptions of both sides are left out."""
     interface = interface_of(manifest, node)
     return replace(interface, description=None, columns=_undescribed(interface.columns))
@@ -127,7 +127,7 @@ def _follow_renames(
     return replace(old, promises=tuple(promises))
 
 
-def readings(manifest: Manifest, models: Sequence[Node]) -> Iterator[Reading]:
+def readings(manifest: Manifest, models: Sequence[ManifestNode]) -> Iterator[Reading]:
     """Who refs these model versions directly."""
     wanted = {node.unique_id: node for node in models}
     for reader in (*manifest.nodes.values(), *manifest.exposures.values()) if wanted else ():
@@ -138,12 +138,12 @@ def readings(manifest: Manifest, models: Sequence[Node]) -> Iterator[Reading]:
                     yield Reading(reader, model)
 
 
-def dated_nodes(manifest: Manifest) -> list[Node]:
+def dated_nodes(manifest: Manifest) -> list[ManifestNode]:
     versions = (node for family in manifest.models.values() for node in family)
     return [node for node in versions if node.deprecation_date and node.enabled]
 
 
-def outline(node: Node) -> Interface:
+def outline(node: ManifestNode) -> Interface:
     """Enough of a model to name it, date it and point at it."""
     day = day_of(node.deprecation_date)
     return Interface(node.name, node.v, deprecation_date=day, location=location_of(node))

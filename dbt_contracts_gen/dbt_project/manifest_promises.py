@@ -2,20 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.dbt_project import manifest_nodes as n
+from dbt_contracts_gen.dbt_project.generated_tests import generated_guarantee
 from dbt_contracts_gen.dbt_project.known_tests import FILTERS, known_guarantees, unquoted
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST, DbtPromise
+from dbt_contracts_gen.model.escaping import as_rendered
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.sql.ref_text import as_rendered, parse_ref
+from dbt_contracts_gen.sql.refs import parse_ref
 
 _WITHOUT_CONSTRAINTS = ("view", "materialized_view", "dynamic_table", "external", "ephemeral")
 _OURS = "dcg_"
@@ -27,7 +29,7 @@ _RELATION_AND_KEY = re.compile(r"(?:references\s+)?(.+?)\s*\(([^()]*)\)\s*", re.
 
 class PromiseReader(Struct, frozen=True):
     manifest: Manifest
-    node: n.Node
+    node: n.ManifestNode
     paths: Mapping[str, p.ColumnPath]  # by the column's name in lower case
     at: Location
 
@@ -97,13 +99,13 @@ class PromiseReader(Struct, frozen=True):
                 return p.Reference(columns, name, keys, node.v)
         return p.Reference(columns, table or constraint.expression or "", keys)
 
-    def test(self, test: n.Node) -> Iterator[p.Promise]:
+    def test(self, test: n.ManifestNode) -> Iterator[p.Promise]:
         config = test.settings
         generic = n.decoded(test.test_metadata, n.GenericTest, n.GenericTest(""))
-        arguments = _arguments(generic)
+        arguments = test_arguments(generic)
         column = arguments.pop("column_name", None) or test.column_name
         filters = [config.where and as_rendered(config.where)]
-        found = self.understood(generic.name, column and str(column), arguments)
+        found = guarantees_of_test(generic.name, column and str(column), arguments, self.path_of)
         if found is not None:
             filters += (arguments.get(key) for key in FILTERS)
         elif generic.name:
@@ -129,22 +131,25 @@ class PromiseReader(Struct, frozen=True):
                 tolerance=_tolerance(config),
             )
 
-    def understood(
-        self, name: str, column: str | None, arguments: Mapping[str, Any]
-    ) -> list[p.Guarantee] | None:
-        if name.startswith(_OURS):
-            from dbt_contracts_gen.dbt_project.generated_tests import generated_guarantee
-
-            return list(filter(None, [generated_guarantee(name, column, arguments)]))
-        return known_guarantees(name, column, arguments, self.path_of)
-
-    def resolved(self, guarantee: p.Guarantee, test: n.Node) -> p.Guarantee:
+    def resolved(self, guarantee: p.Guarantee, test: n.ManifestNode) -> p.Guarantee:
         """An unpinned reference, with the version that it reads."""
         if not isinstance(guarantee, p.Reference) or guarantee.to_version:
             return guarantee
         parents = (self.manifest.nodes.get(key) for key in test.parents)
         versions = (node.v for node in parents if node and node.name == guarantee.to_model)
         return replace(guarantee, to_version=next(versions, None))
+
+
+def guarantees_of_test(
+    name: str,
+    column: str | None,
+    arguments: Mapping[str, Any],
+    path_of: Callable[[str], p.ColumnPath],
+) -> list[p.Guarantee] | None:
+    """What a generic test means. None for one that we do not understand."""
+    if name.startswith(_OURS):
+        return list(filter(None, [generated_guarantee(name, column, arguments)]))
+    return known_guarantees(name, column, arguments, path_of)
 
 
 def enum_values(data_type: str | None) -> tuple[str, ...]:
@@ -154,7 +159,7 @@ def enum_values(data_type: str | None) -> tuple[str, ...]:
     return tuple(value.replace("''", "'") for value in quoted)
 
 
-def _arguments(test: n.GenericTest) -> dict[str, Any]:
+def test_arguments(test: n.GenericTest) -> dict[str, Any]:
     arguments = dict(test.kwargs or {})
     if isinstance(arguments.get("arguments"), dict):
         arguments |= arguments.pop("arguments")

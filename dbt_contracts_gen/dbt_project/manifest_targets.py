@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from dbt_contracts_gen.dbt_project.manifest import Manifest
-from dbt_contracts_gen.dbt_project.manifest_nodes import Node, decoded, mapping
+from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode, decoded, mapping
 
 _BY_TARGET = r"\btarget\b|\benv_var\b"
 _TEST_SETTINGS = ("enabled", "severity", "where", "error_if", "limit")
@@ -23,7 +23,7 @@ class Targets:
     head: Manifest
     known_same: bool  # we parsed both ourselves
 
-    def hides(self, old: Node, new: Node) -> bool:
+    def hides(self, old: ManifestNode, new: ManifestNode) -> bool:
         """Whether the new node is disabled only for its target, so that little is known of it."""
         switched = old.enabled and not new.enabled
         return switched and not self.known_same and _follows_target(old, new, "enabled")
@@ -41,7 +41,7 @@ class Targets:
             else self.head
         )
 
-    def aligned(self, old: Node, new: Node) -> Node:
+    def aligned(self, old: ManifestNode, new: ManifestNode) -> ManifestNode:
         """The new node as it would be on the old one's target."""
         if not self.known_same and old.config != new.config:
             new = _steadied(old, new, _SETTINGS)
@@ -59,7 +59,7 @@ class Targets:
             alias=self._alias(old, new),
         )
 
-    def _place(self, old: Node, new: Node, part: str) -> str | None:
+    def _place(self, old: ManifestNode, new: ManifestNode, part: str) -> str | None:
         was: str | None = getattr(old, part)
         now: str | None = getattr(new, part)
         asked_before, asked_now = (_lower(getattr(node.settings, part)) for node in (old, new))
@@ -73,13 +73,13 @@ class Targets:
         spelled_out = _lower(now) in (asked_before, asked_now)
         return was if spelled_out else f"{asked_now or 'the default'} (by its config)"
 
-    def _alias(self, old: Node, new: Node) -> str | None:
+    def _alias(self, old: ManifestNode, new: ManifestNode) -> str | None:
         asked_same = (old.settings.alias, old.v) == (new.settings.alias, new.v)
         custom = old.settings.alias or self._macro(self.base, "alias")
         by_target = asked_same and custom and not self._is_same_target(old, new, "alias")
         return old.alias if by_target else new.alias
 
-    def _is_same_target(self, old: Node, new: Node, part: str) -> bool:
+    def _is_same_target(self, old: ManifestNode, new: ManifestNode, part: str) -> bool:
         if self.known_same or self._macro(self.base, part) != self._macro(self.head, part):
             return True
         if part == "alias" or _follows_target(old, new, part):
@@ -109,18 +109,18 @@ class Targets:
         return re.findall(r"\w+|[^\w\s-]", re.sub(r"(?s)\{#.*?#\}", "", sql))
 
 
-def _steadied(old: Node, new: Node, keys: tuple[str, ...]) -> Node:
+def _steadied(old: ManifestNode, new: ManifestNode, keys: tuple[str, ...]) -> ManifestNode:
     steady = {key: getattr(old.settings, key) for key in keys if _follows_target(old, new, key)}
     return replace(new, config=replace(new.settings, **steady))
 
 
-def _follows_target(old: Node, new: Node, key: str) -> bool:
+def _follows_target(old: ManifestNode, new: ManifestNode, key: str) -> bool:
     """Whether both sides set this with the same Jinja, which reads the target."""
     before, after = (_jinja_for(node, key) for node in (old, new))
     return before == after and bool(re.search(_BY_TARGET, before))
 
 
-def _jinja_for(node: Node, key: str) -> str:
+def _jinja_for(node: ManifestNode, key: str) -> str:
     # dbt keeps the Jinja of YAML config, and renders that of a `config()` call.
     call = re.search(
         rf"\b{key}\s*=([^\n]*?)(?:,\s*\w+\s*=[^=]|$)", decoded(node.raw_code, str, ""), re.M

@@ -1,14 +1,16 @@
 """A profile for `dbt parse`: the names in the user's target, with no host and no secret."""
 
+from collections.abc import Callable
 from typing import Any
 
 from msgspec import Struct
 
 from dbt_contracts_gen.adapters import all_adapters
 from dbt_contracts_gen.dbt_project.layout import load_as_dbt_does
-from dbt_contracts_gen.dbt_project.profiles import mapping_in, profiles_text, rendered, setting_of
+from dbt_contracts_gen.dbt_project.profiles import profiles_text, rendered, setting_of
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.yamlio.data import as_mapping
 
 PROFILE_NAME = "dcg"
 _DATABASE_KEYS = ("database", "dbname", "project", "catalog")
@@ -25,15 +27,15 @@ class Profile(Struct, frozen=True):
 
 
 def parsing_profile(
-    tree: FileTree, name: str | None, target: str | None, fallback: str | None
+    tree: FileTree, name: str | None, target: str | None, fallback: Callable[[], str | None]
 ) -> Profile:
-    """`fallback` is the adapter to use when the user has no profile."""
-    profiles = mapping_in(load_as_dbt_does(profiles_text(tree), "profiles.yml"))
-    profile = mapping_in(profiles.get(setting_of("PROFILE") or rendered(name)))
-    outputs = mapping_in(profile.get("outputs"))
+    """`fallback` gives the adapter to use when the user has no profile."""
+    profiles = as_mapping(load_as_dbt_does(profiles_text(tree), "profiles.yml"))
+    profile = as_mapping(profiles.get(setting_of("PROFILE") or rendered(name) or ""))
+    outputs = as_mapping(profile.get("outputs"))
     target = target or setting_of("TARGET") or rendered(profile.get("target")) or "default"
-    real = mapping_in(outputs.get(target) or next(iter(outputs.values()), None))
-    adapter = rendered(real.get("type")) or fallback
+    real = as_mapping(outputs.get(target) or next(iter(outputs.values()), None))
+    adapter = rendered(real.get("type")) or fallback()
     if adapter is None:
         cause = "cannot tell which dbt adapter to parse with: no profile names one"
         raise DcgError(cause, "set `adapter` in dcg.yml")

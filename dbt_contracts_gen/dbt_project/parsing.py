@@ -4,13 +4,10 @@ import hashlib
 import json
 import os
 import re
-import signal
-import subprocess
 import sys
 import tempfile
-import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date
@@ -20,12 +17,14 @@ from pathlib import Path
 from dbt_contracts_gen.dbt_project import manifest_cache
 from dbt_contracts_gen.dbt_project.manifest import Manifest, read_manifest
 from dbt_contracts_gen.dbt_project.parse_profile import PROFILE_NAME, Profile
-from dbt_contracts_gen.dbt_project.release import find_dbt
+from dbt_contracts_gen.dbt_project.release import find_dbt, is_script, packages_beside
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.system.processes import started
 from dbt_contracts_gen.system.progress import progress
+from dbt_contracts_gen.system.signals import termination_as_interrupt
+from dbt_contracts_gen.system.text import readable
 from dbt_contracts_gen.version import __version__
 
-_SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages", "lib/python*/dist-packages")
 _ENV_VAR = re.compile(rb"""env_var\s*\(\s*(?:\\?['"]+(\w+)\\?['"]+\s*[,)])?""")
 _CLOCK = (b"run_started_at", b"modules.datetime")
 # Flags that would make a parse fail on a warning, write elsewhere, or reuse another's state.
@@ -41,11 +40,15 @@ class ParseError(DcgError):
 class Parse:
     """One project to parse. The same inputs always give the same manifest."""
 
-    name: str  # such as "the base branch"
+    is_base: bool
     files: Mapping[str, bytes]
     profile: Profile
     variables: str | None = None
     is_slice: bool = False
+
+    @property
+    def name(self) -> str:
+        return "the base branch" if self.is_base else "the working tree"
 
     @cached_property
     def key(self) -> str:
@@ -75,22 +78,13 @@ def dbt_program() -> Path:
     return found.absolute()
 
 
-def installed_packages() -> list[str]:
-    """The names and releases of the dbt packages beside the program, such as `dbt_duckdb-1.9.0`."""
-    environment = dbt_program().resolve().parent.parent
-    patterns = (f"{folder}/dbt*.dist-info" for folder in _SITE_PACKAGES)
-    return sorted(record.stem for pattern in patterns for record in environment.glob(pattern))
-
-
 def _installation() -> object:
     """What tells this dbt from another. None for a launcher, which may start any."""
     program = dbt_program().resolve()
-    packages = installed_packages()
+    packages = packages_beside(program)
     if any(package.startswith("dbt_core-") for package in packages):
         return packages
-    with program.open("rb") as file:
-        is_launcher = file.read(2) == b"#!"
-    return None if is_launcher else (program.stat().st_size, program.stat().st_mtime_ns)
+    return None if is_script(program) else (program.stat().st_size, program.stat().st_mtime_ns)
 
 
 def parse_all(parses: Sequence[Parse]) -> list[Manifest]:
@@ -100,33 +94,20 @@ def parse_all(parses: Sequence[Parse]) -> list[Manifest]:
     done = {key: found for key in distinct if may_cache and (found := manifest_cache.recall(key))}
     if waiting := [parse for key, parse in distinct.items() if key not in done]:
         task = f"dbt is parsing {' and '.join(parse.name for parse in waiting)}"
-        with _interrupted_by_termination(), ExitStack() as stack, progress(task) as tick:
+        with termination_as_interrupt(), ExitStack() as stack, progress(task) as tick:
             runs = [stack.enter_context(_started(parse)) for parse in waiting]
-            for parse, (process, folder) in zip(waiting, runs, strict=True):
-                while process.poll() is None:
+            for parse, (exit_code, folder) in zip(waiting, runs, strict=True):
+                while (code := exit_code()) is None:
                     tick()
                     time.sleep(0.05)
-                done[parse.key] = _result(parse, process.returncode, folder)
+                done[parse.key] = _result(parse, code, folder)
                 if may_cache:
                     manifest_cache.remember(parse.key, done[parse.key])
     return [done[parse.key] for parse in parses]
 
 
 @contextmanager
-def _interrupted_by_termination() -> Iterator[None]:
-    """A cancelled CI job then cleans up as Ctrl-C does."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, before or signal.SIG_DFL)
-
-
-@contextmanager
-def _started(parse: Parse) -> Iterator[tuple["subprocess.Popen[bytes]", Path]]:
+def _started(parse: Parse) -> Iterator[tuple[Callable[[], int | None], Path]]:
     with tempfile.TemporaryDirectory(prefix="dcg-parse-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         project = _write_project(folder / "repository", parse.files)
@@ -141,20 +122,8 @@ def _started(parse: Parse) -> Iterator[tuple["subprocess.Popen[bytes]", Path]]:
             "--vars": parse.variables,
         }
         command = [str(dbt_program()), "parse", *(f"{k}={v}" for k, v in options.items() if v)]
-        with (folder / "output").open("wb") as output:
-            process = subprocess.Popen(
-                command,
-                cwd=project,
-                env=_environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-            )
-        try:
-            yield process, folder
-        finally:
-            process.kill()
-            process.wait()
+        with started(command, project, _environment(), folder / "output") as exit_code:
+            yield exit_code, folder
 
 
 def _write_project(top: Path, files: Mapping[str, bytes]) -> Path:
@@ -184,7 +153,7 @@ def _environment() -> dict[str, str]:
 
 
 def _result(parse: Parse, exit_code: int, folder: Path) -> Manifest:
-    output = (folder / "output").read_text("utf-8", errors="replace")
+    output = readable((folder / "output").read_bytes())
     file = folder / "target" / "manifest.json"
     # dbt only warns of a test on something that is not there, and drops the test.
     if exit_code == 0 and file.is_file() and not (parse.is_slice and _MISSING_NODE.search(output)):
@@ -204,6 +173,6 @@ def _fix_for(reason: str, parse: Parse) -> str:
         return "set that variable; any value will do for a secret"
     if "Required var" in reason:
         return "pass it with --vars"
-    if "base" in parse.name:
+    if parse.is_base:
         return "repair the base branch, or pass a manifest of it with --base-manifest"
     return "correct the project until `dbt parse` passes"

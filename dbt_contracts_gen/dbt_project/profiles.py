@@ -8,6 +8,7 @@ from typing import Any
 from dbt_contracts_gen.dbt_project.layout import load_as_dbt_does, with_defaults
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.system.files import FileTree, Folder, read_text
+from dbt_contracts_gen.yamlio.data import as_mapping
 
 _PROFILES = "profiles.yml"
 _ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*["'](\w+)["'][^}]*\}\}""")
@@ -17,11 +18,13 @@ def profile_adapter(tree: FileTree, profile: str | None) -> str | None:
     """None when there is no such profile, or it leaves the adapter open."""
     name = setting_of("PROFILE") or rendered(profile)
     try:
-        found = mapping_in(mapping_in(load_as_dbt_does(profiles_text(tree), _PROFILES)).get(name))
+        found = as_mapping(
+            as_mapping(load_as_dbt_does(profiles_text(tree), _PROFILES)).get(name or "")
+        )
     except DcgError:
         return None
-    outputs = mapping_in(found.get("outputs"))
-    types = {target: rendered(mapping_in(output).get("type")) for target, output in outputs.items()}
+    outputs = as_mapping(found.get("outputs"))
+    types = {target: rendered(as_mapping(output).get("type")) for target, output in outputs.items()}
     only = next(iter(types.values())) if len(set(types.values())) == 1 else None
     return types.get(setting_of("TARGET") or rendered(found.get("target")) or "default", only)
 
@@ -44,7 +47,3 @@ def rendered(value: Any) -> str | None:
         return None
     text = with_defaults(_ENV_VAR.sub(lambda found: os.environ.get(found[1], found[0]), value))
     return None if "{" in text else text
-
-
-def mapping_in(value: Any) -> dict[Any, Any]:
-    return value if isinstance(value, dict) else {}

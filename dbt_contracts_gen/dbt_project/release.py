@@ -4,7 +4,11 @@ import os
 import re
 from pathlib import Path
 
+from dbt_contracts_gen.system.processes import run
+from dbt_contracts_gen.system.text import readable
+
 Release = tuple[int, ...]
+_SITE_PACKAGES = ("lib/python*/site-packages", "Lib/site-packages", "lib/python*/dist-packages")
 
 
 def parse_release(text: str) -> Release | None:
@@ -16,11 +20,17 @@ def installed_release(*, may_start_dbt: bool = False) -> Release | None:
     program = find_dbt()
     if program is None:
         return None
+    for package in packages_beside(program):
+        if package.startswith("dbt_core-"):
+            return parse_release(package)
+    return _ask(program) if may_start_dbt and not is_script(program) else None
+
+
+def packages_beside(program: Path) -> list[str]:
+    """The names and releases of the installed dbt packages, such as `dbt_duckdb-1.9.0`."""
     environment = program.resolve().parent.parent
-    for pattern in ("lib/python*/site-packages", "Lib/site-packages", "lib/python*/dist-packages"):
-        for record in environment.glob(f"{pattern}/dbt_core-*.dist-info"):
-            return parse_release(record.name)
-    return _ask(program) if may_start_dbt and not _is_script(program) else None
+    patterns = (f"{folder}/dbt*.dist-info" for folder in _SITE_PACKAGES)
+    return sorted(record.stem for pattern in patterns for record in environment.glob(pattern))
 
 
 def find_dbt() -> Path | None:
@@ -30,7 +40,7 @@ def find_dbt() -> Path | None:
     return next((path for path in candidates if os.path.isfile(path)), None)
 
 
-def _is_script(program: Path) -> bool:
+def is_script(program: Path) -> bool:
     """dbt Core's `--version` asks PyPI for news, and we make no network call unasked."""
     try:
         with program.open("rb") as file:
@@ -40,11 +50,9 @@ def _is_script(program: Path) -> bool:
 
 
 def _ask(program: Path) -> Release | None:
-    import subprocess
-
     try:
-        done = subprocess.run([program, "--version"], capture_output=True, text=True, timeout=20)
-    except (OSError, subprocess.SubprocessError):
+        said = readable(run([str(program), "--version"], timeout=20).output)
+    except OSError:
         return None
     # The dbt Cloud CLI has version numbers of its own.
-    return None if "Cloud" in done.stdout else parse_release(done.stdout)
+    return None if "Cloud" in said else parse_release(said)

@@ -5,23 +5,22 @@ Other models count only through `ref()`, which needs their name, versions and ac
 keeps the changed models and their direct readers whole, and hollow stand-ins for what those ref.
 """
 
-import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-import yaml
 from msgspec import Struct
 
 from dbt_contracts_gen.dbt_project.inputs import CODE, PROPERTIES, DbtInputs
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.sql.refs import has_computed_ref, refs_in_text
+from dbt_contracts_gen.system.files import stem_of
+from dbt_contracts_gen.system.text import decode, readable
+from dbt_contracts_gen.yamlio.data import Entry, children
+from dbt_contracts_gen.yamlio.splice.values import load_values
+from dbt_contracts_gen.yamlio.splice.writer import Writer
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_Dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-_CALL = re.compile(r"\b(?:ref|source)\s*\(([^()]*)")
 _QUOTED = re.compile(r"""['"]([\w.\- ]+?)\\?['"]""")
-_COMPUTED_REF = re.compile(
-    rb"""\bref\s*\((?!\s*(?:\w+\s*=\s*)?(?:\\?['"]+[\w.\- ]+\\?['"]+)\s*[,)])"""
-)
 _STAND_IN = b"{{ config(contract={'enforced': false}) }}\nselect 1"
 # Generated for each audited model, and looked up only when that model is built.
 _AUDIT_PLAN = re.compile(rb"\s*\{% macro dcg_audit_of__\w+\(\) %\}.*?\{% endmacro %\}", re.DOTALL)
@@ -39,8 +38,6 @@ _HOLLOW_KEYS = (
     "defined_in",
 )
 _SOURCE_DETAILS = ("columns", "tests", "data_tests")
-
-Entry = dict[str, Any]
 
 
 class Unsliceable(Exception):
@@ -91,13 +88,13 @@ def _changed_names(path: str, sides: tuple["_Side", "_Side"]) -> Iterator[str]:
     if path.endswith(".md"):
         return
     if path in side.node_files:
-        yield _stem(path)
+        yield stem_of(path)
         if path in side.singular_tests:
             yield from (name for each in sides for name in _called(each.text(path)))
     elif path in side.properties:
         old, new = (each.document(path) for each in sides)
         for section in {*old, *new} - {"version"}:
-            before, after = _entries(old, section), _entries(new, section)
+            before, after = children(old, section), children(new, section)
             differing = [e for e in before if e not in after] + [
                 e for e in after if e not in before
             ]
@@ -144,7 +141,7 @@ class _Side:
         )
         self.models: dict[str, list[str]] = {}
         for path in model_files:
-            self.models.setdefault(_stem(path), []).append(path)
+            self.models.setdefault(stem_of(path), []).append(path)
         self.properties = under(project.all_paths, *PROPERTIES) - {"dbt_project.yml"}
         rest = self.files.keys() - self.node_files - self.properties
         self.always = "\n".join(self.text(path) for path in rest if not path.endswith(".md"))
@@ -152,13 +149,14 @@ class _Side:
         self._documents: dict[str, dict[str, Any]] = {}
 
     def text(self, path: str) -> str:
-        return self.files.get(path, b"").decode(errors="replace")
+        return readable(self.files.get(path))
 
     def document(self, path: str) -> dict[str, Any]:
         if path not in self._documents:
             try:
-                loaded = yaml.load(self.files.get(path, b""), _Loader) or {}
-            except (yaml.YAMLError, ValueError, RecursionError):
+                text = decode(self.files.get(path, b""), path)
+                loaded = load_values(text, path, last_key_wins=True) or {}
+            except DcgError:
                 loaded = None
             if not isinstance(loaded, dict):
                 raise Unsliceable(f"{path} is not a YAML mapping")
@@ -175,7 +173,7 @@ class _Side:
     def entries(self, paths: Iterable[str], *sections: str) -> Iterator[Entry]:
         for path in paths:
             for section in sections:
-                yield from _entries(self.document(path), section)
+                yield from children(self.document(path), section)
 
     def declaring(self, names: Iterable[str]) -> list[str]:
         """The YAML files that may have an entry with such a name, and not just a ref to it."""
@@ -196,7 +194,7 @@ class _Side:
             name = str(entry.get("name"))
             if "{" in name:
                 raise Unsliceable(f"the name `{name}` is computed")
-            versions = _entries(entry, "versions")
+            versions = children(entry, "versions")
             family = {
                 name,
                 *(str(v.get("defined_in") or f"{name}_v{v.get('v')}") for v in versions),
@@ -210,14 +208,14 @@ class _Side:
         code = [path for path in self.node_files - self.analyses if not path.endswith(".csv")]
         for path in self.mentioning(names, code):
             if names.intersection(_QUOTED.findall(self.text(path))):
-                yield _stem(path)
-        yield from (_stem(path) for path in code if _COMPUTED_REF.search(self.files[path]))
+                yield stem_of(path)
+        yield from (stem_of(path) for path in code if has_computed_ref(self.text(path)))
         for entry in self.entries(self.mentioning(names, self.properties), *_NODE_SECTIONS):
             if names.intersection(_called(_strings(entry))):
                 yield str(entry.get("name"))
 
     def needed_by(self, whole: set[str]) -> set[str]:
-        code = [self.text(path) for path in self.node_files if _stem(path) in whole]
+        code = [self.text(path) for path in self.node_files if stem_of(path) in whole]
         entries = self.entries(self.declaring(whole), *_NODE_SECTIONS)
         texts = [_strings(entry) for entry in entries if str(entry.get("name")) in whole]
         texts += map(_strings, self.entries(self._sharing, "snapshots", "functions"))
@@ -238,7 +236,7 @@ class _Side:
             p for p in self.files if p.endswith(".csv")
         }
         kept = {path: data for path, data in self.files.items() if path not in left_out}
-        kept |= {path: self.files[path] for path in self.node_files if _stem(path) in whole}
+        kept |= {path: self.files[path] for path in self.node_files if stem_of(path) in whole}
         for name in hollow:
             kept |= {
                 f"{path.rpartition('.')[0]}.sql": _STAND_IN for path in self.models.get(name, ())
@@ -247,21 +245,19 @@ class _Side:
             document = self.document(path)
             sections = {key: list(_cut(document, key, whole, hollow)) for key in document}
             if smaller := {key: entries for key, entries in sections.items() if entries}:
-                kept[path] = yaml.dump(
-                    {"version": 2, **smaller}, Dumper=_Dumper, sort_keys=False
-                ).encode()
+                kept[path] = Writer().document({"version": 2, **smaller}).encode()
         return kept
 
 
 def _cut(document: Entry, section: str, whole: set[str], hollow: set[str]) -> Iterator[Entry]:
-    for entry in _entries(document, section):
+    for entry in children(document, section):
         name = str(entry.get("name"))
         if section in ("groups", "snapshots", "functions") or (
             section in _NODE_SECTIONS and name in whole
         ):
             yield entry
         elif section == "sources" and name in hollow:
-            tables = (t for t in _entries(entry, "tables") if str(t.get("name")) in hollow | whole)
+            tables = (t for t in children(entry, "tables") if str(t.get("name")) in hollow | whole)
             yield entry | {
                 "tables": [{k: v for k, v in t.items() if k not in _SOURCE_DETAILS} for t in tables]
             }
@@ -275,13 +271,8 @@ def _hollowed(entry: Entry) -> Entry:
         kept["config"] = {
             key: value for key, value in kept["config"].items() if key not in _NOT_FOR_STAND_INS
         }
-    versions = [_hollowed(version) for version in _entries(entry, "versions")]
+    versions = [_hollowed(version) for version in children(entry, "versions")]
     return kept | {"versions": versions} if versions else kept
-
-
-def _entries(document: Mapping[str, Any], section: str) -> list[Entry]:
-    items = document.get(section)
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def _strings(value: Any) -> str:
@@ -292,8 +283,4 @@ def _strings(value: Any) -> str:
 
 def _called(text: str) -> Iterator[str]:
     """Each name inside a `ref()` or a `source()`."""
-    return (name for inside in _CALL.findall(text) for name in _QUOTED.findall(inside))
-
-
-def _stem(path: str) -> str:
-    return posixpath.basename(path).rpartition(".")[0]
+    return (name for ref in refs_in_text(text) for name in ref.names)

@@ -1,1 +1,1 @@
-"""Our model to other formats. No I/O."""
+"""Our model to other formats."""

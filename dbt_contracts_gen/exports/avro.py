@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled, json_text
 from dbt_contracts_gen.exports.table import (
-    Table,
+    ExportedTable,
     exported,
     identifier,
     item_of,
@@ -25,7 +25,7 @@ _PLAIN: dict[Kind, Any] = {
 _SYMBOL = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
 
-def export_avro(table: Table, default_decimal: tuple[int, int]) -> Exported:
+def export_avro(table: ExportedTable, default_decimal: tuple[int, int]) -> Exported:
     interface, writer = table.interface, _Writer(table, default_decimal)
     words = re.findall(r"[A-Za-z0-9_]+", table.contract.id)
     record = filled(
@@ -39,7 +39,7 @@ def export_avro(table: Table, default_decimal: tuple[int, int]) -> Exported:
 
 
 class _Writer:
-    def __init__(self, table: Table, default_decimal: tuple[int, int]) -> None:
+    def __init__(self, table: ExportedTable, default_decimal: tuple[int, int]) -> None:
         self.table = table
         self.default_decimal = default_decimal
         self.names: set[str] = set()

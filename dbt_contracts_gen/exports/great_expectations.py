@@ -1,12 +1,12 @@
 """A table as an expectation suite for Great Expectations 1."""
 
 from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled, json_text, plain
-from dbt_contracts_gen.exports.table import Table, exported, pattern_of
+from dbt_contracts_gen.exports.table import ExportedTable, exported, pattern_of
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, Kind
 
 
-def export_great_expectations(table: Table) -> Exported:
+def export_great_expectations(table: ExportedTable) -> Exported:
     """Types are not expected, because each of its engines has its own names for them."""
     names = [column.name for column in table.interface.columns]
     shape = {"column_set": names, "exact_match": False}
@@ -24,7 +24,7 @@ def export_great_expectations(table: Table) -> Exported:
     return exported(json_text(suite | {"meta": {"data_contract": contract}}), [table])
 
 
-def _expectation(guarantee: p.Guarantee, table: Table) -> tuple[str, Data] | None:
+def _expectation(guarantee: p.Guarantee, table: ExportedTable) -> tuple[str, Data] | None:
     paths = p.columns_of(guarantee)
     column = {"column": paths[0][0]} if paths else {}
     kind = table.kind_of(paths[0]) if paths else None

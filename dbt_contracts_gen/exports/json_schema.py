@@ -2,7 +2,7 @@
 
 from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled, json_text, plain
 from dbt_contracts_gen.contracts.writing.limits import limit_keywords
-from dbt_contracts_gen.exports.table import Table, exported, item_of, parts_of
+from dbt_contracts_gen.exports.table import ExportedTable, exported, item_of, parts_of
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.types import DataType, Kind
@@ -24,21 +24,21 @@ _ZONED_FORMATS = {Kind.TIME: "time", Kind.TIMESTAMP: "date-time"}
 _NOT_NULL = ["array", "boolean", "number", "object", "string"]
 
 
-def export_json_schema(table: Table) -> Exported:
+def export_json_schema(table: ExportedTable) -> Exported:
     schema = {"$schema": "http://json-schema.org/draft-07/schema#"}
     schema |= filled(title=table.interface.name, description=table.interface.description)
     row = {"type": "object"} | _members(table, (), table.interface.columns)
     return exported(json_text(schema | row), [table])
 
 
-def _members(table: Table, parent: p.ColumnPath, columns: tuple[Column, ...]) -> Data:
+def _members(table: ExportedTable, parent: p.ColumnPath, columns: tuple[Column, ...]) -> Data:
     paths = {column.name: (*parent, column.name) for column in columns}
     properties = {column.name: _schema(table, paths[column.name], column) for column in columns}
     required = [name for name, path in paths.items() if table.keep_required(path)]
     return ({"properties": properties} if properties else {}) | filled(required=required)
 
 
-def _schema(table: Table, path: p.ColumnPath, column: Column) -> Data:
+def _schema(table: ExportedTable, path: p.ColumnPath, column: Column) -> Data:
     type_ = column.type or DataType(Kind.OTHER)
     word, required = _TYPES.get(type_.kind, "string"), table.keep_required(path)
     schema = filled(

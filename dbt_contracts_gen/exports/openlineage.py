@@ -1,13 +1,16 @@
 """A table and its latest checks as an OpenLineage run event."""
 
+import os
 from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
 from dbt_contracts_gen.contracts.writing.exported import Data, filled
-from dbt_contracts_gen.exports.table import Table
+from dbt_contracts_gen.exports.table import ExportedTable
+from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.system.http import origin, send
 from dbt_contracts_gen.version import __version__
 
 PRODUCER = f"https://pypi.org/project/dbt-contracts-gen/{__version__}"
@@ -21,7 +24,12 @@ class Assertion(Struct, frozen=True):
 
 
 def run_event(
-    table: Table, namespace: str, name: str, assertions: Sequence[Assertion], run: str, at: datetime
+    table: ExportedTable,
+    namespace: str,
+    name: str,
+    assertions: Sequence[Assertion],
+    run: str,
+    at: datetime,
 ) -> Data:
     """The table is the run's input, which is where OpenLineage puts assertions."""
     interface, contract = table.interface, table.contract
@@ -67,3 +75,23 @@ def _fields(columns: Sequence[Column]) -> list[Data]:
         )
         for column in columns
     ]
+
+
+def send_events(events: str) -> int:
+    """Post them as OpenLineage's own HTTP client would, and say how many there were."""
+    base = os.environ.get("OPENLINEAGE_URL")
+    if not base:
+        raise DcgError("--send has nowhere to send to", "set OPENLINEAGE_URL")
+    endpoint = os.environ.get("OPENLINEAGE_ENDPOINT", "api/v1/lineage")
+    url, headers = (
+        f"{base.rstrip('/')}/{endpoint.lstrip('/')}",
+        {"Content-Type": "application/json"},
+    )
+    if key := os.environ.get("OPENLINEAGE_API_KEY"):
+        headers["Authorization"] = f"Bearer {key}"
+    for event in events.splitlines():
+        answer = send("POST", url, body=event.encode(), headers=headers)
+        if not answer.ok:
+            fix = "check OPENLINEAGE_URL, OPENLINEAGE_ENDPOINT and OPENLINEAGE_API_KEY"
+            raise DcgError(f"{origin(url)} answered {answer.status} to an event", fix)
+    return len(events.splitlines())

@@ -4,7 +4,7 @@ import keyword
 from collections.abc import Iterator, Sequence
 
 from dbt_contracts_gen.contracts.writing.exported import Exported, plain
-from dbt_contracts_gen.exports.table import Table, exported, identifier, pattern_of
+from dbt_contracts_gen.exports.table import ExportedTable, exported, identifier, pattern_of
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType, Kind
@@ -13,14 +13,14 @@ _DTYPES = {Kind.TEXT: "string", Kind.BOOLEAN: "boolean", Kind.DATE: "datetime64[
 _COMPARABLE = (*NUMERIC_KINDS, Kind.DATE, Kind.TIMESTAMP)
 
 
-def export_pandera(tables: Sequence[Table]) -> Exported:
+def export_pandera(tables: Sequence[ExportedTable]) -> Exported:
     """Text reaches the module only through `repr`, so none of it can become code."""
     taken = {"pa", *(word.lower() for word in keyword.kwlist)}
     blocks = ["\n".join(_schema(t, identifier(t.interface.name, taken))) for t in tables]
     return exported("\n\n".join(["import pandera.pandas as pa", *blocks]) + "\n", tables)
 
 
-def _schema(table: Table, variable: str) -> Iterator[str]:
+def _schema(table: ExportedTable, variable: str) -> Iterator[str]:
     yield f"{variable} = pa.DataFrameSchema("
     yield "    {"
     for column in table.interface.columns:
@@ -44,7 +44,7 @@ def _schema(table: Table, variable: str) -> Iterator[str]:
     yield ")"
 
 
-def _arguments(table: Table, column: Column) -> Iterator[str]:
+def _arguments(table: ExportedTable, column: Column) -> Iterator[str]:
     path = (column.name,)
     if dtype := column.type and _dtype(column.type):
         yield repr(dtype)

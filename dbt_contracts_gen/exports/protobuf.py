@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from dbt_contracts_gen.contracts.writing.exported import Exported
 from dbt_contracts_gen.exports.table import (
-    Table,
+    ExportedTable,
     exported,
     identifier,
     item_of,
@@ -20,7 +20,7 @@ _TIMESTAMP = "google.protobuf.Timestamp"
 _FIRST_RESERVED, _RESERVED_COUNT = 19_000, 1_000
 
 
-def export_protobuf(tables: Sequence[Table]) -> Exported:
+def export_protobuf(tables: Sequence[ExportedTable]) -> Exported:
     names: set[str] = set()
     messages = [
         "\n".join(

@@ -7,7 +7,7 @@ from typing import Any
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled, plain
 from dbt_contracts_gen.exports.sql import row_condition
-from dbt_contracts_gen.exports.table import Table, exported
+from dbt_contracts_gen.exports.table import ExportedTable, exported
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.types import Kind
 from dbt_contracts_gen.model.wording import describe
@@ -17,12 +17,12 @@ from dbt_contracts_gen.yamlio.dumping import yaml_document
 _TEMPLATE_MARKS = re.compile(r"\$\{|\{[%#]")
 
 
-def export_soda(tables: Sequence[Table], adapter: Adapter) -> Exported:
+def export_soda(tables: Sequence[ExportedTable], adapter: Adapter) -> Exported:
     document = {f"checks for {adapter.identifier(t.name)}": _checks(t, adapter) for t in tables}
     return exported(yaml_document(document), tables)
 
 
-def _checks(table: Table, adapter: Adapter) -> list[Any]:
+def _checks(table: ExportedTable, adapter: Adapter) -> list[Any]:
     names = [column.name for column in table.interface.columns]
     checks: list[Any] = [{"schema": {"fail": {"when required column missing": names}}}]
     for promise in table.promises:
@@ -34,7 +34,7 @@ def _checks(table: Table, adapter: Adapter) -> list[Any]:
     return checks
 
 
-def _check(promise: p.Promise, table: Table, adapter: Adapter) -> Data | None:
+def _check(promise: p.Promise, table: ExportedTable, adapter: Adapter) -> Data | None:
     guarantee, paths = promise.guarantee, p.columns_of(promise.guarantee)
     columns = ", ".join(adapter.identifier(path[0]) for path in paths)
     name = {"name": describe(guarantee)}

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.contracts.writing.exported import Exported
-from dbt_contracts_gen.exports.table import Table, exported, pattern_of
+from dbt_contracts_gen.exports.table import ExportedTable, exported, pattern_of
 from dbt_contracts_gen.generation.lower.columns import TypedColumn, type_columns
 from dbt_contracts_gen.generation.lower.operands import Gap
 from dbt_contracts_gen.generation.lower.patterns import translate
@@ -19,7 +19,9 @@ from dbt_contracts_gen.model.types import NESTED_KINDS, Kind
 from dbt_contracts_gen.settings.generate import GenerateSettings
 
 
-def export_sql(tables: Sequence[Table], adapter: Adapter, settings: GenerateSettings) -> Exported:
+def export_sql(
+    tables: Sequence[ExportedTable], adapter: Adapter, settings: GenerateSettings
+) -> Exported:
     if adapter.ddl.obstacle:
         fix = "let dbt create the table, or start from `--adapter spark`"
         raise DcgError(adapter.ddl.obstacle, fix)
@@ -32,7 +34,9 @@ def export_sql(tables: Sequence[Table], adapter: Adapter, settings: GenerateSett
     return Exported(text, (*(r.message for r in scope.remarks), *exported(text, tables).notes))
 
 
-def _statements(table: Table, typed: dict[str, TypedColumn], adapter: Adapter) -> Iterator[str]:
+def _statements(
+    table: ExportedTable, typed: dict[str, TypedColumn], adapter: Adapter
+) -> Iterator[str]:
     name, about = adapter.identifier(table.name), table.interface.description
     on_column, on_table = adapter.ddl.column_comment, adapter.ddl.table_comment
     has_comments = bool(on_column) or adapter.ddl.comment_statements
@@ -66,7 +70,9 @@ def _remark(text: str | None, indent: str) -> str:
     return "".join(f"{indent}-- {line}\n" for line in (text or "").splitlines())
 
 
-def _constraints(table: Table, typed: dict[str, TypedColumn], adapter: Adapter) -> Iterator[str]:
+def _constraints(
+    table: ExportedTable, typed: dict[str, TypedColumn], adapter: Adapter
+) -> Iterator[str]:
     keys = (one.guarantee for one in table.interface.promises)
     key = next((p.columns_of(one) for one in keys if isinstance(one, p.PrimaryKey)), None)
     for promise in table.binding:

@@ -12,7 +12,7 @@ from dbt_contracts_gen.model.types import DataType, Kind
 from dbt_contracts_gen.model.wording import describe
 
 
-class Table:
+class ExportedTable:
     def __init__(self, contract: Contract, interface: Interface) -> None:
         self.contract = contract
         self.interface = interface
@@ -51,7 +51,7 @@ class Table:
                 yield f"{self.interface.name}: left out: {describe(promise.guarantee)}"
 
 
-def exported(text: str, tables: Sequence[Table]) -> Exported:
+def exported(text: str, tables: Sequence[ExportedTable]) -> Exported:
     return Exported(text, tuple(dict.fromkeys(n for table in tables for n in table.left_out())))
 
 

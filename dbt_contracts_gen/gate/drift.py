@@ -9,10 +9,9 @@ from dbt_contracts_gen.compare.interfaces import diff_shape
 from dbt_contracts_gen.dbt_project.entry_manifest import manifest_of_entries
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_interfaces import interface_of
-from dbt_contracts_gen.dbt_project.manifest_nodes import Node
+from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair
-from dbt_contracts_gen.gate.check_branches import models_with_changed_contracts
-from dbt_contracts_gen.gate.check_inputs import Sides
+from dbt_contracts_gen.gate.contracts import Contracts
 from dbt_contracts_gen.generation.lowered import Target
 from dbt_contracts_gen.generation.lowering import lower
 from dbt_contracts_gen.model.contract import Contract
@@ -21,28 +20,26 @@ from dbt_contracts_gen.model.project import ExistingModel, ModelFile, ProjectFac
 from dbt_contracts_gen.model.promises import dotted
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import dbt_version
+from dbt_contracts_gen.project.branches import Branches
+from dbt_contracts_gen.system.files import stem_of
 
 _DECLARED = (c.Fact.UNIT, c.Fact.TIME_ZONE, c.Fact.PII, c.Fact.CLASSIFICATION)
 
 
-def drift_of(sides: Sides, pair: ManifestPair) -> Iterator[c.Drifted]:
+def drift_of(branches: Branches, contracts: Contracts, pair: ManifestPair) -> Iterator[c.Drifted]:
     """Of the models whose contract or whose dbt definition the change touches."""
-    touched = (
-        pair.changed
-        | pair.changed_sources
-        | models_with_changed_contracts(sides.before, sides.after)
-    )
-    if sides.base_tree is None:
-        touched |= {i.name for contract in sides.after for i in contract.interfaces}
-    models = [i for contract in sides.after for i in contract.interfaces if i.name in touched]
+    touched = pair.changed | pair.changed_sources | contracts.changed_models
+    if branches.base is None:
+        touched |= {i.name for contract in contracts.after for i in contract.interfaces}
+    models = [i for contract in contracts.after for i in contract.interfaces if i.name in touched]
     if not models or not pair.head.adapter:
         return
     actual = pair.head
     lowered = lower(
-        _needed_for(touched, sides.after),
+        _needed_for(touched, contracts.after),
         _facts(actual),
         Target(pair.head.adapter),
-        sides.head_settings.generate,
+        branches.head.settings.generate,
     )
     entries = ((m.entry, m.source) for m in lowered.models if m.entry["name"] in touched)
     expected = manifest_of_entries(entries, actual.project, actual.adapter)
@@ -83,9 +80,8 @@ def _needed_for(names: Collection[str], contracts: Sequence[Contract]) -> list[C
 
 
 def _facts(manifest: Manifest) -> ProjectFacts:
-    def file_of(node: Node) -> ModelFile:
-        stem = node.file.rpartition("/")[2].rpartition(".")[0]
-        return ModelFile(stem, node.file, node.settings.materialized)
+    def file_of(node: ManifestNode) -> ModelFile:
+        return ModelFile(stem_of(node.file), node.file, node.settings.materialized)
 
     models = {
         name: ExistingModel(
@@ -100,8 +96,8 @@ def _facts(manifest: Manifest) -> ProjectFacts:
     return ProjectFacts(models, files, frozenset(others))
 
 
-def _node(manifest: Manifest, model: Interface) -> Node | None:
-    candidates: Sequence[Node] = manifest.models.get(model.name, ())
+def _node(manifest: Manifest, model: Interface) -> ManifestNode | None:
+    candidates: Sequence[ManifestNode] = manifest.models.get(model.name, ())
     if model.role.value != "model":
         source = getattr(model.keys.source, "name", model.keys.source)
         tables = (node for node in manifest.sources.values() if node.name == model.name)
@@ -109,7 +105,9 @@ def _node(manifest: Manifest, model: Interface) -> Node | None:
     return next((node for node in candidates if node.v == model.version), None)
 
 
-def _settings(wanted: Node, found: Node, expected: Interface, actual: Interface) -> Iterator[str]:
+def _settings(
+    wanted: ManifestNode, found: ManifestNode, expected: Interface, actual: Interface
+) -> Iterator[str]:
     versions = [(node.data_contract or {}).get("version") for node in (wanted, found)]
     facts: list[tuple[str, object, object]] = [
         ("the contract's version", str(versions[0]), str(versions[1])),
@@ -122,7 +120,7 @@ def _settings(wanted: Node, found: Node, expected: Interface, actual: Interface)
             yield f"{name} is {does or 'not set'} in dbt, and {should or 'not set'} in the contract"
 
 
-def _address(model: Interface, wanted: Node, found: Node) -> Iterator[str]:
+def _address(model: Interface, wanted: ManifestNode, found: ManifestNode) -> Iterator[str]:
     """What the contract leaves open is the project's to choose."""
     alias = wanted.settings.alias
     if model.alias and alias and alias not in (found.alias, found.settings.alias):

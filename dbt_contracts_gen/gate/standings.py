@@ -1,35 +1,22 @@
-"""What the base branch says about each model: is it released, who reads it, how much notice."""
+"""What the base branch says about each model: is it released, and who reads it."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
 
 from dbt_contracts_gen.compare.changes import protects_writers
 from dbt_contracts_gen.compare.contracts import interfaces_of, pair_contracts
-from dbt_contracts_gen.dbt_project.manifest_nodes import Node
+from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, readings
 from dbt_contracts_gen.model.contract import Contract, Standard
-from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.policy.bumps import is_major_step
 from dbt_contracts_gen.policy.standing import Standing, Standings
-from dbt_contracts_gen.rules import Context
 from dbt_contracts_gen.settings.check import CheckSettings
 
 _DRAFT = "its contract is a draft"
 _PRERELEASE = "this version is above the latest one, and no reader pins it"
 _UNREAD = "its contract declares no consumers, nothing refs it, and the major version is bumped"
-
-
-def context_of(before: Sequence[Contract], settings: CheckSettings, today: date) -> Context:
-    periods: dict[str, timedelta] = {}
-    for contract in before:
-        for model in contract.interfaces:
-            own = parse_duration(model.keys.notice_period or "") or contract.notice_period
-            if own:
-                periods[model.name] = max(own, periods.get(model.name, own))
-    return Context(today, timedelta(settings.min_notice_days), periods)
 
 
 def standings_of(
@@ -76,14 +63,14 @@ def standings_of(
     return standings
 
 
-def _nodes(manifests: ManifestPair | None) -> dict[tuple[str, str | None], Node]:
+def _nodes(manifests: ManifestPair | None) -> dict[tuple[str, str | None], ManifestNode]:
     """A model that the base branch has is selected by its tags and path there."""
     sides = (manifests.head, manifests.base) if manifests else ()
     families = (family for manifest in sides for family in manifest.models.values())
     return {(node.name, node.v): node for family in families for node in family}
 
 
-def _why_free(node: Node, is_pinned: bool) -> str | None:
+def _why_free(node: ManifestNode, is_pinned: bool) -> str | None:
     if is_pinned:
         return None
     if (contract := node.data_contract) is not None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dbt_contracts_gen.generation.lowered import Enforcement
+from dbt_contracts_gen.model.versions import ModelVersion
 from dbt_contracts_gen.model.wording import counted, describe
 
 
@@ -17,6 +18,6 @@ def summary(enforcements: Sequence[Enforcement]) -> str:
     if gaps:
         lines.append("Not enforced:")
     for gap in gaps:
-        label = f"{gap.model}.v{gap.version}" if gap.version else gap.model
+        label = ModelVersion(gap.model, gap.version)
         lines.append(f"  {label}: {describe(gap.promise.guarantee)} ({gap.gap})")
     return "\n".join(lines)

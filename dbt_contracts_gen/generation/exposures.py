@@ -7,8 +7,8 @@ from dbt_contracts_gen.dbt_project.manifest_graph import CONSUMER_META
 from dbt_contracts_gen.model.consumer import Consumer, Read
 from dbt_contracts_gen.model.escaping import escape_jinja
 
-# A model's name to its versions, with None for an unversioned one; empty when there is none.
-Versions = Callable[[str], Iterable[str | None]]
+# A model's versions once the plan is carried out: None if it has none, empty if it is not there.
+Versions = Callable[[str], list[str | None]]
 
 
 def exposure_entries(

@@ -8,9 +8,7 @@ from msgspec import Struct, field
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import Promise
-
-# Plain data in dbt's shape, already escaped for Jinja and in the syntax of the target release.
-Entry = dict[str, Any]
+from dbt_contracts_gen.yamlio.data import Entry
 
 
 class Target(Struct, frozen=True):
@@ -53,7 +51,7 @@ class Starter(Struct, frozen=True):
     context: Mapping[str, Any]
 
 
-class Audit(Struct, frozen=True):
+class AuditPlan(Struct, frozen=True):
     """What one model version checks before it publishes."""
 
     macro: str  # Jinja that returns the checks
@@ -68,7 +66,7 @@ class LoweredModel(Struct, frozen=True):
     location: Location | None
     source: Entry | None = None  # for a source table: the source's own keys, with no `tables`
     starters: tuple[Starter, ...] = ()
-    audits: tuple[Audit, ...] = ()
+    audits: tuple[AuditPlan, ...] = ()
 
 
 class Lowered(Struct, frozen=True):

@@ -9,13 +9,14 @@ from dbt_contracts_gen.generation.lower.models import group_of, lower_model
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject
 from dbt_contracts_gen.generation.lower.sources import lower_source
 from dbt_contracts_gen.generation.lower.versions import by_model
-from dbt_contracts_gen.generation.lowered import Enforcement, Entry, Lowered, Target
+from dbt_contracts_gen.generation.lowered import Enforcement, Lowered, Target
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Role
 from dbt_contracts_gen.model.project import ExistingModel, ProjectFacts
 from dbt_contracts_gen.model.promises import Freshness, Opaque, Promise
 from dbt_contracts_gen.settings.generate import GenerateSettings
+from dbt_contracts_gen.yamlio.data import Entry
 
 MACROS = ("tests.sql", "conditions.sql", "dialects.sql", "measure.sql")
 AUDIT_MACROS = ("audit.sql",)

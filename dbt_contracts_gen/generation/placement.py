@@ -5,15 +5,15 @@ import re
 
 from msgspec import Struct
 
-from dbt_contracts_gen.generation.lowered import Entry, LoweredModel, Target
+from dbt_contracts_gen.generation.lowered import LoweredModel, Target
 from dbt_contracts_gen.generation.merge.entry import Wanted
 from dbt_contracts_gen.generation.merge.project import Placed
 from dbt_contracts_gen.generation.merge.properties import Key
 from dbt_contracts_gen.generation.merge.record import Record
-from dbt_contracts_gen.generation.merge.statements import children
 from dbt_contracts_gen.generation.target import release_text
 from dbt_contracts_gen.model.project import ProjectFacts
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.yamlio.data import Entry, children
 
 
 class Placement(Struct, frozen=True):

@@ -1,36 +1,34 @@
 """From contracts to the file changes that they ask of a project. Nothing is written."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import Struct
 
-from dbt_contracts_gen.contracts.formats.refs import Fetch
-from dbt_contracts_gen.contracts.reading import contract_files, read_contracts
-from dbt_contracts_gen.generation.lowered import Enforcement, Entry, Lowered, LoweredModel, Target
+from dbt_contracts_gen.contracts.reading import contract_files
+from dbt_contracts_gen.generation.existing import facts_about, new_models_folder
+from dbt_contracts_gen.generation.exposures import Versions, exposure_entries
+from dbt_contracts_gen.generation.lowered import Enforcement, Lowered, LoweredModel, Target
 from dbt_contracts_gen.generation.lowering import lower
 from dbt_contracts_gen.generation.macros import macro_files
 from dbt_contracts_gen.generation.merge import own_files
 from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
 from dbt_contracts_gen.generation.merge.project import Placed, PropertiesMerge
-from dbt_contracts_gen.generation.merge.properties import Key
-from dbt_contracts_gen.generation.merge.statements import children
+from dbt_contracts_gen.generation.merge.properties import Key, Properties
 from dbt_contracts_gen.generation.placement import Placement, file_name
-from dbt_contracts_gen.generation.survey import Survey, survey_project
+from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.project import ProjectFacts
-from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.system.files import FileTree
 from dbt_contracts_gen.system.pending import FileChange, PendingTree
 from dbt_contracts_gen.system.templates import Templates
+from dbt_contracts_gen.system.text import readable
+from dbt_contracts_gen.yamlio.data import Entry, children
 from dbt_contracts_gen.yamlio.positions import located_errors
-
-# A model's versions once the plan is carried out: None if it has none, empty if it is not there.
-Versions = Callable[[str], list[str | None]]
 
 
 class Plan(Struct, frozen=True):
@@ -42,43 +40,44 @@ class Plan(Struct, frozen=True):
     lowered: Lowered  # of all the project's contracts
     target: Target
     facts: ProjectFacts
-    survey: Survey
+    project_name: str
 
 
 def plan_generate(
     tree: FileTree,
     settings: Settings,
+    properties: Properties,
+    contracts: Sequence[Contract],
+    target: Target,
     *,
     paths: Sequence[str] = (),
-    adapter: str | None = None,
-    fetch: Fetch | None = None,
-    exposures: Callable[[Versions, Target], list[Entry]] | None = None,
+    consumers: Sequence[Consumer] | None = None,
 ) -> Plan:
     """With `paths`, only the models of those contracts are touched, and nothing is cleared out.
 
-    Without `exposures`, those that we wrote before stay as they are.
+    Without `consumers`, the exposures that we wrote before stay as they are.
     """
     with located_errors(tree):
-        survey = survey_project(tree, settings)
-        contracts = project_contracts(survey, paths, fetch)
         chosen = _chosen(tree, contracts, paths)
-        if not contracts and not survey.properties.records():
-            cause = f"there is no contract in {', '.join(settings.contract_paths)}"
-            raise DcgError(
-                cause, "write one there, or make them from your models with `dcg import`"
-            )
-        target, facts = survey.target(contracts, adapter), survey.facts(contracts)
+        folder = new_models_folder(properties.layout, settings)
+        facts = facts_about(contracts, tree, properties, folder)
         lowered = lower(contracts, facts, target, settings.generate)
         files = {contract.file for contract in chosen}
         models = _models_of(lowered, files)
-        writing = _Writing(survey, PendingTree(tree), Placement(facts, target, survey.folder))
+        templates = Templates(tree, settings.templates)
+        writing = _Writing(
+            properties, templates, PendingTree(tree), Placement(facts, target, folder)
+        )
         writing.write_starters(models)
         if any(model.starters and model.entry["name"] in facts.models for model in models):
             # The new file takes on config from its model and folder. See it as the next run will.
-            facts = replace(survey, tree=writing.pending).facts(contracts)
+            facts = facts_about(contracts, writing.pending, properties, folder)
             lowered = lower(contracts, facts, target, settings.generate)
             models = _models_of(lowered, files)
-        readers = None if paths or not exposures else exposures(writing.versions(lowered), target)
+        readers = None
+        if consumers is not None and not paths:
+            versions = writing.versions(lowered)
+            readers = exposure_entries(consumers, versions, nests_meta=target.nests_meta)
         findings, stand_ins = writing.run(lowered, models, readers, clear_out=not paths)
     names = {model.entry["name"] for model in models}
     others = {contract.file for contract in contracts} - files
@@ -92,26 +91,8 @@ def plan_generate(
         lowered=lowered,
         target=target,
         facts=facts,
-        survey=survey,
+        project_name=properties.layout.name,
     )
-
-
-def project_contracts(
-    survey: Survey, paths: Sequence[str] = (), fetch: Fetch | None = None
-) -> tuple[Contract, ...]:
-    """Those in the usual place, those named, and those that an earlier run was given by name."""
-    tree = survey.tree
-    for path in survey.settings.contract_paths:
-        if not tree.holds(path):
-            fix = "keep the contracts inside the repository"
-            raise DcgError(
-                f"{path} lies outside the repository", fix, Location("dcg.yml", ("contracts",))
-            )
-    places = [*survey.settings.contract_paths, *paths]
-    files = set(contract_files(tree, places))
-    recorded = (file for record in survey.properties.records() for file in record.contracts)
-    places += (f for f in recorded if f not in files and tree.holds(f) and tree.read(f))
-    return read_contracts(tree, places, fetch=fetch)
 
 
 def _models_of(lowered: Lowered, files: set[str]) -> list[LoweredModel]:
@@ -119,10 +100,10 @@ def _models_of(lowered: Lowered, files: set[str]) -> list[LoweredModel]:
 
 
 def _chosen(
-    tree: FileTree, contracts: tuple[Contract, ...], paths: Sequence[str]
+    tree: FileTree, contracts: Sequence[Contract], paths: Sequence[str]
 ) -> tuple[Contract, ...]:
     if not paths:
-        return contracts
+        return tuple(contracts)
     chosen: dict[str, Contract] = {}
     for path in paths:
         files = set(contract_files(tree, [path]))
@@ -135,7 +116,8 @@ def _chosen(
 
 
 class _Writing(Struct, frozen=True):
-    survey: Survey
+    properties: Properties
+    templates: Templates
     pending: PendingTree
     placement: Placement
 
@@ -147,8 +129,7 @@ class _Writing(Struct, frozen=True):
         *,
         clear_out: bool,
     ) -> tuple[list[Finding], dict[str, StandIn]]:
-        project, properties = self.survey.project, self.survey.properties
-        templates = Templates(self.survey.tree, self.survey.settings.templates)
+        project, properties = self.properties.layout, self.properties
         wanted: dict[Key, Placed] = {}
         for group in lowered.groups:
             wanted |= self.placement.group(group)
@@ -156,7 +137,7 @@ class _Writing(Struct, frozen=True):
             wanted |= {k: v for k, v in self.placement.model(model).items() if k not in wanted}
         for exposure in exposures or ():
             wanted |= self.placement.other(
-                "exposures", exposure, f"{self.survey.folder}/_exposures.yml"
+                "exposures", exposure, f"{self.placement.new_folder}/_exposures.yml"
             )
         properties.load_mentions({key[1] for key in wanted})
         merge = PropertiesMerge(self.pending, properties, self.placement.target)
@@ -169,7 +150,7 @@ class _Writing(Struct, frozen=True):
         merge.write()
 
         macro_folder, fixture_folder = self._macro_folder, f"{project.test_paths[0]}/fixtures/dcg"
-        macros = {f"{macro_folder}/{n}": t for n, t in macro_files(lowered, templates).items()}
+        macros = {f"{macro_folder}/{n}": t for n, t in macro_files(lowered, self.templates).items()}
         fixtures = {f"{fixture_folder}/{file_name(n)}": t for n, t in lowered.fixtures.items()}
         findings = merge.findings + own_files.write_macros(self.pending, macros)
         own_files.write_fixtures(self.pending, fixtures)
@@ -182,7 +163,7 @@ class _Writing(Struct, frozen=True):
         contracted = {
             model.entry["name"]: model.entry for model in lowered.models if not model.source
         }
-        properties, facts = self.survey.properties, self.placement.facts
+        properties, facts = self.properties, self.placement.facts
 
         def versions_of(name: str) -> list[str | None]:
             properties.load_mentions([name])
@@ -197,25 +178,24 @@ class _Writing(Struct, frozen=True):
 
     @property
     def _macro_folder(self) -> str:
-        return f"{self.survey.project.macro_paths[0]}/dcg"
+        return f"{self.properties.layout.macro_paths[0]}/dcg"
 
     def write_starters(self, models: list[LoweredModel]) -> None:
-        templates = Templates(self.survey.tree, self.survey.settings.templates)
         for model, starter in ((one, starter) for one in models for starter in one.starters):
             path = f"{self.placement.folder_of(model)}/{file_name(starter.stem)}.sql"
             if starter.stem not in self.placement.facts.files and self.pending.read(path) is None:
-                self.pending.write(path, templates.render(starter.template, starter.context))
+                self.pending.write(path, self.templates.render(starter.template, starter.context))
 
     def _out_of_reach(self) -> Iterator[Key]:
         """Entries from a contract outside the repository. We can't tell whether that is gone."""
-        for key, found in self.survey.properties.entries.items():
+        for key, found in self.properties.entries.items():
             if found.record and not all(map(self.pending.holds, found.record.contracts)):
                 yield from (key, key[:2])
 
     def _code(self) -> str:
         """All the text that dbt reads, as it now stands, apart from our macros."""
-        project = self.survey.project
+        project = self.properties.layout
         paths = project.files(self.pending, project.all_paths, ".sql", ".py", ".yml", ".yaml")
         theirs = (path for path in paths if not path.startswith(f"{self._macro_folder}/"))
         contents = (self.pending.read(path) or b"" for path in ("dbt_project.yml", *theirs))
-        return b"\n".join(contents).decode(errors="replace")
+        return readable(b"\n".join(contents))

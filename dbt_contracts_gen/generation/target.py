@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from dbt_contracts_gen.adapters import find_adapter, get_adapter
+from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.dbt_project.release import Release, parse_release
 from dbt_contracts_gen.generation.merge.record import Record
 from dbt_contracts_gen.model.contract import Contract
@@ -15,17 +16,20 @@ SYNTAXES: tuple[Release, ...] = ((1, 7), (1, 8), (1, 9), (1, 10), (1, 10, 8), (1
 _DEFAULT: Release = (1, 10, 8)
 
 
-def choose_adapter(
-    named: str | None, records: Iterable[Record], contracts: Sequence[Contract]
-) -> str:
-    """`named` is from the command line, dcg.yml or the profile."""
+def possible_adapters(
+    named: str | None, records: Callable[[], Iterable[Record]], contracts: Sequence[Contract]
+) -> list[str]:
+    """`named` is from the command line, dcg.yml or the profile. A lone answer settles it."""
     if named:
-        return get_adapter(named).name
-    written_for = {record.adapter for record in records if record.adapter}
+        return [named]
+    written_for = {record.adapter for record in records() if record.adapter}
     servers = (find_adapter(server.type) for contract in contracts for server in contract.servers)
-    choices = sorted(written_for or {adapter.name for adapter in servers if adapter})
+    return sorted(written_for or {adapter.name for adapter in servers if adapter})
+
+
+def only_adapter(choices: Sequence[str]) -> Adapter:
     if len(choices) == 1:
-        return get_adapter(choices[0]).name
+        return get_adapter(choices[0])
     found = f"it could be {' or '.join(choices)}" if choices else "no dbt profile or server says"
     fix = f"pass --adapter, or set `adapter` in {SETTINGS_FILE}"
     raise DcgError(f"cannot tell which warehouse to write for: {found}", fix)

@@ -7,8 +7,10 @@ from msgspec import Meta, Struct
 from dbt_contracts_gen.governance.consumers import AS_WRITTEN, refuse_newer_format
 from dbt_contracts_gen.model.consumer import Approval
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.system.files import FileTree, Folder, read_text
+from dbt_contracts_gen.yamlio.dumping import yaml_document
 from dbt_contracts_gen.yamlio.loading import load_yaml
 from dbt_contracts_gen.yamlio.positions import located_errors
 from dbt_contracts_gen.yamlio.structs import convert
@@ -55,3 +57,19 @@ def _read(tree: FileTree, file: str) -> Approval:
         found.author,
         file,
     )
+
+
+def approval_file(finding: Finding, consumer: str, reason: str, author: str) -> tuple[str, str]:
+    """Its path and its text."""
+    entry = {
+        "format": 1,
+        "consumer": consumer,
+        "fingerprint": finding.fingerprint,
+        "rule": finding.rule,
+        **({"subject": finding.subject} if finding.subject else {}),
+        "finding": finding.message,
+        "reason": reason,
+        "author": author,
+    }
+    name = f"{finding.rule}-{finding.fingerprint}.yml"
+    return f"{APPROVALS_FOLDER}/{consumer}/{name}", yaml_document(entry)

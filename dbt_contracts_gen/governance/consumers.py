@@ -14,6 +14,7 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
 from dbt_contracts_gen.system.files import FileTree, read_text
+from dbt_contracts_gen.system.git_tree import preload
 from dbt_contracts_gen.yamlio.loading import Hints, load_yaml
 from dbt_contracts_gen.yamlio.positions import located_errors
 from dbt_contracts_gen.yamlio.structs import convert
@@ -65,7 +66,9 @@ def read_consumers(tree: FileTree, settings: Settings) -> tuple[Consumer, ...]:
     """Every declared consumer, by name. A missing folder holds none."""
     found: dict[str, Consumer] = {}
     with located_errors(tree):
-        for file in _consumer_files(tree, settings):
+        files = _consumer_files(tree, settings)
+        preload(tree, files)
+        for file in files:
             text = read_text(tree, file) or ""
             if not text.strip():
                 raise DcgError(

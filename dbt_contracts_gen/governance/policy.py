@@ -1,15 +1,12 @@
-"""Read the policy through its chain of `extends`, and the baseline of what is excused from it."""
+"""Read the policy through its chain of `extends`."""
 
 import posixpath
 from collections.abc import Callable
-from typing import Literal
 
-from msgspec import Struct
-
-from dbt_contracts_gen.governance.consumers import AS_WRITTEN, check_approvers, refuse_newer_format
+from dbt_contracts_gen.governance.consumers import check_approvers, refuse_newer_format
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.model.standards import Loosening, Namespace, Standards
+from dbt_contracts_gen.model.policy import Loosening, Namespace, Policy
 from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
 from dbt_contracts_gen.settings.policy import PolicySettings
 from dbt_contracts_gen.system.files import FileTree, read_text
@@ -17,39 +14,16 @@ from dbt_contracts_gen.yamlio.loading import load_yaml
 from dbt_contracts_gen.yamlio.positions import located_errors
 from dbt_contracts_gen.yamlio.structs import convert
 
-BASELINE_FILE = ".dcg/baseline.yml"
 
-
-class _Excused(Struct, forbid_unknown_fields=True):
-    fingerprint: str
-    rule: str = ""
-    subject: str = ""
-
-
-class _BaselineFile(Struct, forbid_unknown_fields=True):
-    format: Literal["1"]
-    findings: tuple[_Excused, ...] | None = None
-
-
-def read_standards(tree: FileTree, settings: Settings) -> Standards:
+def read_policy(tree: FileTree, settings: Settings) -> Policy:
     layers = [(settings.policy, Location(SETTINGS_FILE, ("policy",)))]
-    standards = Standards()
+    policy = Policy()
     with located_errors(tree):
         while layers[-1][0].extends:
             layers.append(_extended(tree, layers))
         for layer, at in reversed(layers):
-            standards = _tightened(standards, layer, at)
-    return standards
-
-
-def read_baseline(tree: FileTree) -> frozenset[str]:
-    """The fingerprints of the policy findings that are excused."""
-    at = Location(BASELINE_FILE)
-    with located_errors(tree):
-        data = load_yaml(read_text(tree, BASELINE_FILE) or "", BASELINE_FILE, AS_WRITTEN)
-        refuse_newer_format(data, at)
-        excused = None if data is None else convert(data, _BaselineFile, at).findings
-    return frozenset(finding.fingerprint for finding in excused or ())
+            policy = _tightened(policy, layer, at)
+    return policy
 
 
 def _extended(
@@ -73,7 +47,7 @@ def _extended(
     return convert({} if data is None else data, PolicySettings, place), place
 
 
-def _tightened(above: Standards, layer: PolicySettings, at: Location) -> Standards:
+def _tightened(above: Policy, layer: PolicySettings, at: Location) -> Policy:
     check_approvers(layer.approvers, at.child("approvers"))
     loosenings = list(above.loosenings)
 
@@ -90,7 +64,7 @@ def _tightened(above: Standards, layer: PolicySettings, at: Location) -> Standar
         Namespace(pattern, (owners,) if isinstance(owners, str) else owners)
         for pattern, owners in layer.namespaces.items()
     )
-    return Standards(
+    return Policy(
         require=above.require.union(layer.require),
         namespaces=(*above.namespaces, *namespaces),
         min_notice_days=limit("min_notice_days", max),

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from dbt_contracts_gen.model.finding import Waiver
+from dbt_contracts_gen.model.finding import Finding, Waiver
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.system.files import FileTree, read_text
+from dbt_contracts_gen.yamlio.dumping import yaml_document
 from dbt_contracts_gen.yamlio.loading import Hints, load_yaml
 from dbt_contracts_gen.yamlio.positions import located_errors
 from dbt_contracts_gen.yamlio.structs import convert
@@ -47,3 +48,18 @@ def _read(tree: FileTree, file: str) -> Waiver:
         expires=found.expires,
         location=Location(file, ("expires",)),
     )
+
+
+def waiver_file(finding: Finding, reason: str, author: str, expires: date) -> tuple[str, str]:
+    """Its path and its text."""
+    entry = {
+        "format": 1,
+        "fingerprint": finding.fingerprint,
+        "rule": finding.rule,
+        "subject": finding.subject or "a contract",
+        "finding": finding.message,
+        "reason": reason,
+        "author": author,
+        "expires": expires,
+    }
+    return f"{WAIVERS_FOLDER}/{finding.rule}-{finding.fingerprint}.yml", yaml_document(entry)

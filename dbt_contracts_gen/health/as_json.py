@@ -6,8 +6,8 @@ from typing import Any
 
 from dbt_contracts_gen.health.attainment import Attainment
 from dbt_contracts_gen.health.drift import Trend
-from dbt_contracts_gen.health.states import CheckHealth, Health, Standing, State, TableHealth
-from dbt_contracts_gen.health.tables import Watch
+from dbt_contracts_gen.health.states import CheckHealth, Health, State, TableGroup, TableHealth
+from dbt_contracts_gen.health.tables import PromiseChecks
 from dbt_contracts_gen.model.wording import describe
 
 
@@ -48,7 +48,7 @@ def _table(health: TableHealth) -> dict[str, Any]:
     }
 
 
-def _promise(health: TableHealth, watch: Watch) -> dict[str, Any]:
+def _promise(health: TableHealth, watch: PromiseChecks) -> dict[str, Any]:
     return {
         "promise": describe(watch.enforcement.promise.guarantee),
         "state": health.state_of(watch).value,
@@ -89,7 +89,7 @@ def _trend(trend: Trend) -> dict[str, Any]:
     }
 
 
-def _owner(rank: int, owner: Standing) -> dict[str, Any]:
+def _owner(rank: int, owner: TableGroup) -> dict[str, Any]:
     return {
         "rank": rank,
         "owner": owner.name,

@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from dbt_contracts_gen.health.attainment import Attainment
 from dbt_contracts_gen.health.states import Health, State, TableHealth
 from dbt_contracts_gen.model.durations import format_duration
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.reports.escaping import one_line
+from dbt_contracts_gen.reports.tables import aligned
 
 
 def health_text(health: Health) -> str:
@@ -30,9 +31,9 @@ def health_text(health: Health) -> str:
     states = ", ".join(f"{counts[state]} {state.value}" for state in State if counts[state])
     window = format_duration(health.period.window)
     blocks = (
-        _aligned([heading, *map(_row, tables)]),
+        aligned([heading, *map(_row, tables)]),
         [line for table in tables for line in _troubles(table)],
-        _aligned([owner_heading, *ranking]),
+        aligned([owner_heading, *ranking]),
         [f"{counted(len(tables), 'table')}: {states or 'none'}. Service levels cover {window}."],
     )
     return "\n\n".join("\n".join(map(one_line, lines)) for lines in blocks if lines) + "\n"
@@ -78,8 +79,3 @@ def _troubles(health: TableHealth) -> Iterator[str]:
     for reason, count in Counter(check.reason for check in unknown).items():
         first = next(check for check in unknown if check.reason == reason)
         yield f"  unknown  {first.summary if count == 1 else f'{count} checks ({reason})'}"
-
-
-def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -7,7 +7,7 @@ from decimal import Decimal
 from dbt_contracts_gen.health.attainment import Period, attainment
 from dbt_contracts_gen.health.drift import Trend, trends
 from dbt_contracts_gen.health.states import CheckHealth, State, TableHealth, worst
-from dbt_contracts_gen.health.tables import BUILD, SHAPE, Check, Table
+from dbt_contracts_gen.health.tables import BUILD, SHAPE, MonitoredCheck, MonitoredTable
 from dbt_contracts_gen.model.durations import format_duration
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.runs import LIVE_TEST, Measurement, Observation, Outcome, Run
@@ -19,7 +19,7 @@ _LONGEST_INTERVAL = timedelta(days=366)
 Series = Mapping[str, Sequence[Observation]]
 
 
-def period_of(table: Table, period: Period) -> Period:
+def period_of(table: MonitoredTable, period: Period) -> Period:
     """A weekly table's results must outlast two days."""
     frequency = table.service_level("frequency")
     interval = min((frequency and frequency.duration) or timedelta(), _LONGEST_INTERVAL)
@@ -27,7 +27,7 @@ def period_of(table: Table, period: Period) -> Period:
 
 
 def assess(
-    table: Table,
+    table: MonitoredTable,
     runs: Sequence[Run],
     measurements: Sequence[Measurement],
     period: Period,
@@ -64,7 +64,7 @@ def _series(runs: Sequence[Run]) -> Series:
 
 
 def _current(
-    check: Check, series: Sequence[Observation], built: datetime | None, period: Period
+    check: MonitoredCheck, series: Sequence[Observation], built: datetime | None, period: Period
 ) -> CheckHealth:
     if not series:
         return CheckHealth(check, State.UNKNOWN, reason="no result")
@@ -91,15 +91,15 @@ def _optional_checks(
         is_recent = period.now - last.at <= period.stale_after
         if (is_breach or is_recent) and not (built and last.at < built):
             text = "the warehouse has the promised columns" if last.check == SHAPE else last.check
-            yield _current(Check(last.check, text), [last], built, period)
+            yield _current(MonitoredCheck(last.check, text), [last], built, period)
 
 
 def _drift(trend: Trend, at: datetime) -> CheckHealth:
     value, usual = trend.shown(trend.value), trend.shown(trend.usual or 0)
     if column := trend.column:
-        check = Check(f"drift:nulls:{column}", f"a steady null rate in {column}", column)
+        check = MonitoredCheck(f"drift:nulls:{column}", f"a steady null rate in {column}", column)
     else:
-        check, value = Check("drift:volume", "a steady volume"), f"{value} {trend.title}"
+        check, value = MonitoredCheck("drift:volume", "a steady volume"), f"{value} {trend.title}"
     return CheckHealth(check, State.WARN, at, reason=f"{value}, usually {usual}")
 
 

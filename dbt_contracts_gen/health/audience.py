@@ -1,43 +1,29 @@
-"""Who reads each table, directly or through other models."""
-
-from collections.abc import Sequence
+"""Who reads each monitored table, as `dcg impact` finds them."""
 
 from dbt_contracts_gen.health.incidents import Audience
-from dbt_contracts_gen.health.tables import Table
+from dbt_contracts_gen.health.tables import MonitoredTable
+from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.model.consumer import Consumer
-from dbt_contracts_gen.model.graph import Graph, NodeKind
+from dbt_contracts_gen.model.graph import Node, NodeKind
+from dbt_contracts_gen.model.impact import CONSUMER
 
 
 class Readership:
-    """With no graph, only the consumers that name the table itself are known."""
+    def __init__(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        # None without a manifest. Then only the consumers that name the table itself are known.
+        self.graph = analysis.graph if analysis.graph.project else None
 
-    def __init__(self, consumers: Sequence[Consumer], graph: Graph | None) -> None:
-        self.graph = graph
-        self._declared = {consumer.name for consumer in consumers}
-        self._by_model: dict[str, dict[str, Consumer]] = {}
-        for consumer in consumers:
-            for read in consumer.reads:
-                self._by_model.setdefault(read.model, {})[consumer.name] = consumer
+    def direct(self, table: MonitoredTable) -> list[Consumer]:
+        node = self._node(table)
+        return self.analysis.consumers_of(node) if node else []
 
-    def consumers_of(self, model: str, version: str | None, latest: str | None) -> list[Consumer]:
-        named = self._by_model.get(model, {}).values()
-        return [consumer for consumer in named if consumer.reads_of(model, version, latest)]
+    def audience(self, table: MonitoredTable) -> tuple[Audience, ...]:
+        node = self._node(table)
+        readers = self.analysis.impact(node).hurt if node else ()
+        outside = (r for r in readers if r.kind in (CONSUMER, NodeKind.EXPOSURE.value))
+        return tuple(Audience(reader.name, reader.owner, reader.contact) for reader in outside)
 
-    def direct(self, table: Table) -> list[Consumer]:
-        name = table.interface.name if table.is_model else table.key
-        return self.consumers_of(name, table.interface.version, table.latest_version)
-
-    def stands_for_a_consumer(self, consumer: str | None) -> bool:
-        """Whether an exposure was generated from a consumer that we have anyway."""
-        return consumer in self._declared
-
-    def audience(self, table: Table) -> tuple[Audience, ...]:
-        consumers, exposures = self.direct(table), []
-        if self.graph and table.node in self.graph.nodes:
-            for node in self.graph.descendants([table.node]):
-                if node.kind is not NodeKind.EXPOSURE:
-                    consumers += self.consumers_of(node.name, node.version, node.latest_version)
-                elif not self.stands_for_a_consumer(node.consumer):
-                    exposures.append(Audience(node.name, node.owner))
-        declared = (Audience(found.name, found.team, found.contact) for found in consumers)
-        return tuple(dict.fromkeys((*declared, *exposures)))
+    def _node(self, table: MonitoredTable) -> Node | None:
+        graph, interface = self.analysis.graph, table.interface
+        return graph.nodes.get(table.node) or graph.nearest(interface.name, interface.version)

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,6 +10,8 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.system.processes import run
+from dbt_contracts_gen.system.text import readable
 
 INSTALL = "pip install 'dbt-contracts-gen[datacontract]'"
 # By default it fetches every definition that a contract links to.
@@ -67,11 +68,9 @@ def _run(arguments: list[str], odcs: str, folder: Path, *, may_fail: bool) -> st
         contract.write_text(odcs, encoding="utf-8")
         command = [program(), *arguments, _OFFLINE, f"--output={output}", str(contract)]
         environment = os.environ | {"NO_COLOR": "1", "COLUMNS": "200", "PYTHONUTF8": "1"}
-        done = subprocess.run(
-            command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True
-        )
-        if output.is_file() and (may_fail or done.returncode == 0):
+        done = run(command, folder, environment)
+        if output.is_file() and (may_fail or done.exit_code == 0):
             return output.read_text("utf-8")
-    said = " ".join((done.stdout + done.stderr).decode(errors="replace").split())[-600:]
+    said = " ".join(readable(done.output + done.errors).split())[-600:]
     fix = f"correct what it names; if it is out of date or lacks a library, run {INSTALL}"
     raise DcgError(f"datacontract-cli failed: {said}", fix)

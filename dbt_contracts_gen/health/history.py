@@ -1,6 +1,7 @@
 """Every run's results, in one SQLite file."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -10,6 +11,9 @@ from pathlib import Path
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.runs import Measurement, Observation, Outcome, Run
+from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
+from dbt_contracts_gen.system.files import Folder
+from dbt_contracts_gen.yamlio.positions import located_errors
 
 FORMAT = 1
 LOCK_WAIT_SECONDS = 120
@@ -181,3 +185,18 @@ def _make_ignored_folder(folder: Path) -> None:
     if not folder.is_dir():
         folder.mkdir(parents=True, exist_ok=True)
         (folder / ".gitignore").write_text("/.gitignore\n*.sqlite\n*.sqlite-journal\n", "utf-8")
+
+
+def open_history(
+    disk: Folder, settings: Settings, path: Path | None = None, *, scratch: bool = False
+) -> History:
+    """Only the command line and the environment may name a file outside the repository."""
+    if named := path or os.environ.get("DCG_HISTORY"):
+        return History(Path(named), scratch=scratch)
+    configured = settings.health.history
+    if not disk.holds(configured):
+        with located_errors(disk):
+            fix = "name such a file with --history or DCG_HISTORY"
+            at = Location(SETTINGS_FILE, ("health", "history"))
+            raise DcgError(f"{configured} lies outside the repository", fix, at)
+    return History(disk.root / configured, scratch=scratch)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
 from dbt_contracts_gen.health.shape import observe_shape
-from dbt_contracts_gen.health.tables import BUILD, SOURCE_FRESHNESS, Table
+from dbt_contracts_gen.health.tables import BUILD, SOURCE_FRESHNESS, MonitoredTable
 from dbt_contracts_gen.model import runs
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.runs import Measurement, NodeResult, Observation, Outcome, Run
@@ -42,7 +42,7 @@ _BUILD_FAULTS = (
 class Observer(Struct, frozen=True):
     project: str
     adapter: str
-    tables: Sequence[Table]
+    tables: Sequence[MonitoredTable]
     stand_ins: Mapping[str, StandIn]
 
     def run_of(self, artifact: runs.Artifact) -> Run:
@@ -83,7 +83,7 @@ class Observer(Struct, frozen=True):
             observations += seen.values()
         return Run(artifact.id, runs.DBT_RUN, tuple(observations), tuple(measurements))
 
-    def _rows(self, table: Table, build: NodeResult) -> int | None:
+    def _rows(self, table: MonitoredTable, build: NodeResult) -> int | None:
         is_whole = table.materialized == "table" and build.status == "success"
         if build.rows is None and is_whole and get_adapter(self.adapter).counts_rows:
             return build.rows_affected
@@ -104,7 +104,7 @@ class _TestResults:
                 for gap in re.finditer("_(?=_)", name):
                     self._by_start.setdefault(name[: gap.start()], []).append(result)
 
-    def of(self, table: Table, name: str, stand_in: StandIn | None) -> list[NodeResult]:
+    def of(self, table: MonitoredTable, name: str, stand_in: StandIn | None) -> list[NodeResult]:
         if name in self._by_name or stand_in is None:
             return self._by_name.get(name, [])
         if stand_in.name:
@@ -118,12 +118,12 @@ class _TestResults:
         return next((known[name] for name in names if name in known), [])
 
 
-def _test(table: Table, check: str, result: NodeResult, at: datetime) -> Observation:
+def _test(table: MonitoredTable, check: str, result: NodeResult, at: datetime) -> Observation:
     outcome = _OUTCOMES.get(result.status, Outcome.ERROR)
     return Observation(table.key, check, outcome, at, result.failures or None)
 
 
-def _build(table: Table, result: NodeResult, at: datetime) -> Iterator[Observation]:
+def _build(table: MonitoredTable, result: NodeResult, at: datetime) -> Iterator[Observation]:
     """The build's own outcome, and what it shows about the promises that it enforces."""
     built = Observation(table.key, BUILD, Outcome.PASS, at)
     if result.status == "skipped":

@@ -2,14 +2,14 @@
 
 from dbt_contracts_gen.adapters import get_adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
-from dbt_contracts_gen.health.tables import SHAPE, Table
+from dbt_contracts_gen.compare.types import may_be_same
+from dbt_contracts_gen.health.tables import SHAPE, MonitoredTable
 from dbt_contracts_gen.model.runs import Observation, Outcome, WarehouseCatalog
-from dbt_contracts_gen.model.types import DataType, Kind
 
 MOST_FAULTS = 10
 
 
-def observe_shape(table: Table, catalog: WarehouseCatalog, adapter: str) -> Observation:
+def observe_shape(table: MonitoredTable, catalog: WarehouseCatalog, adapter: str) -> Observation:
     actual = catalog.tables.get(table.node)
     if actual is None:
         detail = "the table is not in catalog.json"
@@ -36,23 +36,4 @@ def _is_same(promised: str, listed: str, adapter: str) -> bool:
     wanted = parse_type(promised, adapter)
     if kinds := get_adapter(adapter).catalog_kinds.get(listed):
         return wanted.kind in kinds
-    return _agree(wanted, parse_type(listed, adapter), sized="(" in listed)
-
-
-def _agree(promised: DataType, actual: DataType, sized: bool) -> bool:
-    """Catalogs leave out sizes and inner types. Only what both sides state is compared."""
-    if (promised.kind, promised.zoned) != (actual.kind, actual.zoned):
-        return False
-    if promised.kind in (Kind.INTEGER, Kind.FLOAT):
-        return (promised.bits, promised.unsigned) == (actual.bits, actual.unsigned)
-    if promised.item and actual.item:
-        return _agree(promised.item, actual.item, sized)
-    if promised.fields and actual.fields:
-        inner = {name.lower(): type_ for name, type_ in actual.fields}
-        return len(inner) == len(promised.fields) and all(
-            name.lower() in inner and _agree(type_, inner[name.lower()], sized)
-            for name, type_ in promised.fields
-        )
-    sizes = ("precision", "scale", "length") if sized else ()
-    pairs = ((getattr(promised, size), getattr(actual, size)) for size in sizes)
-    return all(one is None or other is None or one == other for one, other in pairs)
+    return may_be_same(wanted, parse_type(listed, adapter), sized="(" in listed)

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.health.attainment import Attainment, Period
 from dbt_contracts_gen.health.drift import Trend
-from dbt_contracts_gen.health.tables import Check, Table, Watch
+from dbt_contracts_gen.health.tables import MonitoredCheck, MonitoredTable, PromiseChecks
 from dbt_contracts_gen.model.runs import Measurement
 from dbt_contracts_gen.model.wording import counted
 
@@ -35,7 +35,7 @@ def worst(states: Iterable[State]) -> State:
 
 
 class CheckHealth(Struct, frozen=True):
-    check: Check
+    check: MonitoredCheck
     state: State
     at: datetime | None = None
     failures: int | None = None
@@ -52,7 +52,7 @@ class CheckHealth(Struct, frozen=True):
 
 
 class TableHealth(Struct, frozen=True):
-    table: Table
+    table: MonitoredTable
     state: State
     checks: tuple[CheckHealth, ...]
     availability: Attainment
@@ -76,13 +76,13 @@ class TableHealth(Struct, frozen=True):
     def in_state(self, state: State) -> list[CheckHealth]:
         return [check for check in self.checks if check.state is state]
 
-    def state_of(self, watch: Watch) -> State:
+    def state_of(self, watch: PromiseChecks) -> State:
         if watch.is_availability and self.availability.met is not None:
             return State.PASS if self.availability.met else State.FAIL
         return worst(check.state for check in self.checks if check.check.name in watch.checks)
 
 
-class Standing(Struct, frozen=True):
+class TableGroup(Struct, frozen=True):
     """The tables of one owner, or of one domain."""
 
     name: str
@@ -118,13 +118,13 @@ class Health(Struct, frozen=True):
         return worst(table.state for table in self.tables)
 
     @property
-    def owners(self) -> list[Standing]:
+    def owners(self) -> list[TableGroup]:
         return self.ranked(lambda table: table.owner)
 
-    def ranked(self, group_of: Callable[[Table], str]) -> list[Standing]:
+    def ranked(self, group_of: Callable[[MonitoredTable], str]) -> list[TableGroup]:
         """The best first."""
         groups: dict[str, list[TableHealth]] = {}
         for health in self.tables:
             groups.setdefault(group_of(health.table), []).append(health)
-        standings = (Standing(name, tuple(tables)) for name, tables in groups.items())
+        standings = (TableGroup(name, tuple(tables)) for name, tables in groups.items())
         return sorted(standings, key=lambda s: (-s.compliance, -(s.availability or 0), s.name))

@@ -8,10 +8,10 @@ from decimal import Decimal
 
 from msgspec import Struct
 
+from dbt_contracts_gen.dbt_project.written_tests import test_parts
 from dbt_contracts_gen.generation.lower.scope import Subject
-from dbt_contracts_gen.generation.lowered import Enforcement, Entry, Lowered
+from dbt_contracts_gen.generation.lowered import Enforcement, Lowered
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
-from dbt_contracts_gen.generation.merge.statements import test_parts
 from dbt_contracts_gen.generation.plan import Plan
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, ServiceLevel
@@ -19,7 +19,9 @@ from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.project import ProjectFacts
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import dbt_version
+from dbt_contracts_gen.model.versions import ModelVersion
 from dbt_contracts_gen.model.wording import describe
+from dbt_contracts_gen.yamlio.data import Entry
 
 # The checks that are no dbt test. These names are stored.
 BUILD = "dbt:build"
@@ -32,7 +34,7 @@ _TYPE_TESTS = {
 }
 
 
-class Check(Struct, frozen=True):
+class MonitoredCheck(Struct, frozen=True):
     name: str  # of the dbt test, where there is one
     text: str
     column: str | None = None
@@ -43,7 +45,7 @@ class Check(Struct, frozen=True):
     not_null: bool = False
 
 
-class Watch(Struct, frozen=True):
+class PromiseChecks(Struct, frozen=True):
     """One promise, and the names of the checks that say whether it holds."""
 
     enforcement: Enforcement
@@ -57,7 +59,7 @@ class Watch(Struct, frozen=True):
         return isinstance(guarantee, p.Opaque) and guarantee.kind == "availability"
 
 
-class Table(Struct, frozen=True):
+class MonitoredTable(Struct, frozen=True):
     key: str
     node: str  # dbt's unique id
     contract: Contract
@@ -65,8 +67,8 @@ class Table(Struct, frozen=True):
     latest_version: str | None
     materialized: str | None  # None for a source
     types: Mapping[str, str]  # each column's type in this warehouse
-    checks: tuple[Check, ...]
-    watches: tuple[Watch, ...]
+    checks: tuple[MonitoredCheck, ...]
+    watches: tuple[PromiseChecks, ...]
 
     @property
     def is_model(self) -> bool:
@@ -103,7 +105,7 @@ def page_name(key: str) -> str:
     return f"{re.sub(r'[^a-z0-9_]+', '_', key.lower())[:90]}-{digest}.html"
 
 
-def contracted_tables(plan: Plan) -> tuple[Table, ...]:
+def contracted_tables(plan: Plan) -> tuple[MonitoredTable, ...]:
     entries = {key: (entry, model) for key, entry, model in _entries(plan.lowered)}
     enforcements_of = _Enforcements(plan)
     tables = []
@@ -115,10 +117,10 @@ def contracted_tables(plan: Plan) -> tuple[Table, ...]:
             materialized = _materialized(entry, model, plan.facts) if is_model else None
             checks, watches = _checks(entry, enforcements_of(contract, interface), plan.stand_ins)
             if materialized not in (None, "ephemeral"):
-                checks = (Check(BUILD, "the table builds"), *checks)
-            table = Table(
+                checks = (MonitoredCheck(BUILD, "the table builds"), *checks)
+            table = MonitoredTable(
                 key=key,
-                node=f"{'model' if is_model else 'source'}.{plan.survey.project.name}.{key}",
+                node=f"{'model' if is_model else 'source'}.{plan.project_name}.{key}",
                 contract=contract,
                 interface=interface,
                 latest_version=dbt_version(model.get("latest_version")),
@@ -157,7 +159,7 @@ def _entries(lowered: Lowered) -> Iterator[tuple[str, Entry, Entry]]:
         if "versions" not in entry:
             yield f"{model.source['name']}.{name}" if model.source else name, entry, entry
         for version in entry.get("versions", ()):
-            yield f"{name}.v{version['v']}", version, entry
+            yield str(ModelVersion(name, str(version["v"]))), version, entry
 
 
 def _materialized(entry: Entry, model: Entry, facts: ProjectFacts) -> str:
@@ -169,8 +171,8 @@ def _materialized(entry: Entry, model: Entry, facts: ProjectFacts) -> str:
 
 def _checks(
     entry: Entry, enforcements: Iterable[Enforcement], stand_ins: Mapping[str, StandIn]
-) -> tuple[tuple[Check, ...], tuple[Watch, ...]]:
-    checks: dict[str, Check] = {}
+) -> tuple[tuple[MonitoredCheck, ...], tuple[PromiseChecks, ...]]:
+    checks: dict[str, MonitoredCheck] = {}
     tests = dict(_tests(entry))
     watches = []
     for enforcement in enforcements:
@@ -179,11 +181,11 @@ def _checks(
             enforced = check.by_build or checks.get(check.name, check).by_build
             checks[check.name] = replace(check, by_build=enforced)
         run = tuple(_test_title(name, stand_ins.get(name)) for name in enforcement.tests)
-        watches.append(Watch(enforcement, tuple(check.name for check in found), run))
+        watches.append(PromiseChecks(enforcement, tuple(check.name for check in found), run))
     for name, (kind, column) in tests.items():
         if name not in checks:
             text = _TYPE_TESTS.get(kind, "{name} passes").format(name=name, column=column)
-            checks[name] = Check(name, text, column)
+            checks[name] = MonitoredCheck(name, text, column)
     return tuple(checks.values()), tuple(watches)
 
 
@@ -195,12 +197,12 @@ def _test_title(name: str, stand_in: StandIn | None) -> str:
 
 def _checks_of(
     enforcement: Enforcement, tests: Mapping[str, tuple[str, str | None]]
-) -> list[Check]:
+) -> list[MonitoredCheck]:
     guarantee = enforcement.promise.guarantee
     if enforcement.gap:
         return []
     paths = p.columns_of(guarantee)
-    whole = Check(
+    whole = MonitoredCheck(
         name=SOURCE_FRESHNESS,
         text=describe(guarantee),
         column=paths[0][0] if len(paths) == 1 else None,

@@ -50,6 +50,12 @@ class Analysis:
         readers.sort(key=Reader.order)
         return Impact(node.id, node.label, column, tuple(readers))
 
+    def reads_directly(self, reader: Reader, table: Node) -> bool:
+        """Another project's source is only its name for the table."""
+        between = (self.graph.nodes[parent] for parent in reader.via)
+        sources = (node for node in between if node.kind is NodeKind.SOURCE)
+        return reader.direct or any(table.id in source.parents for source in sources)
+
     def _declared(
         self, nodes: list[Node], reached: Mapping[str, Reach], inner: list[str], unpinned_only: bool
     ) -> Iterator[Reader]:
@@ -121,4 +127,5 @@ def _reader(
         via=tuple(via),
         direct=direct,
         pinned=pinned,
+        names_column=reach.fails,
     )

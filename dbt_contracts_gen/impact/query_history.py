@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.system.files import decode
+from dbt_contracts_gen.system.text import decode
 
 # Ours first, then the warehouses' own.
 _TEXT = ("query_text", "query", "statement_text", "querytxt")

@@ -34,6 +34,7 @@ class _Hit(NamedTuple):
     text: str
 
 
+_WITHOUT_CODE = (NodeKind.EXPOSURE, NodeKind.SAVED_QUERY, NodeKind.UNIT_TEST)
 SPARED = Verdict(Effect.UNAFFECTED, "reads only other columns")
 
 
@@ -51,7 +52,7 @@ def spread(node: Node, parents: Mapping[str, Reach], lineage: Lineage) -> tuple[
         return inherited, Reach(node, parent.columns, parent.rest, parent.why)
     if node.kind in (NodeKind.SEMANTIC_MODEL, NodeKind.METRIC):
         verdicts, reach = _through_definitions(node, parents)
-    elif node.kind in (NodeKind.EXPOSURE, NodeKind.SAVED_QUERY):
+    elif node.kind in _WITHOUT_CODE or (node.kind is NodeKind.TEST and not node.code):
         stated = node.stated_columns
         reads = ((stated.get(p.node.label, stated.get(p.node.name)), p) for p in parents.values())
         return worst(judge_read(columns, parent) for columns, parent in reads), Reach(node)
@@ -124,8 +125,8 @@ def _through_sql(
                 columns[name] = columns.get(name, False) or certain
                 passed.append(_Hit(certain, f"{parents[star.node].node.label}.{name}"))
     named, rows = _hits(model.named, parents), _hits(result.rows, parents)
-    blurred = _hits(result.blur, parents)
-    uses = {"joins, filters or groups on": rows, "reads": named + blurred, "passes on": passed}
+    mixed_in = _hits(result.possible_origins, parents)
+    uses = {"joins, filters or groups on": rows, "reads": named + mixed_in, "passes on": passed}
     verdicts += (_verdict(verb, hits) for verb, hits in uses.items() if hits)
     for name, mentioned in model.aside.items():
         for column in sorted(mentioned & parents[name].columns.keys()) if name in parents else ():
@@ -137,8 +138,8 @@ def _through_sql(
         why = f"is downstream of {node.label}, whose columns cannot all be traced"
     elif rows:
         why = f"the rows of {node.label} depend on {min(hit.text for hit in rows)}"
-    elif blurred:
-        why = f"any column of {node.label} may hold {min(hit.text for hit in blurred)}"
+    elif mixed_in:
+        why = f"any column of {node.label} may hold {min(hit.text for hit in mixed_in)}"
     rest = Effect.POSSIBLE if why else Effect.UNAFFECTED
     return verdicts, Reach(node, columns, rest, why, fails=bool(named or inlined))
 

@@ -6,12 +6,13 @@ from datetime import date
 
 from dbt_contracts_gen.contracts.editing import ContractData, editing, editing_contract
 from dbt_contracts_gen.contracts.reading import contract_files, read_contract
-from dbt_contracts_gen.lifecycle.family import Project, Version
+from dbt_contracts_gen.lifecycle.family import Version
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.semver import parse_version
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.yamlio.splice.document import Document

@@ -3,46 +3,50 @@
 from datetime import date
 
 from dbt_contracts_gen.contracts.editing import ContractData, editing_contract, node_at
-from dbt_contracts_gen.generation.lowered import Entry
-from dbt_contracts_gen.lifecycle.family import Project, Version, encoded
+from dbt_contracts_gen.lifecycle.family import Version, family_of, find_family
 from dbt_contracts_gen.lifecycle.model_code import selecting_from
 from dbt_contracts_gen.lifecycle.shaping import retype, sql_type
 from dbt_contracts_gen.lifecycle.succession import column_named, identifier
-from dbt_contracts_gen.lifecycle.work import MigrateRequest, Work, notice_date
+from dbt_contracts_gen.lifecycle.work import BaseBranch, MigrateRequest, Work
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump, parse_version
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.system.text import encoded
+from dbt_contracts_gen.yamlio.data import Entry
 from dbt_contracts_gen.yamlio.splice.document import Document
 from dbt_contracts_gen.yamlio.splice.values import as_read_back
 
 _KEY_FLAGS = ("primaryKey", "primary", "primaryKeyPosition")
 
 
-def expand(work: Work, base: Project, request: MigrateRequest) -> str:
+def expand(work: Work, base: BaseBranch, request: MigrateRequest) -> str:
     lines = [_expand_one(work, base, request, *names) for names in request.successors.items()]
     work.regenerate()
     return "\n".join([*lines, "Next: `dbt build`, then `dcg check`."])
 
 
-def _expand_one(work: Work, base: Project, request: MigrateRequest, old: str, new: str) -> str:
-    version = work.project().family(request.model).versions[-1]
+def _expand_one(work: Work, base: BaseBranch, request: MigrateRequest, old: str, new: str) -> str:
+    version = family_of(work.project(), request.model).versions[-1]
     if version.contract is None:
         fix = f"give it one with `dcg import {request.model}`"
         raise DcgError(f"--column needs a data contract, and {request.model} has none", fix)
-    family = base.find_family(request.model)
+    family = find_family(base.project, request.model)
     before = (family and family.find(version.number)) or version
     names = {column.name.lower() for column in version.interface.columns}
     if old.lower() == new.lower():
         raise DcgError("a column cannot succeed itself", "give the new column another name")
     if old.lower() not in names:
-        _bring_back(work, base, request, before, version, column_named(before.interface, old), new)
+        _bring_back(
+            work, base.project, request, before, version, column_named(before.interface, old), new
+        )
     elif new.lower() not in names:
         _add_successor(work, request, version, column_named(version.interface, old), new)
-    version = work.project().family(request.model).versions[-1]
+    version = family_of(work.project(), request.model).versions[-1]
     column = column_named(version.interface, old)
     dated = replace(before.interface, deprecation_date=column.keys.deprecation_date)
-    day = notice_date(base, request, replace(before, interface=dated), work.notes)
+    day = base.deprecation_date(request, replace(before, interface=dated), work.notes)
     _deprecate(work, before, version, column, column_named(version.interface, new), day)
     return f"{version.label}.{column.name} is replaced by {new}, and may be dropped from {day}."
 

@@ -1,37 +1,22 @@
 """A model with all its versions, as its contracts and its dbt YAML describe them."""
 
-from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from dbt_contracts_gen.adapters import get_adapter
-from dbt_contracts_gen.adapters.adapter import Adapter
-from dbt_contracts_gen.dbt_project.file_manifest import manifest_of_files
-from dbt_contracts_gen.dbt_project.inputs import read_inputs
-from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, load_as_dbt_does
-from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 from dbt_contracts_gen.generation.merge.entry import users_part
-from dbt_contracts_gen.generation.merge.facts import model_files, project_facts
+from dbt_contracts_gen.generation.merge.facts import project_facts
 from dbt_contracts_gen.generation.merge.properties import Found
-from dbt_contracts_gen.generation.merge.statements import Place, children
-from dbt_contracts_gen.generation.plan import project_contracts
-from dbt_contracts_gen.generation.survey import Survey, survey_project
+from dbt_contracts_gen.generation.merge.statements import Place
 from dbt_contracts_gen.lifecycle.hand_written import interface_of_entry
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile
-from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import version_order
-from dbt_contracts_gen.settings import Settings
-from dbt_contracts_gen.system.files import FileTree, Folder
-
-if TYPE_CHECKING:
-    from dbt_contracts_gen.sql.render import Renderer
+from dbt_contracts_gen.model.versions import Candidate, ModelVersion
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.yamlio.data import children
 
 
 class Version(Struct, frozen=True):
@@ -47,7 +32,7 @@ class Version(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        return f"{self.interface.name}.v{self.number}"
+        return str(ModelVersion(self.interface.name, self.number))
 
     @property
     def deprecation_date(self) -> date | None:
@@ -75,104 +60,73 @@ class Family(Struct, frozen=True):
         return any(str(version.get("v")) == number for version in listed)
 
 
-@dataclass(frozen=True)
-class Project:
-    """The project as one tree holds it. After an edit to the tree, make a new one."""
+def family_of(project: Project, name: str) -> Family:
+    if family := find_family(project, name):
+        return family
+    if name in project.model_files:
+        fix = f"give it one with `dcg import {name}`"
+        raise DcgError(f"{name} has no contract and no columns in its YAML", fix)
+    known = {*project.model_files, *_contracted(project)}
+    raise DcgError(f"the project has no model `{name}`", suggest(name, known))
 
-    tree: FileTree
-    settings: Settings
-    working_tree: "Project | None" = None  # set for a commit, which may lack the dbt profile
-    disk: Folder | None = None  # where the installed packages are
 
-    @cached_property
-    def survey(self) -> Survey:
-        return survey_project(self.tree, self.settings)
+def find_family(project: Project, name: str) -> Family | None:
+    return next(iter(_families(project, [name])), None)
 
-    @cached_property
-    def contracts(self) -> tuple[Contract, ...]:
-        return project_contracts(self.survey)
 
-    @cached_property
-    def adapter(self) -> Adapter:
-        if self.working_tree:
-            return self.working_tree.adapter
-        return get_adapter(self.survey.target(self.contracts).adapter)
+def all_families(project: Project) -> list[Family]:
+    """Every model that has a contract or versions."""
+    project.properties.load_containing("versions")
+    entries = project.properties.entries.items()
+    versioned = (k[1] for k, found in entries if k[0] == "models" and "versions" in found.entry)
+    return _families(project, sorted({*_contracted(project), *versioned}))
 
-    @cached_property
-    def model_files(self) -> dict[str, str]:
-        return model_files(self.tree, self.survey.project)
 
-    @cached_property
-    def renderer(self) -> "Renderer":
-        from dbt_contracts_gen.sql.render import Renderer
+def _contracted(project: Project) -> dict[str, list[tuple[Interface, Contract]]]:
+    found: dict[str, list[tuple[Interface, Contract]]] = {}
+    for contract in project.generated_contracts:
+        for interface in contract.interfaces:
+            if interface.role is Role.MODEL:
+                found.setdefault(interface.name, []).append((interface, contract))
+    return found
 
-        disk = self.working_tree or self
-        inputs = read_inputs(self.tree, disk.disk or Folder(Path.cwd()))
-        manifest = manifest_of_files(self.tree, inputs, self.adapter.name)
-        variables = load_as_dbt_does(self.text(PROJECT_FILE), PROJECT_FILE).get("vars")
-        known = variables if isinstance(variables, dict) else {}
-        return Renderer(replace(read_graph(manifest.data), variables=known))
 
-    def text(self, path: str) -> str:
-        """Undecodable bytes survive a round trip through `encoded`."""
-        return (self.tree.read(path) or b"").decode(errors="surrogateescape")
+def _families(project: Project, names: list[str]) -> list[Family]:
+    folder, contracted = project.new_models_folder, _contracted(project)
+    facts = project_facts(project.tree, project.layout, project.properties, names, {}, folder)
+    found = (
+        _family(project, name, facts.models.get(name, ExistingModel()), contracted.get(name, []))
+        for name in names
+    )
+    return [family for family in found if family]
 
-    def family(self, name: str) -> Family:
-        if family := self.find_family(name):
-            return family
-        if name in self.model_files:
-            fix = f"give it one with `dcg import {name}`"
-            raise DcgError(f"{name} has no contract and no columns in its YAML", fix)
-        known = {*self.model_files, *self._contracted}
-        raise DcgError(f"the project has no model `{name}`", suggest(name, known))
 
-    def find_family(self, name: str) -> Family | None:
-        return next(iter(self._families([name])), None)
-
-    def families(self) -> list[Family]:
-        """Every model that has a contract or versions."""
-        self.survey.properties.load_containing("versions")
-        entries = self.survey.properties.entries.items()
-        versioned = (k[1] for k, found in entries if k[0] == "models" and "versions" in found.entry)
-        return self._families(sorted({*self._contracted, *versioned}))
-
-    @cached_property
-    def _contracted(self) -> dict[str, list[tuple[Interface, Contract]]]:
-        found: dict[str, list[tuple[Interface, Contract]]] = {}
-        for contract in self.contracts:
-            for interface in contract.interfaces:
-                if interface.role is Role.MODEL:
-                    found.setdefault(interface.name, []).append((interface, contract))
-        return found
-
-    def _families(self, names: list[str]) -> list[Family]:
-        survey = self.survey
-        facts = project_facts(
-            self.tree, survey.project, survey.properties, names, {}, survey.folder
-        )
-        found = (self._family(name, facts.models.get(name, ExistingModel())) for name in names)
-        return [family for family in found if family]
-
-    def _family(self, name: str, existing: ExistingModel) -> Family | None:
-        found = self.survey.properties.entries.get(("models", name))
-        described: list[tuple[Interface, Contract | None]] = [*self._contracted.get(name, ())]
-        taken = {interface.version for interface, _ in described}
-        for number in _hand_written_versions(found, has_contract=bool(described)):
-            if found and number not in taken:
-                described.append((interface_of_entry(found, number, self.adapter.name), None))
-        described.sort(key=lambda pair: version_order(pair[0].version))
-        versions: list[Version] = []
-        for interface, contract in described:
-            number = interface.version
-            is_adopted = not versions and not existing.tables
-            file = existing.files.get(None if is_adopted else number)
-            usual = ((file and file.alias) or name) if is_adopted else f"{name}_v{number}"
-            table = existing.tables.get(number or "") or interface.alias or usual
-            versions.append(Version(interface, contract, file, table))
-        marked = [version for version in versions if version.interface.keys.latest]
-        today = [version for version in versions if version.number == existing.latest_version]
-        latest = marked or today or versions[-1:]
-        return Family(name, tuple(versions), latest[0], found) if versions else None
+def _family(
+    project: Project,
+    name: str,
+    existing: ExistingModel,
+    contracted: list[tuple[Interface, Contract]],
+) -> Family | None:
+    found = project.properties.entries.get(("models", name))
+    described: list[tuple[Interface, Contract | None]] = [*contracted]
+    taken = {interface.version for interface, _ in described}
+    for number in _hand_written_versions(found, has_contract=bool(described)):
+        if found and number not in taken:
+            described.append((interface_of_entry(found, number, project.adapter.name), None))
+    described.sort(key=lambda pair: version_order(pair[0].version))
+    versions: dict[Candidate, Version] = {}
+    for interface, contract in described:
+        number = interface.version
+        is_adopted = not versions and not existing.tables
+        file = existing.files.get(None if is_adopted else number)
+        usual = ((file and file.alias) or name) if is_adopted else ModelVersion(name, number).stem
+        table = existing.tables.get(number or "") or interface.alias or usual
+        candidate = interface.as_candidate(is_draft=bool(contract and contract.is_draft))
+        versions[candidate] = Version(interface, contract, file, table)
+    if not versions:
+        return None
+    latest = versions[existing.latest_among(list(versions))]
+    return Family(name, tuple(versions.values()), latest, found)
 
 
 def _hand_written_versions(found: Found | None, *, has_contract: bool) -> list[str | None]:
@@ -192,7 +146,3 @@ def split_label(label: str, version: str | None = None) -> tuple[str, str | None
     if version and number and version.removeprefix("v") != number:
         raise DcgError(f"{label} and --version {version} disagree", "give the version once")
     return name, (version or number).removeprefix("v") or None
-
-
-def encoded(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")

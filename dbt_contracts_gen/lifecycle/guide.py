@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from dbt_contracts_gen.lifecycle.family import Version
-from dbt_contracts_gen.lifecycle.succession import Heir, Succession
+from dbt_contracts_gen.lifecycle.succession import ColumnMapping, Succession
 from dbt_contracts_gen.model.interface import Column
 
 
@@ -15,8 +15,10 @@ def guide_path(model: str, version: str) -> str:
 
 
 def guide_context(succession: Succession, old: Version, new: Version, day: date) -> dict[str, Any]:
-    changed = (heir for heir in succession.heirs if not heir.is_unchanged or heir.is_given)
-    rows = [(_cell(heir.old), _cell(heir.new), _advice(heir)) for heir in changed]
+    changed = (
+        mapped for mapped in succession.mappings if not mapped.is_unchanged or mapped.is_given
+    )
+    rows = [(_cell(mapped.old), _cell(mapped.new), _advice(mapped)) for mapped in changed]
     rows += [("", _cell(column), "New.") for column in succession.added]
     owner = new.interface.owner or old.interface.owner
     ways = (owner.name, owner.contact, owner.email, owner.url) if owner else ()
@@ -34,14 +36,14 @@ def guide_context(succession: Succession, old: Version, new: Version, day: date)
     }
 
 
-def _advice(heir: Heir) -> str:
-    if heir.is_given:
-        return f"The old value is {_code(heir.expression or '')}."
-    if heir.new is None:
+def _advice(mapped: ColumnMapping) -> str:
+    if mapped.is_given:
+        return f"The old value is {_code(mapped.expression or '')}."
+    if mapped.new is None:
         return "Stop reading it."
-    if heir.expression is None:
+    if mapped.expression is None:
         return "Its type, meaning or formula changed: check each use."
-    return "Use the new name." if heir.new.type == heir.old.type else "Allow for the new type."
+    return "Use the new name." if mapped.new.type == mapped.old.type else "Allow for the new type."
 
 
 def _cell(column: Column | None) -> str:

@@ -1,25 +1,16 @@
 """Versions of a contracted dbt model that has no data contract: only its YAML describes it."""
 
-from collections.abc import Iterator
 from datetime import date
-from typing import Any
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
-from dbt_contracts_gen.dbt_project.known_tests import unquoted
-from dbt_contracts_gen.dbt_project.manifest_interfaces import day_of
-from dbt_contracts_gen.generation.lowered import Entry
-from dbt_contracts_gen.generation.merge.equal_tests import meaning_of
+from dbt_contracts_gen.dbt_project.entry_manifest import manifest_of_entries
+from dbt_contracts_gen.dbt_project.manifest_interfaces import day_of, interfaces
+from dbt_contracts_gen.dbt_project.written_tests import TEST_KEYS, tests_on
 from dbt_contracts_gen.generation.merge.inheritance import shielded
 from dbt_contracts_gen.generation.merge.properties import Found
-from dbt_contracts_gen.generation.merge.statements import (
-    TEST_KEYS,
-    children,
-    config_of,
-    is_enforced,
-    statements,
-)
-from dbt_contracts_gen.model import promises as p
+from dbt_contracts_gen.generation.merge.statements import config_of, is_enforced, statements
 from dbt_contracts_gen.model.interface import Column, Interface, Owner
+from dbt_contracts_gen.yamlio.data import Entry, children
 
 _OWN_TO_A_VERSION = ("v", "defined_in", "deprecation_date")
 
@@ -40,7 +31,7 @@ def columns_of_version(entry: Entry, version: Entry) -> dict[str, Entry]:
         and (include in ("all", "*") or name in (include or []))
     }
     for column in (column for column in own if "name" in column):
-        tests = [*_tests(columns.get(str(column["name"]), {})), *_tests(column)]
+        tests = [*tests_on(columns.get(str(column["name"]), {})), *tests_on(column)]
         key = next((key for key in TEST_KEYS if key in column), TEST_KEYS[0])
         columns[str(column["name"])] = column | ({key: tests} if tests else {})
     return columns
@@ -50,14 +41,14 @@ def interface_of_entry(found: Found, number: str | None, adapter: str) -> Interf
     entry = found.entry
     version = version_node(entry, number)
     columns = columns_of_version(entry, version)
-    promises = [*_guarantees(_model_level(entry, version), None)]
-    promises += (g for name, column in columns.items() for g in _guarantees(column, name))
+    own = {"name": entry["name"], "columns": list(columns.values())} | _model_level(entry, version)
+    (built,) = interfaces(manifest_of_entries([(own, None)], "", adapter))
     owner = statements(entry).get("meta.owner")
     return Interface(
         name=str(entry["name"]),
         version=number,
         columns=tuple(_column(name, column, adapter) for name, column in columns.items()),
-        promises=tuple(map(p.Promise, promises)),
+        promises=built.promises,
         enforced=is_enforced(version, entry),
         owner=Owner(owner.value) if owner and isinstance(owner.value, str) else None,
         deprecation_date=day_of((version if number else entry).get("deprecation_date")),
@@ -121,7 +112,7 @@ def _model_level(entry: Entry, version: Entry) -> Entry:
     has_tests = any(key in version for key in TEST_KEYS)
     return {
         "constraints": version.get("constraints") or entry.get("constraints") or [],
-        "data_tests": _tests(version) if has_tests else shielded(_tests(entry)),
+        "data_tests": tests_on(version) if has_tests else shielded(tests_on(entry)),
     }
 
 
@@ -129,42 +120,10 @@ def _for_a_version(column: Entry) -> Entry:
     return {key: shielded(value) if key in TEST_KEYS else value for key, value in column.items()}
 
 
-def _tests(node: Entry) -> list[Any]:
-    return [test for key in TEST_KEYS for test in node.get(key) or ()]
-
-
 def _column(name: str, column: Entry, adapter: str) -> Column:
     written = str(column["data_type"]) if column.get("data_type") else None
     type_ = parse_type(written, adapter) if written else None
     return Column(name, type_, written, quoted=column.get("quote") is True)
-
-
-def _guarantees(node: Entry, column: str | None) -> Iterator[p.Guarantee]:
-    for constraint in children(node, "constraints"):
-        names = [column] if column else [unquoted(str(n)) for n in constraint.get("columns") or ()]
-        yield from _guarantee(str(constraint.get("type")), names, constraint.get("expression"))
-    for test in _tests(node):
-        meaning = meaning_of(test, column)
-        names = meaning.arguments.get("combination_of_columns") or [meaning.column or ""]
-        is_combination = meaning.kind.endswith("unique_combination_of_columns")
-        kind = "unique" if is_combination else meaning.kind
-        if not meaning.config.get("where"):
-            yield from _guarantee(kind, names, meaning.arguments.get("values"))
-
-
-def _guarantee(kind: str, names: list[str], detail: Any) -> Iterator[p.Guarantee]:
-    paths = tuple((name,) for name in names)
-    match kind:
-        case "not_null":
-            yield from map(p.NotNull, paths)
-        case "unique":
-            yield p.Unique(paths)
-        case "primary_key":
-            yield p.PrimaryKey(tuple(names))
-        case "check":
-            yield p.RowRule(str(detail))
-        case "accepted_values" if isinstance(detail, list):
-            yield p.AllowedValues(paths[0], tuple(detail))
 
 
 def date_for_dbt(day: date) -> str:

@@ -2,16 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
-
-import msgspec
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_interfaces import interface_of
-from dbt_contracts_gen.dbt_project.manifest_nodes import Node, mapping
+from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode, mapping
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.dbt_promise import DbtPromise
@@ -22,22 +18,6 @@ from dbt_contracts_gen.model.types import Kind
 from dbt_contracts_gen.model.wording import counted
 
 _MAKE_CATALOG = "build it and run `dbt docs generate`, or pass --catalog"
-
-
-class _Group(msgspec.Struct):
-    name: str
-    owner: dict[str, Any] = {}
-
-
-class _Model(msgspec.Struct):
-    time_spine: Any = None
-
-
-class _Extras(msgspec.Struct):
-    """What only importing needs of a manifest."""
-
-    nodes: dict[str, _Model]
-    groups: dict[str, _Group] | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +64,7 @@ class Importer:
                 owner=self._owner(node),
             )
 
-    def _interface(self, node: Node, table: Interface) -> Interface:
+    def _interface(self, node: ManifestNode, table: Interface) -> Interface:
         stored = self.catalog.get(node.unique_id)
         columns = self._columns(table, stored or {})
         if untyped := [column.name for column in columns if column.type is None]:
@@ -102,8 +82,7 @@ class Importer:
         return Interface(
             name=table.name,
             # dbt forgets that a model is a time spine once it has versions.
-            version=table.version
-            or (None if self._extras.nodes[node.unique_id].time_spine else "1"),
+            version=table.version or (None if mapping(node.time_spine) else "1"),
             columns=columns,
             promises=self._promises(
                 table, {column.name.lower(): column.name for column in columns}
@@ -162,22 +141,12 @@ class Importer:
             )
         return tuple(kept.values())
 
-    def _owner(self, node: Node) -> Owner | None:
-        groups = (self._extras.groups or {}).values()
-        written = next((group.owner for group in groups if group.name == node.group), {})
-        named = (mapping(node.settings.meta) | mapping(node.meta)).get("owner")
-        written = written or (named if isinstance(named, dict) else {"name": named})
-        name, email = (written.get(key) for key in ("name", "email"))
-        email = email[0] if isinstance(email, list) and email else email
-        name = name or node.group
-        return Owner(str(name), str(email) if email else None) if name else None
-
-    @cached_property
-    def _extras(self) -> _Extras:
-        return msgspec.json.decode(self.manifest.data, type=_Extras)
+    def _owner(self, node: ManifestNode) -> Owner | None:
+        owner = self.manifest.owner_of(node)
+        return owner and replace(owner, name=owner.name or node.group or owner.email)
 
 
-def _obstacle(node: Node) -> str | None:
+def _obstacle(node: ManifestNode) -> str | None:
     if node.data_contract is not None:
         return "it has a contract"
     if not node.enabled or node.settings.materialized == "ephemeral":

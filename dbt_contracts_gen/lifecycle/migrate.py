@@ -6,27 +6,30 @@ from datetime import date
 from msgspec import Struct
 
 from dbt_contracts_gen.contracts.editing import editing_entry
-from dbt_contracts_gen.generation.lowered import Entry
 from dbt_contracts_gen.generation.merge.statements import config_of
 from dbt_contracts_gen.lifecycle import users_yaml
+from dbt_contracts_gen.lifecycle.adapted_readers import move_edited_readers
 from dbt_contracts_gen.lifecycle.contract_split import deprecate, split_contract
-from dbt_contracts_gen.lifecycle.family import Family, Project, Version, encoded
+from dbt_contracts_gen.lifecycle.family import Family, Version, family_of, find_family
 from dbt_contracts_gen.lifecycle.hand_written import date_for_dbt, version_node, with_new_version
 from dbt_contracts_gen.lifecycle.model_code import without_alias
 from dbt_contracts_gen.lifecycle.serving import Serving
 from dbt_contracts_gen.lifecycle.shaping import apply_shape
-from dbt_contracts_gen.lifecycle.work import MigrateRequest, Work, notice_date
+from dbt_contracts_gen.lifecycle.work import BaseBranch, MigrateRequest, Work
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.versions import ModelVersion
+from dbt_contracts_gen.system.text import encoded, readable
+from dbt_contracts_gen.yamlio.data import Entry
 
 
-def migrate(work: Work, base: Project, request: MigrateRequest) -> str:
+def migrate(work: Work, base: BaseBranch, request: MigrateRequest) -> str:
     """Returns what to tell the user."""
     name = request.model
-    head = work.project().family(name)
-    family = base.find_family(name)
+    head = family_of(work.project(), name)
+    family = find_family(base.project, name)
     if family is None:
         fix = "a model that nobody can read yet may change freely; else name its branch with --base"
         raise DcgError(f"{name} has no contract on the base branch", fix)
@@ -42,7 +45,7 @@ def migrate(work: Work, base: Project, request: MigrateRequest) -> str:
         return _finish(work, base, request, before, newest.number)
     is_untouched = _same_table(
         before.interface, newest.interface
-    ) and not request.shape.still_to_do(family.versions, newest, base.adapter)
+    ) and not request.shape.still_to_do(family.versions, newest, base.project.adapter)
     if is_untouched and family.latest.number != before.number:
         return f"nothing to do: {before.label} is there, and `dcg promote {name}` is next"
     return _Split(work, base, request, family).run(head)
@@ -52,16 +55,18 @@ def _same_table(one: Interface, other: Interface) -> bool:
     return (one.columns, one.promises) == (other.columns, other.promises)
 
 
-def _finish(work: Work, base: Project, request: MigrateRequest, before: Version, new: str) -> str:
+def _finish(
+    work: Work, base: BaseBranch, request: MigrateRequest, before: Version, new: str
+) -> str:
     """Both versions are there, from an earlier run or by hand. Add only what is missing."""
     project = work.project()
-    head = project.family(request.model)
+    head = family_of(project, request.model)
     old = head.version(before.number)
     had, has = ({(c.name, c.type) for c in version.interface.columns} for version in (before, old))
     if not had <= has:
         fix = f"undo that edit, and make it in {request.model}.v{new}"
         raise DcgError(f"{old.label} was changed too", fix, old.interface.location)
-    day = notice_date(base, request, old, work.notes)
+    day = base.deprecation_date(request, old, work.notes)
     if old.contract:
         deprecate(work.pending, old, day)
     elif head.found and old.deprecation_date != day:
@@ -69,14 +74,16 @@ def _finish(work: Work, base: Project, request: MigrateRequest, before: Version,
             version_node(entry, old.number)["deprecation_date"] = date_for_dbt(day)
     work.regenerate()
     if old.deprecation_date is None:
-        Serving.between(work.pending, work.project(), base, request, before, new).document(day)
+        Serving.between(work.pending, work.project(), base.project, request, before, new).document(
+            day
+        )
     done = "was migrated already" if not work.pending.changes() else "is migrated"
     return f"{request.model} {done}: v{new} stands beside v{old.number}, which may go on {day}."
 
 
 class _Split(Struct, frozen=True):
     work: Work
-    base: Project
+    base: BaseBranch
     request: MigrateRequest
     family: Family  # on the base branch
 
@@ -90,15 +97,15 @@ class _Split(Struct, frozen=True):
             raise DcgError(f"{before.label} has no SQL on the base branch", fix)
         edited = replace(edited, file=edited.file or before.file)
         unshaped = work.project().text((edited.file or before.file).path)
-        shape = request.shape.still_to_do([before], edited, self.base.adapter)
+        shape = request.shape.still_to_do([before], edited, self.base.project.adapter)
         if unsaid := set(shape.types).intersection(request.derivations).difference(shape.formulas):
             fix = f"say that too, with --compute '{unsaid.pop()}=...'"
             raise DcgError("--derive gives the old value, but nothing gives the new one", fix)
         if shape:
             apply_shape(pending, work.project(), head, edited, shape)
-            head = work.project().family(name)
+            head = family_of(work.project(), name)
             edited = replace(head.versions[-1], file=edited.file)
-        day = notice_date(self.base, request, before, work.notes)
+        day = self.base.deprecation_date(request, before, work.notes)
 
         self._split_code(before, edited, number)
         if before.contract and edited.contract:
@@ -112,7 +119,7 @@ class _Split(Struct, frozen=True):
         serving = Serving.between(
             pending,
             work.project(),
-            self.base,
+            self.base.project,
             request,
             before,
             str(number),
@@ -120,13 +127,13 @@ class _Split(Struct, frozen=True):
             shape,
         )
         how = serving.serve_old_version(work.notes, is_shaped=bool(shape))
-        serving.move_edited_readers(work.notes)
+        move_edited_readers(serving, before, work.notes)
         serving.document(day)
         work.regenerate()
         return (
             f"{serving.new.label} has your change, in the table {serving.new.table}.\n"
             f"{before.label} keeps the table {serving.old.table} until {day}; {how}.\n"
-            f"Next: `dbt build --no-partial-parse --select {name}+`, then `dcg check`. "
+            f"Next: `dbt build --select {name}+`, then `dcg check`. "
             f"Once its readers are ready, `dcg promote {name}`."
         )
 
@@ -134,11 +141,11 @@ class _Split(Struct, frozen=True):
         """The edited code moves to the new version's file, and the old file is as it was."""
         assert before.file is not None and edited.file is not None
         pending, project = self.work.pending, self.work.project()
-        stem = f"{self.request.model}_v{number}"
-        source, original = edited.file.path, self.base.tree.read(before.file.path) or b""
+        stem = ModelVersion(self.request.model, str(number)).stem
+        source, original = edited.file.path, self.base.project.tree.read(before.file.path) or b""
         if present := project.model_files.get(stem):
             kept = project.model_files.get(before.file.stem)
-            if kept and project.text(kept).split() != original.decode(errors="replace").split():
+            if kept and project.text(kept).split() != readable(original).split():
                 fix = "keep the new query in one of the two, and restore or delete the other"
                 raise DcgError(f"both this file and {kept} are edited", fix, Location(present))
             source = present
@@ -159,11 +166,11 @@ class _Split(Struct, frozen=True):
             users_yaml.restore_model_level(pending, head.found, self.family.found, gone)
         if head.found and self.family.lists(old) and not head.lists(old):
             self._list_old_version_again(head, edited.number)
-        split_contract(pending, self.base, before, edited, number)
-        restored = next(v for v in work.project().family(name).versions if v.number == old)
+        split_contract(pending, self.base.project, before, edited, number)
+        restored = next(v for v in family_of(work.project(), name).versions if v.number == old)
         deprecate(pending, restored, day)
         work.regenerate()
-        if found := work.project().family(name).found:
+        if found := family_of(work.project(), name).found:
             renames = {
                 c.keys.renamed_from: c.name for c in edited.interface.columns if c.keys.renamed_from
             }

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from dbt_contracts_gen.lifecycle.succession import names_any
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.sql.calls import calls_in_file
+from dbt_contracts_gen.sql.words import names_any
 
 _INCREMENTAL_PART = re.compile(r"is_incremental\s*\(.*?\{%-?\s*endif", re.DOTALL)
 _VOLATILE = re.compile(

@@ -1,25 +1,26 @@
 """Move `latest_version`, without breaking a reader that follows it."""
 
-import re
+from collections.abc import Mapping
 
 from msgspec import Struct
 
+from dbt_contracts_gen.compare.interfaces import changed_columns
 from dbt_contracts_gen.contracts.editing import editing_contract, editing_entry
-from dbt_contracts_gen.lifecycle.family import Family, Project, Version
+from dbt_contracts_gen.lifecycle.family import Family, Version, family_of
 from dbt_contracts_gen.lifecycle.hand_written import version_node
-from dbt_contracts_gen.lifecycle.references import References, Use
-from dbt_contracts_gen.lifecycle.succession import Succession, find_succession, names_any
+from dbt_contracts_gen.lifecycle.readers import VersionReader, VersionReaders
+from dbt_contracts_gen.lifecycle.succession import find_succession
 from dbt_contracts_gen.lifecycle.work import Refusal, Work
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.graph import NodeKind
+from dbt_contracts_gen.model.impact import CONSUMER, Effect
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.wording import counted
-from dbt_contracts_gen.sql.edits import QueryEdit
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.sql.answers import QueryEdit
 
-# A star, or a macro that is handed the table, reads columns that the text does not name.
-_READS_ANY_COLUMN = re.compile(
-    r"(?:\bselect|\bdistinct|[,.])\s*\*|\bcolumns\s*\(|[(,=\[]\s*ref\s*\(|\bdbt\.ref\b",
-    re.IGNORECASE,
-)
-_COMMENT = re.compile(r"--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
+# Nothing in the repository can settle what these read, so a doubt about one does not stop us.
+_OUTSIDE_DBT = (CONSUMER, NodeKind.EXPOSURE.value, NodeKind.SAVED_QUERY.value)
 
 
 class PromoteRequest(Struct, frozen=True):
@@ -30,9 +31,16 @@ class PromoteRequest(Struct, frozen=True):
     pointer: bool = False
 
 
+class _Risk(Struct, frozen=True):
+    who: VersionReader
+    why: str
+    stops: bool
+    through: tuple[VersionReader, ...]  # pinning all of these spares it
+
+
 def promote(work: Work, request: PromoteRequest) -> str:
     project = work.project()
-    family = project.family(request.model)
+    family = family_of(project, request.model)
     old = family.latest
     new = family.version(request.version) if request.version else family.versions[-1]
     if new.interface.version is None:
@@ -55,40 +63,69 @@ def promote(work: Work, request: PromoteRequest) -> str:
 def _deal_with_readers(
     work: Work, project: Project, family: Family, new: Version, request: PromoteRequest
 ) -> list[str]:
-    old, references = family.latest, References(project)
-    succession = find_succession(old.interface, new.interface, QueryEdit(), {}, {}, project.adapter)
-    following = (use for use in references.to(family.name) if use.pinned is None)
-    effects = {use: effect for use in following if (effect := _effect(use, succession))}
-    broken = [use for use, (is_sure, _) in effects.items() if is_sure]
-    pinnable = list(effects) if request.pin else []
-    lines = [
-        f"  {use} {why}{f'; pinned to v{old.number}' if use in pinnable else ''}"
-        for use, (_, why) in effects.items()
-    ]
-    lines[:0] = [f"These follow the latest version of {family.name}:"] if lines else []
-    if broken and not (request.pin or request.force):
-        advice = f"Update them, pin them to v{old.number} with --pin, or pass --force."
-        refused = f"Not promoted: {counted(len(broken), 'reader')} would break. {advice}"
+    old = family.latest
+    readers = VersionReaders.ask(project, work.notes, must_know=not request.force)
+    risks = _risks(readers, old, new)
+    following = {one.reader.id: one for risk in risks for one in risk.through}
+    pinned = {key: one for key, one in following.items() if request.pin and one.uses}
+    lines = [f"These follow the latest version of {family.name}:"] if risks else []
+    stopping = 0
+    for risk in risks:
+        is_spared = all(one.reader.id in pinned for one in risk.through)
+        how = "pinned" if risk.who.reader.id in pinned else "what it reads is pinned"
+        lines.append(f"  {risk.who} {risk.why}" + (f"; {how} to v{old.number}" * is_spared))
+        stopping += risk.stops and not is_spared
+    if stopping and not request.force:
+        how = "yourself, since dcg cannot edit their ref()" if request.pin else "with --pin"
+        advice = f"Update them, pin them to v{old.number} {how}, or pass --force."
+        refused = f"Not promoted: {counted(stopping, 'reader')} would or may break. {advice}"
         raise Refusal("\n".join([*lines, refused]))
-    references.pin(work.pending, pinnable, old.number)
+    uses = (use for one in pinned.values() for use in one.uses if use.pinned is None)
+    readers.references.pin(work.pending, uses, old.number)
     return lines
 
 
-def _effect(use: Use, succession: Succession) -> tuple[bool, str] | None:
-    """Whether it surely breaks, and why it does or may."""
-    changed = [heir.old.name for heir in succession.heirs if not heir.is_unchanged]
-    text = None if use.text is None else _COMMENT.sub(" ", use.text)
-    if text is not None and (named := [name for name in changed if names_any(text, [name])]):
-        return True, f"would break: it names {', '.join(named)}"
-    if changed and (text is None or _READS_ANY_COLUMN.search(text)):
-        return False, f"may break: it may read {', '.join(changed)}"
-    if lost := succession.lost_promises:
-        return False, f"may break: it may rely on this: {lost[0]}"
-    return None
+def _risks(readers: VersionReaders, old: Version, new: Version) -> list[_Risk]:
+    """Each reader once, by the worst that happens to it."""
+    adapter = readers.project.adapter
+    found = []
+    for column in changed_columns(old.interface, new.interface, adapter.name):
+        reached = {one.reader.id: one for one in readers.of(old, column, unpinned_only=True)}
+        for one in (one for one in reached.values() if one.reader.effect is not Effect.UNAFFECTED):
+            is_sure = one.reader.effect is Effect.AFFECTED
+            why = f"{'would' if is_sure else 'may'} break: {one.reader.reason}"
+            stops = is_sure or one.reader.kind not in _OUTSIDE_DBT
+            found.append(_Risk(one, why, stops, _followers_behind(one, reached)))
+    found.sort(key=lambda risk: risk.who.reader.order())
+    succession = find_succession(old.interface, new.interface, QueryEdit(), {}, {}, adapter)
+    for promise in succession.lost_promises[:1]:
+        why = f"may break: v{new.number} does not promise that {promise}"
+        followers = (one for one in readers.of(old, unpinned_only=True) if _follows(one))
+        found += (_Risk(one, why, False, (one,)) for one in followers)
+    risks: dict[str, _Risk] = {}
+    for risk in found:
+        worst = risks.setdefault(risk.who.reader.id, risk)
+        risks[risk.who.reader.id] = replace(worst, through=(*worst.through, *risk.through))
+    return list(risks.values())
+
+
+def _follows(one: VersionReader) -> bool:
+    return one.reader.direct and not one.reader.pinned
+
+
+def _followers_behind(
+    hurt: VersionReader, reached: Mapping[str, VersionReader]
+) -> tuple[VersionReader, ...]:
+    """The unpinned readers through which the change gets to this one."""
+    trail, seen = [hurt], {hurt.reader.id}
+    for one in trail:
+        trail += (reached[key] for key in one.reader.via if key in reached and key not in seen)
+        seen.update(one.reader.via)
+    return tuple(filter(_follows, trail)) or (hurt,)
 
 
 def _refuse_pointer_clash(project: Project, family: Family) -> None:
-    if project.survey.target(project.contracts).dbt_version < (1, 12):
+    if project.syntax < (1, 12):
         fix = "upgrade dbt and set `dbt_version: 1.12` in dcg.yml, or leave out --pointer"
         raise DcgError("the latest-version pointer needs dbt 1.12", fix)
     for version in (v for v in family.versions if v.table.lower() == family.name.lower()):

@@ -6,7 +6,7 @@ from typing import Any
 
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.dbt_project.layout import DbtProject
-from dbt_contracts_gen.lifecycle.succession import Heir, Succession, identifier, keys_of
+from dbt_contracts_gen.lifecycle.succession import ColumnMapping, Succession, identifier, keys_of
 from dbt_contracts_gen.model.types import NESTED_KINDS, Kind
 
 _INCOMPARABLE = NESTED_KINDS | {Kind.JSON, Kind.OTHER}
@@ -35,11 +35,11 @@ def reconciliation_context(
 ) -> dict[str, Any] | None:
     """None when the versions have nothing in common to compare. `types` are the old version's."""
     comparable = {
-        heir.old.name: heir
-        for heir in succession.heirs
-        if heir.expression
-        and heir.old.name.lower() not in volatile
-        and not (heir.old.type and heir.old.type.kind in _INCOMPARABLE)
+        mapped.old.name: mapped
+        for mapped in succession.mappings
+        if mapped.expression
+        and mapped.old.name.lower() not in volatile
+        and not (mapped.old.type and mapped.old.type.kind in _INCOMPARABLE)
     }
     key = next((key for key in keys_of(succession.old) if comparable.keys() >= set(key)), ())
     as_new = {succession.renames.get(name, name) for name in key}
@@ -60,20 +60,20 @@ def reconciliation_context(
     }
 
 
-def old_value(heir: Heir, data_type: str) -> str:
+def old_value(mapped: ColumnMapping, data_type: str) -> str:
     """SQL for the old column over the new version's."""
-    needs_cast = heir.is_given or not heir.new or heir.new.type != heir.old.type
+    needs_cast = mapped.is_given or not mapped.new or mapped.new.type != mapped.old.type
     return (
-        f"cast({heir.expression} as {data_type})"
+        f"cast({mapped.expression} as {data_type})"
         if needs_cast and data_type
-        else str(heir.expression)
+        else str(mapped.expression)
     )
 
 
-def _sides(heir: Heir, data_type: str, adapter: Adapter) -> dict[str, str]:
-    name = identifier(heir.old, adapter)
-    old, new = name, old_value(heir, data_type)
-    if heir.old.type and heir.old.type.kind is Kind.FLOAT:
+def _sides(mapped: ColumnMapping, data_type: str, adapter: Adapter) -> dict[str, str]:
+    name = identifier(mapped.old, adapter)
+    old, new = name, old_value(mapped, data_type)
+    if mapped.old.type and mapped.old.type.kind is Kind.FLOAT:
         # Floats that were reached by different sums differ in their last digits.
         old, new = (f"cast({side} as {{{{ dbt.type_numeric() }}}})" for side in (old, new))
     return {"name": name, "old": old, "new": new}

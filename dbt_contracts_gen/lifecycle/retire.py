@@ -6,16 +6,17 @@ from datetime import date
 from msgspec import Struct, field
 
 from dbt_contracts_gen.contracts.editing import editing, editing_contract, editing_entry
-from dbt_contracts_gen.generation.merge.statements import children
 from dbt_contracts_gen.impact.query_history import Query, readers_of
 from dbt_contracts_gen.lifecycle import users_yaml
-from dbt_contracts_gen.lifecycle.family import Family, Project, Version
+from dbt_contracts_gen.lifecycle.family import Family, Version, family_of
 from dbt_contracts_gen.lifecycle.hand_written import version_node
+from dbt_contracts_gen.lifecycle.readers import VersionReaders
 from dbt_contracts_gen.lifecycle.reconciliation import is_reconciliation
-from dbt_contracts_gen.lifecycle.references import References
 from dbt_contracts_gen.lifecycle.work import Refusal, Work
 from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.yamlio.data import children
 from dbt_contracts_gen.yamlio.splice.values import CommentedOut, as_list
 
 SET_ASIDE = ".dcg/retired"
@@ -37,7 +38,7 @@ class RetireRequest(Struct, frozen=True):
 
 def retire(work: Work, request: RetireRequest) -> str:
     project = work.project()
-    family = project.family(request.model)
+    family = family_of(project, request.model)
     version = family.find(request.version) if request.version else family.versions[0]
     if version is None and request.version:
         is_past = request.version.isdecimal() and family.versions[-1].number.isdecimal()
@@ -46,11 +47,11 @@ def retire(work: Work, request: RetireRequest) -> str:
     version = version or family.version(request.version or "")
     if not request.version and len(family.versions) == 1 and not version.deprecation_date:
         return f"nothing to do: {version.label} is the only version, and is not deprecated"
-    if reasons := _reasons_to_wait(project, family, version, request):
+    if reasons := _reasons_to_wait(work, project, family, version, request):
         raise Refusal("\n".join([f"{version.label} cannot retire yet:", *reasons]))
 
     _remove_properties(work, project, family, version, request.committed)
-    layout = project.survey.project
+    layout = project.layout
     tests = work.pending.files_under(f"{layout.test_paths[0]}/dcg")
     files = [path for path in tests if is_reconciliation(layout, path, family.name, version.number)]
     files += [version.file.path] if version.file else []
@@ -75,7 +76,7 @@ def retire(work: Work, request: RetireRequest) -> str:
 
 
 def _reasons_to_wait(
-    project: Project, family: Family, version: Version, request: RetireRequest
+    work: Work, project: Project, family: Family, version: Version, request: RetireRequest
 ) -> list[str]:
     reasons, day = [], version.deprecation_date
     if day is None:
@@ -84,10 +85,8 @@ def _reasons_to_wait(
         reasons.append(f"its date is {day}, in {counted((day - request.today).days, 'day')}")
     if version is family.latest and len(family.versions) > 1:
         reasons.append(f"it is the latest version; run `dcg promote {family.name}` first")
-    own_file = version.file.path if version.file else None
-    for use in References(project).to(family.name):
-        if use.reads(family, version.number) and use.at.file != own_file:
-            reasons.append(f"{use} still reads it")
+    readers = VersionReaders.ask(project, work.notes, must_know=not reasons)
+    reasons += (f"{reader} still reads it" for reader in readers.still_reading(version))
     for user, count, last in readers_of(request.queries, version.table):
         when = f", last on {last}" if last else ""
         reasons.append(f"{user} ran {count} {'query' if count == 1 else 'queries'} on it{when}")
@@ -118,7 +117,7 @@ def _remove_properties(
 
 def _comment_out_entry(work: Work, name: str) -> None:
     """What is left of it is the user's, and dbt would warn that it describes nothing."""
-    properties = work.project().survey.properties
+    properties = work.project().properties
     properties.load_mentions([name])
     if found := properties.entries.get(("models", name)):
         with editing(work.pending, found.at.file) as data:

@@ -5,8 +5,9 @@ from datetime import date
 
 from msgspec import Struct
 
+from dbt_contracts_gen import sql
 from dbt_contracts_gen.lifecycle import users_yaml
-from dbt_contracts_gen.lifecycle.family import Family, Project, Version, encoded
+from dbt_contracts_gen.lifecycle.family import Family, Version, family_of
 from dbt_contracts_gen.lifecycle.guide import guide_context, guide_path
 from dbt_contracts_gen.lifecycle.hand_written import columns_of_version, version_node
 from dbt_contracts_gen.lifecycle.model_code import (
@@ -20,19 +21,15 @@ from dbt_contracts_gen.lifecycle.reconciliation import (
     reconciliation_context,
     reconciliation_path,
 )
-from dbt_contracts_gen.lifecycle.references import References
 from dbt_contracts_gen.lifecycle.shaping import Shape
-from dbt_contracts_gen.lifecycle.succession import (
-    Succession,
-    find_succession,
-    identifier,
-    names_any,
-)
+from dbt_contracts_gen.lifecycle.succession import Succession, find_succession, identifier
 from dbt_contracts_gen.lifecycle.work import MigrateRequest
+from dbt_contracts_gen.model.graph import words
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.sql.edits import QueryEdit, compare_models
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.sql.answers import QueryEdit
 from dbt_contracts_gen.system.pending import PendingTree
-from dbt_contracts_gen.system.templates import Templates
+from dbt_contracts_gen.system.text import encoded
 
 
 class Serving(Struct, frozen=True):
@@ -59,9 +56,9 @@ class Serving(Struct, frozen=True):
         shape: Shape | None = None,
     ) -> "Serving":
         """`written` is the new query as the engineer left it, before `shape` was put around it."""
-        family = project.family(request.model)
+        family = family_of(project, request.model)
         old, new = family.version(before.number), family.version(number)
-        edit = _edit(replace(project, working_tree=base.working_tree), base, before, new, written)
+        edit = _edit(project, base, before, new, written)
         computed = {name.lower() for name in shape.formulas} if shape else set()
         edit = replace(edit, recomputed=edit.recomputed | computed)
         succession = find_succession(
@@ -86,12 +83,14 @@ class Serving(Struct, frozen=True):
             users_yaml.aim_unit_tests(
                 self.pending, self.project, name, self.old.number, int(tested)
             )
-        if reasons:
-            notes += (
-                f"{path} is frozen, but reads {parent}, which this branch changes; "
-                "make sure that it still builds"
-                for parent in _changed_parents(self.project, self.base, path)
+        notes += (
+            f"{self.old.label} reads {changed}, which this branch changes; "
+            "make sure that it still builds and gives the same rows"
+            for changed in _changed_inputs(
+                self.project, self.base, self.old, is_frozen=bool(reasons)
             )
+        )
+        if reasons:
             return f"its code is frozen as on the base branch, because {'; and '.join(reasons)}"
         code, types, adapter = self.project.text(path), self._old_types(), self.project.adapter
         context = {
@@ -100,8 +99,8 @@ class Serving(Struct, frozen=True):
             "new": self.new.number,
             "config": split_config(path, code)[0],
             "columns": [
-                (identifier(heir.old, adapter), old_value(heir, types[heir.old.name]))
-                for heir in self.succession.heirs
+                (identifier(mapped.old, adapter), old_value(mapped, types[mapped.old.name]))
+                for mapped in self.succession.mappings
             ],
         }
         shim = self._render("shim.sql", context)
@@ -127,33 +126,9 @@ class Serving(Struct, frozen=True):
 
     def _is_copy(self) -> bool:
         succession = self.succession
-        is_same = all(heir.is_unchanged and not heir.is_given for heir in succession.heirs)
+        is_same = all(mapped.is_unchanged and not mapped.is_given for mapped in succession.mappings)
         is_less = succession.lost_promises or succession.changes_rows
         return is_same and not succession.added and not is_less
-
-    def move_edited_readers(self, notes: list[str]) -> None:
-        """A reader that this branch adapted to the new columns must read the new version."""
-        had = {column.name.lower() for column in self.old.interface.columns}
-        has = {column.name.lower() for column in self.new.interface.columns}
-        retyped = [h.old.name for h in self.succession.heirs if h.new and not h.is_unchanged]
-        references = References(self.project)
-        moved = []
-        for use in references.to(self.family.name):
-            is_ours = any(v.file and v.file.path == use.at.file for v in self.family.versions)
-            if is_ours or use.kind == "consumer" or not use.reads(self.family, self.old.number):
-                continue
-            before, text = self.base.text(use.at.file), use.text or ""
-            is_edited = not use.at.path and before.split() != text.split()
-            is_new_to_it = (n for n in has - had if use.at.path or not names_any(before, [n]))
-            if names_any(text, is_new_to_it) and (is_edited or use.at.path):
-                moved.append(use)
-                notes.append(f"{use} reads a new column, so it is pinned to v{self.new.number}")
-            elif is_edited and names_any(text, retyped):
-                notes.append(
-                    f"{use} is edited and still reads v{self.old.number}; "
-                    f"pin it to v{self.new.number} if the edit was for the new shape"
-                )
-        references.pin(self.pending, moved, self.new.number)
 
     def document(self, day: date) -> None:
         """The reconciliation test and the guide. Each is written once, and is then the user's."""
@@ -172,7 +147,7 @@ class Serving(Struct, frozen=True):
             keeps_history=bool(old.file and old.file.materialized == "incremental"),
         )
         if context:
-            path = reconciliation_path(self.project.survey.project, name, old.number, new.number)
+            path = reconciliation_path(self.project.layout, name, old.number, new.number)
             files[path] = ("reconciliation.sql", context)
         for path, (template, filling) in files.items():
             if self.pending.read(path) is None:
@@ -180,16 +155,14 @@ class Serving(Struct, frozen=True):
 
     def _volatile_columns(self) -> set[str]:
         """In either version's query, or in a parent that is computed anew each time it is read."""
-        references, project = References(self.project), self.project
-        waiting = [version.file.path for version in (self.old, self.new) if version.file]
-        seen, found = set(waiting), set()
-        while waiting:
-            path = waiting.pop()
-            found |= volatile_columns(project.text(path))
-            parents = {project.model_files.get(name) for name in references.parents_of(path)}
-            waiting += (parent for parent in parents - seen if parent)
-            seen |= set(waiting)
-        return found
+        graph = self.project.graph(self.project.manifest_of_files)
+        found = (graph.find(self.family.name, version.number) for version in (self.old, self.new))
+        nodes = [node for node in found if node]
+        seen = {node.id for node in nodes}
+        for node in nodes:
+            nodes += (graph.nodes[parent] for parent in node.parents if parent not in seen)
+            seen.update(node.parents)
+        return {column for node in nodes for column in volatile_columns(node.code)}
 
     def _old_types(self) -> dict[str, str]:
         entry = self.family.found.entry if self.family.found else {}
@@ -197,24 +170,29 @@ class Serving(Struct, frozen=True):
         return {name: str(column.get("data_type") or "") for name, column in columns.items()}
 
     def _render(self, template: str, context: Mapping[str, object]) -> str:
-        templates = Templates(self.pending, self.project.settings.templates)
-        return templates.render(f"lifecycle/{template}", context)
+        return self.project.templates.render(f"lifecycle/{template}", context)
 
 
-def _changed_parents(project: Project, base: Project, path: str) -> dict[str, tuple[str, str]]:
-    """Each one's query on the base branch and here."""
-    queries = {
-        name: (base.text(base.model_files[name]), project.text(project.model_files.get(name, "")))
-        for name in sorted(References(project).parents_of(path))
-        if name in base.model_files
-    }
-    return {name: (was, now) for name, (was, now) in queries.items() if was.split() != now.split()}
+def _changed_inputs(project: Project, base: Project, old: Version, *, is_frozen: bool) -> list[str]:
+    """Its parents and macros, which neither a shim nor frozen code holds still."""
+    was, now = (sql.Renderer(side.graph(side.manifest_of_files)) for side in (base, project))
+    node = now.graph.find(old.interface.name, old.number)
+    changed = []
+    for parent in (now.graph.nodes[key] for key in (node.parents if node else ())):
+        earlier = was.graph.nodes.get(parent.id)
+        if earlier and earlier.code.split() != parent.code.split():
+            edit = sql.compare_models(was, earlier, now, parent)
+            changed += [parent.name] if is_frozen or edit.doubt or edit.recomputed else []
+    before, after = (side.macros.get(side.graph.project, {}) for side in (was, now))
+    called = words(node.code if node else "")
+    macros = (name for name in before if name.lower() in called and before[name] != after.get(name))
+    return [*changed, *(f"the macro {name}" for name in macros)]
 
 
 def _edit(
     project: Project, base: Project, before: Version, new: Version, written: str | None
 ) -> QueryEdit:
-    was, now = base.renderer, project.renderer
+    was, now = (sql.Renderer(side.graph(side.manifest_of_files)) for side in (base, project))
     old_node = was.graph.find(before.interface.name, before.interface.version)
     new_node = now.graph.find(new.interface.name, new.number)
     if old_node is None or new_node is None:
@@ -223,6 +201,6 @@ def _edit(
         without_alias(old_node.file or "", old_node.code),
         without_alias(new_node.file or "", (written or new_node.code).lstrip("\ufeff")),
     )
-    return compare_models(
+    return sql.compare_models(
         was, replace(old_node, code=codes[0]), now, replace(new_node, code=codes[1])
     )

@@ -9,23 +9,20 @@ from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.adapters.type_writing import Unwritable
 from dbt_contracts_gen.contracts.editing import ContractData, editing_contract, editing_entry
-from dbt_contracts_gen.generation.lowered import Entry
-from dbt_contracts_gen.generation.merge.statements import TEST_KEYS, children
-from dbt_contracts_gen.lifecycle.family import Family, Project, Version, encoded
+from dbt_contracts_gen.dbt_project.written_tests import TEST_KEYS
+from dbt_contracts_gen.lifecycle.family import Family, Version
 from dbt_contracts_gen.lifecycle.hand_written import version_node
 from dbt_contracts_gen.lifecycle.model_code import selecting_from
-from dbt_contracts_gen.lifecycle.succession import (
-    column_named,
-    identifier,
-    key_of,
-    names_any,
-    replace_words,
-)
+from dbt_contracts_gen.lifecycle.succession import column_named, identifier, key_of
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.sql.words import names_any, replace_words
 from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.system.text import encoded
+from dbt_contracts_gen.yamlio.data import Entry, children
 from dbt_contracts_gen.yamlio.splice.document import Document
 
 # The keys of a contract or of dbt YAML whose text may name a column.

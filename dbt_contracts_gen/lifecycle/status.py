@@ -3,28 +3,28 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from dbt_contracts_gen.lifecycle.family import Family, Project, Version
-from dbt_contracts_gen.lifecycle.references import References, Use
-from dbt_contracts_gen.lifecycle.succession import names_any
+from dbt_contracts_gen.lifecycle.family import Family, Version, all_families, family_of
+from dbt_contracts_gen.lifecycle.readers import VersionReaders
 from dbt_contracts_gen.model.timeline import KnownReader, VersionStatus
+from dbt_contracts_gen.project.project import Project
 
 
-def status(project: Project, names: Sequence[str], today: date) -> list[VersionStatus]:
-    families = [project.family(name) for name in dict.fromkeys(names)] or project.families()
-    references = References(project)
-    return [row for family in families for row in _rows(family, references, today)]
+def status(
+    project: Project, names: Sequence[str], today: date, notes: list[str]
+) -> list[VersionStatus]:
+    families = [family_of(project, name) for name in dict.fromkeys(names)] or all_families(project)
+    if not families:
+        return []
+    readers = VersionReaders.ask(project, notes, must_know=False)
+    return [row for family in families for row in _rows(family, readers, today)]
 
 
-def _rows(family: Family, references: References, today: date) -> Iterator[VersionStatus]:
+def _rows(family: Family, readers: VersionReaders, today: date) -> Iterator[VersionStatus]:
     for version in family.versions:
-        uses = [use for use in references.to(family.name) if use.reads(family, version.number)]
-        yield _row(family, version, None, version.deprecation_date, uses, today)
+        yield _row(family, version, None, version.deprecation_date, readers, today)
         for column in version.interface.columns:
             if day := column.keys.deprecation_date:
-                naming = [
-                    u for u in uses if u.text is None or names_any(u.text, [column.name, "*"])
-                ]
-                yield _row(family, version, column.name, day, naming, today)
+                yield _row(family, version, column.name, day, readers, today)
 
 
 def _row(
@@ -32,7 +32,7 @@ def _row(
     version: Version,
     column: str | None,
     day: date | None,
-    uses: list[Use],
+    readers: VersionReaders,
     today: date,
 ) -> VersionStatus:
     if day:
@@ -40,8 +40,9 @@ def _row(
     else:
         ahead = family.versions.index(version) - family.versions.index(family.latest)
         state = "pre-release" if ahead > 0 else "old" if ahead else "latest"
-    readers = (
-        KnownReader(u.kind.removesuffix(" of"), u.name, u.at.file, bool(u.pinned)) for u in uses
+    known = (
+        KnownReader(one.reader.kind, one.name, one.at.file if one.at else "", one.reader.pinned)
+        for one in readers.still_reading(version, column)
     )
     return VersionStatus(
         model=family.name,
@@ -52,5 +53,5 @@ def _row(
         state=state,
         deprecation_date=day,
         days_left=(day - today).days if day else None,
-        readers=tuple(dict.fromkeys(readers)),
+        readers=tuple(dict.fromkeys(known)),
     )

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from dbt_contracts_gen.contracts.editing import editing, editing_entry
-from dbt_contracts_gen.generation.lowered import Entry
+from dbt_contracts_gen.dbt_project.written_tests import TEST_KEYS
 from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.inheritance import names_a_column
 from dbt_contracts_gen.generation.merge.properties import Found
@@ -11,17 +11,16 @@ from dbt_contracts_gen.generation.merge.statements import (
     ENTRY,
     IDENTITY,
     SELECTOR,
-    TEST_KEYS,
     Place,
     Statement,
-    children,
     put,
     statements,
     walk,
 )
-from dbt_contracts_gen.lifecycle.family import Project
 from dbt_contracts_gen.lifecycle.hand_written import version_node
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.yamlio.data import Entry, children
 from dbt_contracts_gen.yamlio.splice.values import CommentedOut, as_list
 
 Said = Mapping[Place, Mapping[str, Statement]]
@@ -87,7 +86,7 @@ def copy_to_version(
 
 
 def unit_tests_of(project: Project, model: str) -> list[tuple[str, Entry]]:
-    properties = project.survey.properties
+    properties = project.properties
     properties.load_containing("unit_tests")
     data = ((path, document.data) for path, document in properties.documents.items())
     tests = (

@@ -1,13 +1,15 @@
 """What the commands of a version's life are given."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import date, timedelta
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.governance.settings import read_settings
-from dbt_contracts_gen.lifecycle.family import Project, Version
+from dbt_contracts_gen.lifecycle.family import Version
 from dbt_contracts_gen.lifecycle.shaping import Shape
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.rules import Context, rule_of
 from dbt_contracts_gen.system.pending import PendingTree
 
 DEFAULT_NOTICE = timedelta(days=90)
@@ -26,28 +28,41 @@ class MigrateRequest(Struct, frozen=True):
 class Work(Struct, frozen=True):
     """The working tree while a command edits it in memory."""
 
+    original: Project
     pending: PendingTree
-    regenerate: Callable[[], None]
+    model: str
     notes: list[str] = field(default_factory=list)
+    remarks: list[Finding] = field(default_factory=list)  # of generating
 
     def project(self) -> Project:
         """As it now stands."""
-        return Project(self.pending, read_settings(self.pending))
+        return self.original.as_in(self.pending)
+
+    def regenerate(self) -> None:
+        project = self.project()
+        if project.generated_contracts or project.properties.records():
+            plan = project.plan()
+            self.pending.include(plan.changes)
+            earlier = [finding for finding in self.remarks if rule_of(finding).said_once]
+            new = (f for f in plan.findings if f.model == self.model or rule_of(f).said_once)
+            self.remarks[:] = [*earlier, *new]
+
+
+class BaseBranch(Struct, frozen=True):
+    """Where a migration takes the old version from, and the notice that the gate will ask for."""
+
+    project: Project
+    notice: Context
+
+    def deprecation_date(self, request: MigrateRequest, old: Version, notes: list[str]) -> date:
+        """The one asked for, else the one that is set, else the end of the notice period."""
+        earliest, asked = self.notice.earliest_removal(request.model), request.deprecation_date
+        if asked and asked < earliest and asked != old.deprecation_date:
+            notes.append(f"`dcg check` will block {asked}: the notice period runs until {earliest}")
+        is_promised = request.model in self.notice.notice_periods
+        usual = earliest if is_promised else max(earliest, request.today + DEFAULT_NOTICE)
+        return asked or old.deprecation_date or usual
 
 
 class Refusal(Exception):
     """The step would hurt a reader. The text says who, and what to do."""
-
-
-def notice_date(project: Project, request: MigrateRequest, old: Version, notes: list[str]) -> date:
-    """The one asked for, else the one that is set, else the end of the notice period."""
-    settings = project.settings
-    least = timedelta(max(settings.check.min_notice_days, settings.policy.min_notice_days or 0))
-    promised = old.contract.notice_period if old.contract else None
-    notice = max(least, promised or timedelta(1))
-    earliest = request.today + timedelta(-(-notice // timedelta(1)))
-    asked = request.deprecation_date
-    if asked and asked < earliest and asked != old.deprecation_date:
-        notes.append(f"`dcg check` will block {asked}: the notice period runs until {earliest}")
-    usual = earliest if promised else max(earliest, request.today + DEFAULT_NOTICE)
-    return asked or old.deprecation_date or usual

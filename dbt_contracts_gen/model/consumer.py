@@ -8,6 +8,7 @@ from decimal import Decimal
 from msgspec import Struct
 
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.versions import ModelVersion
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,17 +25,11 @@ class Read:
 
     @property
     def label(self) -> str:
-        return f"{self.model}.v{self.version}" if self.version else self.model
+        return str(ModelVersion(self.model, self.version))
 
     @property
     def has_needs(self) -> bool:
         return self.freshness is not None or bool(self.max_null_percent or self.allowed_values)
-
-    def is_of(self, model: str, version: str | None, latest: str | None) -> bool:
-        """Whether this reads that version. An unversioned model has only the one."""
-        if self.model != model:
-            return False
-        return version is None or (self.version or latest or version) == version
 
 
 class Consumer(Struct, frozen=True):
@@ -52,9 +47,6 @@ class Consumer(Struct, frozen=True):
     def email(self) -> str | None:
         user, at, domain = (self.contact or "").partition("@")
         return self.contact if user and at and "." in domain and " " not in user + domain else None
-
-    def reads_of(self, model: str, version: str | None, latest: str | None) -> tuple[Read, ...]:
-        return tuple(read for read in self.reads if read.is_of(model, version, latest))
 
 
 class Approval(Struct, frozen=True):

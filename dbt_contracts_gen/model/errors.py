@@ -1,6 +1,7 @@
 """The one error that users see."""
 
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from dbt_contracts_gen.model.location import Location
 
@@ -21,8 +22,6 @@ class DcgError(Exception):
 
 def closest(word: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:
     """The known word that `word` is most likely a misspelling of."""
-    from difflib import get_close_matches
-
     by_folded = {candidate.lower(): candidate for candidate in known}
     matches = get_close_matches(word.lower(), by_folded, n=1, cutoff=cutoff)
     return by_folded[matches[0]] if matches else None

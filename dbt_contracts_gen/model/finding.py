@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from datetime import date
 from enum import Enum
+from hashlib import sha256
 
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.semver import Bump
+from dbt_contracts_gen.model.versions import ModelVersion
 
 
 class Severity(Enum):
@@ -48,14 +50,12 @@ class Finding:
 
     @property
     def subject(self) -> str:
-        version = f"v{self.version}" if self.version else None
-        return ".".join(part for part in (self.model, version, self.column) if part)
+        table = self.model and str(ModelVersion(self.model, self.version))
+        return ".".join(part for part in (table, self.column) if part)
 
     @property
     def fingerprint(self) -> str:
         """Stays the same when files move or wording changes, and not when the change does."""
-        from hashlib import sha256
-
         file = self.location.file if self.location else ""
         parts = (self.rule, self.subject, *(self.facts or (file, self.message)))
         return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]

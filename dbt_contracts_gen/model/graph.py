@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from dbt_contracts_gen.model.semver import version_order
+from dbt_contracts_gen.model.versions import ModelVersion
 
 
 class NodeKind(Enum):
@@ -22,8 +23,12 @@ class NodeKind(Enum):
     METRIC = "metric"
     SAVED_QUERY = "saved query"
     EXPOSURE = "exposure"
+    TEST = "test"
+    UNIT_TEST = "unit test"
+    ANALYSIS = "analysis"
 
 
+TEST_KINDS = (NodeKind.TEST, NodeKind.UNIT_TEST, NodeKind.ANALYSIS)
 TABLE_KINDS = (NodeKind.MODEL, NodeKind.SNAPSHOT, NodeKind.SEED, NodeKind.SOURCE)
 
 
@@ -42,9 +47,7 @@ class Node(Struct, frozen=True):
     file: str | None = None
     address: tuple[str, str, str] = ("", "", "")  # database, schema, table
     columns: tuple[str, ...] = ()  # those that are documented
-    pii: Mapping[str, bool] = msgspec.field(
-        default_factory=dict
-    )  # by column, where someone has said
+    pii: Mapping[str, bool] = msgspec.field(default_factory=dict)  # where someone has said
     classified: frozenset[str] = frozenset()  # the columns that have a classification
     enforced: bool = False
     public: bool = False
@@ -57,14 +60,14 @@ class Node(Struct, frozen=True):
     # The names that each part of a semantic model reads. A metric has one part.
     parts: Mapping[str, frozenset[str]] = msgspec.field(default_factory=dict)
     consumer: str | None = None  # the declared consumer that an exposure was generated from
-    stated_columns: Mapping[str, tuple[str, ...]] = msgspec.field(
-        default_factory=dict
-    )  # by model label
+    # The columns that it says it reads, by the model's label or name.
+    stated_columns: Mapping[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
+    tests: str | None = None  # for a generic test, the id of the table that it is written on
     project: str | None = None  # set for a node of another dbt project
 
     @property
     def label(self) -> str:
-        return f"{self.name}.v{self.version}" if self.version else self.name
+        return str(ModelVersion(self.name, self.version))
 
 
 # A macro's source, by package and then by name.

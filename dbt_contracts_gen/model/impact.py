@@ -32,6 +32,7 @@ class Reader(Struct, frozen=True):
     via: tuple[str, ...] = ()  # the ids of the parents through which it is reached
     direct: bool = False  # it reads the changed table itself
     pinned: bool = False  # and names the version
+    names_column: bool = False  # its own SQL would fail without the column
 
     def order(self) -> tuple[int, bool, str, str]:
         return self.effect.rank, self.kind != CONSUMER, self.kind, self.title

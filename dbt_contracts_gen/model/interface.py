@@ -11,6 +11,7 @@ from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ColumnPath, Promise, Value
 from dbt_contracts_gen.model.types import DataType
+from dbt_contracts_gen.model.versions import Candidate, ModelVersion
 
 NO_COLUMN_KEYS = ColumnKeys()
 NO_MODEL_KEYS = ModelKeys()
@@ -83,7 +84,10 @@ class Interface:
 
     @property
     def label(self) -> str:
-        return f"{self.name}.v{self.version}" if self.version else self.name
+        return str(ModelVersion(self.name, self.version))
+
+    def as_candidate(self, *, is_draft: bool = False) -> Candidate:
+        return Candidate(self.version, self.keys.latest, is_draft)
 
     def walk(self) -> Iterator[tuple[ColumnPath, Column]]:
         """Every column and nested field, parents first."""

@@ -1,8 +1,10 @@
 """What a dbt project already holds, as far as generating depends on it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct, field
+
+from dbt_contracts_gen.model.versions import Candidate, latest_of
 
 
 class ModelFile(Struct, frozen=True):
@@ -26,6 +28,9 @@ class ExistingModel(Struct, frozen=True):
     latest_version: str | None = None
     access: str | None = None  # the user's own
     group: str | None = None  # the user's own
+
+    def latest_among(self, versions: Sequence[Candidate]) -> Candidate:
+        return latest_of(versions, self.latest_version, is_gaining_versions=None in self.files)
 
 
 class ProjectFacts(Struct, frozen=True):

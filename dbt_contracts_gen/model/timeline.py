@@ -4,6 +4,8 @@ from datetime import date
 
 from msgspec import Struct
 
+from dbt_contracts_gen.model.versions import ModelVersion
+
 
 class KnownReader(Struct, frozen=True):
     kind: str
@@ -25,6 +27,4 @@ class VersionStatus(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        return ".".join(
-            filter(None, (self.model, self.version and f"v{self.version}", self.column))
-        )
+        return ".".join(filter(None, (str(ModelVersion(self.model, self.version)), self.column)))

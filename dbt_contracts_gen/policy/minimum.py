@@ -12,28 +12,24 @@ from dbt_contracts_gen.compare.governance import (
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.policy import Policy
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import version_order
-from dbt_contracts_gen.model.standards import Standards
 from dbt_contracts_gen.rules import Context, judge, rule_of
 
 _ABOUT_COLUMNS = {"descriptions", "exact-money", "pii-classification"}
 
 
-def shortfalls(
-    contracts: Sequence[Contract], standards: Standards, context: Context
-) -> list[Finding]:
-    loosened = (
-        PolicyLoosened(model=None, at=x.location, loosening=x) for x in standards.loosenings
-    )
+def shortfalls(contracts: Sequence[Contract], policy: Policy, context: Context) -> list[Finding]:
+    loosened = (PolicyLoosened(model=None, at=x.location, loosening=x) for x in policy.loosenings)
     findings = list(judge(loosened, context))
-    if not standards.reviews_contracts:
+    if not policy.reviews_contracts:
         return findings
     live: dict[str, list[str]] = {}
     for table in (t for c in contracts if not c.is_draft for t in c.interfaces if t.version):
         live.setdefault(table.name, []).append(table.version or "")
     for contract in contracts:
-        for finding in judge(_reviews(contract, standards, live), context):
+        for finding in judge(_reviews(contract, policy, live), context):
             findings.append(replace(finding, location=_place(finding, contract)))
     return findings
 
@@ -52,18 +48,14 @@ def unexcused(
     return [finding for finding in left if finding.fingerprint not in excused]
 
 
-def _reviews(
-    contract: Contract, standards: Standards, live: dict[str, list[str]]
-) -> Iterator[Change]:
-    yield ContractReviewed(model=None, at=None, contract=contract, standards=standards)
+def _reviews(contract: Contract, policy: Policy, live: dict[str, list[str]]) -> Iterator[Change]:
+    yield ContractReviewed(model=None, at=None, contract=contract, policy=policy)
     for table in contract.interfaces:
         versions = tuple(sorted(live.get(table.name, ()), key=version_order))
-        yield ModelReviewed(
-            model=table, at=table.location, standards=standards, live_versions=versions
-        )
-        for path, column in table.walk() if standards.require & _ABOUT_COLUMNS else ():
+        yield ModelReviewed(model=table, at=table.location, policy=policy, live_versions=versions)
+        for path, column in table.walk() if policy.require & _ABOUT_COLUMNS else ():
             yield ColumnReviewed(
-                model=table, at=column.location, column=path, definition=column, standards=standards
+                model=table, at=column.location, column=path, definition=column, policy=policy
             )
 
 

@@ -1,6 +1,6 @@
 """What consumers need and read, beside what is promised and exists."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
@@ -17,97 +17,98 @@ from dbt_contracts_gen.model.errors import suggest
 from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.numbers import number_in
-from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, Kind
+from dbt_contracts_gen.model.versions import latest_of
 
 _NULL_METRICS = (p.MetricName.NULL_VALUES, p.MetricName.MISSING_VALUES)
 
 
-class Offer(Struct, frozen=True):
+class PublishedVersion(Struct, frozen=True):
     """One version of a table, with the service levels of its contract."""
 
     table: Interface
     levels: tuple[ServiceLevel, ...] = ()
-    is_draft: bool = False
-    may_be_latest: bool = True
+    is_latest: bool = False
 
 
-Offers = Mapping[str, Sequence[Offer]]
+PublishedVersions = Mapping[str, Sequence[PublishedVersion]]
 
 
-def offers_of(
-    contracts: Iterable[Contract], others: Iterable[Interface] = (), *, is_whole: bool = True
-) -> Offers:
+def published_versions(
+    contracts: Iterable[Contract],
+    latest_in_dbt: Callable[[Collection[str]], Mapping[str, str]],
+    others: Iterable[Interface] = (),
+    *,
+    is_whole: bool = True,
+) -> PublishedVersions:
     """`others` come from a manifest, and count for the models that have no contract.
 
     Among only some of a project's contracts, a version that is on its way out is not the latest.
     """
-    offers: dict[str, list[Offer]] = {}
+    families: dict[str, list[tuple[Interface, Contract]]] = {}
     for contract in contracts:
         for table in contract.interfaces:
-            may_be_latest = is_whole or table.deprecation_date is None
-            levels = tuple(x for x in contract.service_levels if x.model in (None, table.name))
-            offers.setdefault(table.name, []).append(
-                Offer(table, levels, contract.is_draft, may_be_latest)
-            )
-    for table in [table for table in others if table.name not in offers]:
-        offers.setdefault(table.name, []).append(Offer(table))
-    return offers
+            families.setdefault(table.name, []).append((table, contract))
+    in_dbt = latest_in_dbt([name for name, family in families.items() if len(family) > 1])
+    published: dict[str, list[PublishedVersion]] = {}
+    for name, family in families.items():
+        candidates = [table.as_candidate(is_draft=contract.is_draft) for table, contract in family]
+        latest = latest_of(candidates, in_dbt.get(name))
+        for table, contract in family:
+            is_latest = table.version == latest.version and (is_whole or not table.deprecation_date)
+            levels = tuple(x for x in contract.service_levels if x.model in (None, name))
+            published.setdefault(name, []).append(PublishedVersion(table, levels, is_latest))
+    for table in (table for table in others if table.name not in families):
+        is_latest = table.version == table.latest_version
+        published.setdefault(table.name, []).append(PublishedVersion(table, is_latest=is_latest))
+    return published
 
 
-def unmet_needs(consumers: Iterable[Consumer], offers: Offers) -> Iterator[NeedUnmet]:
+def unmet_needs(consumers: Iterable[Consumer], published: PublishedVersions) -> Iterator[NeedUnmet]:
     for consumer in consumers:
         for read in consumer.reads:
-            if read.has_needs and (offer := _offer(read, offers)):
-                yield from _gaps(consumer, read, offer)
+            if read.has_needs and (version := _version_read(read, published)):
+                yield from _gaps(consumer, read, version)
 
 
 def unknown_reads(
-    consumers: Iterable[Consumer], offers: Offers, models: Collection[str] | None = None
+    consumers: Iterable[Consumer],
+    published: PublishedVersions,
+    models: Collection[str] | None = None,
 ) -> Iterator[ReadUnknown]:
     """`models` names every table of the project, when that is known."""
     for consumer in consumers:
         for read in consumer.reads:
             unknown = partial(ReadUnknown, model=None, consumer=consumer)
-            if offer := _offer(read, offers):
-                columns = _columns(offer.table)
+            if version := _version_read(read, published):
+                columns = _columns(version.table)
                 for name in read.columns or ():
                     if not _is_column(name, columns):
-                        missing = f"{offer.table.label}.{name}"
+                        missing = f"{version.table.label}.{name}"
                         yield unknown(
                             at=_at(read, "columns"), missing=missing, hint=suggest(name, columns)
                         )
-            elif read.model in offers:
-                versions = ", ".join(o.table.version or "" for o in offers[read.model])
+            elif read.model in published:
+                versions = ", ".join(o.table.version or "" for o in published[read.model])
                 hint = f"move it to one of the versions that there are: {versions}"
                 yield unknown(at=_at(read, "version"), missing=read.label, hint=hint)
             elif models is not None and read.model not in models:
-                hint = suggest(read.model, {*models, *offers})
+                hint = suggest(read.model, {*models, *published})
                 yield unknown(at=_at(read, "model"), missing=read.model, hint=hint)
 
 
-def _offer(read: Read, offers: Offers) -> Offer | None:
-    named = offers.get(read.model, ())
+def _version_read(read: Read, published: PublishedVersions) -> PublishedVersion | None:
+    named = published.get(read.model, ())
     if read.version:
         return next((o for o in named if o.table.version in (read.version, None)), None)
-    latest = latest_offer(named) if named else None
-    return latest if latest and latest.may_be_latest else None
+    return next((one for one in named if one.is_latest), None)
 
 
-def latest_offer(versions: Sequence[Offer]) -> Offer:
-    def is_latest(offer: Offer) -> tuple[object, ...]:
-        table = offer.table
-        marked = bool(table.keys.latest) or table.version == table.latest_version
-        return marked, not offer.is_draft, version_order(table.version)
-
-    return max(versions, key=is_latest)
-
-
-def _gaps(consumer: Consumer, read: Read, offer: Offer) -> Iterator[NeedUnmet]:
-    gap = partial(NeedUnmet, model=offer.table, consumer=consumer)
-    claims = [claim for claim in claims_of(offer.table, None) if not claim.filters]
+def _gaps(consumer: Consumer, read: Read, version: PublishedVersion) -> Iterator[NeedUnmet]:
+    gap = partial(NeedUnmet, model=version.table, consumer=consumer)
+    claims = [claim for claim in claims_of(version.table, None) if not claim.filters]
     binding = [c.guarantee for c in claims if c.strength > Strength.ADVISORY and not c.tolerance]
-    age = _oldest([claim.guarantee for claim in claims], offer.levels)
+    age = _oldest([claim.guarantee for claim in claims], version.levels)
     if read.freshness is not None and (age is None or age > read.freshness):
         yield gap(
             at=_at(read, "needs", "freshness"),
@@ -116,7 +117,7 @@ def _gaps(consumer: Consumer, read: Read, offer: Offer) -> Iterator[NeedUnmet]:
             promised=None if age is None else format_duration(age),
             size=None if age is None else Decimal(age.total_seconds()),
         )
-    columns = _columns(offer.table)
+    columns = _columns(version.table)
     for name, most in read.max_null_percent.items():
         if name.lower() in columns:
             path, _ = columns[name.lower()]

@@ -6,6 +6,7 @@ from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.versions import ModelVersion
 from dbt_contracts_gen.policy.standing import Standing
 from dbt_contracts_gen.rules import all_rules
 from dbt_contracts_gen.settings import SETTINGS_FILE
@@ -47,7 +48,9 @@ def check_rule_ids(settings: CheckSettings) -> None:
 
 
 def _selects(override: Override, finding: Finding, standing: Standing) -> bool:
-    names = [finding.model, f"{finding.model}.v{finding.version}"] if finding.model else []
+    names = (
+        [finding.model, str(ModelVersion(finding.model, finding.version))] if finding.model else []
+    )
     folders = [path.replace("\\", "/").removeprefix("./").rstrip("/") for path in override.paths]
     selectors = (
         (override.models, names),

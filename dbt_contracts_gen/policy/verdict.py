@@ -14,7 +14,7 @@ from dbt_contracts_gen.rules import Context, judge
 from dbt_contracts_gen.settings.check import CheckSettings
 
 
-class Policy(Struct, frozen=True):
+class SeverityRules(Struct, frozen=True):
     context: Context
     standings: Standings = field(default_factory=dict)
     settings: CheckSettings = field(default_factory=CheckSettings)

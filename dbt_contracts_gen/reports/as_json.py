@@ -1,22 +1,20 @@
 """For programs. Keys may be added, and never removed."""
 
-import json
 from typing import Any
 
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.report import Report
+from dbt_contracts_gen.reports.json_text import json_document
 
 
 def render(report: Report) -> str:
     document = {
-        "format": 1,
         "verdict": report.verdict,
         "findings": [_finding(finding) for finding in report.findings],
         "notes": report.notes,
         **report.extra,
     }
-    # `##[` anywhere in a line of a GitHub log starts a command, and it occurs only in strings.
-    return json.dumps(document, indent=2).replace("##[", r"##\u005b") + "\n"
+    return json_document(document)
 
 
 def _finding(finding: Finding) -> dict[str, Any]:

@@ -2,13 +2,13 @@
 
 from dbt_contracts_gen.model.audit import Audit, Listing
 from dbt_contracts_gen.model.wording import counted
-from dbt_contracts_gen.reports.escaping import one_line
-from dbt_contracts_gen.reports.impact import as_json, markdown_table
+from dbt_contracts_gen.reports.json_text import json_document
+from dbt_contracts_gen.reports.tables import aligned, markdown_table
 
 
 def render_audit(audit: Audit, output_format: str) -> str:
     if output_format == "json":
-        return as_json({listing.key: listing.rows for listing in audit.listings})
+        return json_document({listing.key: listing.rows for listing in audit.listings})
     block = _markdown if output_format == "markdown" else _text
     blocks = [block(listing) for listing in audit.listings if listing.rows]
     return "\n\n".join([*blocks, f"{counted(audit.faults, 'thing')} to look at."]) + "\n"
@@ -26,7 +26,4 @@ def _markdown(listing: Listing) -> str:
 
 
 def _text(listing: Listing) -> str:
-    rows = [[*map(one_line, row)] for row in _cells(listing)]
-    widths = [min(max(map(len, column)), 60) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n  ".join([listing.title, *lines])
+    return "\n  ".join([listing.title, *aligned(_cells(listing), widest=60)])

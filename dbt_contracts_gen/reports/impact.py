@@ -1,12 +1,13 @@
 """What `dcg impact` prints."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from dbt_contracts_gen.model.impact import Effect, Impact, Upstream
 from dbt_contracts_gen.reports.escaping import markdown_text, one_line
 from dbt_contracts_gen.reports.impact_summary import counts_sentence, mermaid, named, readers_json
+from dbt_contracts_gen.reports.json_text import json_document
+from dbt_contracts_gen.reports.tables import markdown_table
 
 
 def render_impacts(impacts: Sequence[Impact], output_format: str, *, everyone: bool) -> str:
@@ -15,14 +16,14 @@ def render_impacts(impacts: Sequence[Impact], output_format: str, *, everyone: b
             {"table": i.table, "column": i.column, **readers_json(i.readers, everyone=everyone)}
             for i in impacts
         )
-        return as_json({"impacts": list(entries)})
+        return json_document({"impacts": list(entries)})
     block = _markdown if output_format == "markdown" else _text
     return "\n\n".join(block(impact, everyone) for impact in impacts) + "\n"
 
 
 def render_upstream(trails: Sequence[Upstream], output_format: str) -> str:
     if output_format == "json":
-        return as_json({"upstream": [_upstream_json(trail) for trail in trails]})
+        return json_document({"upstream": [_upstream_json(trail) for trail in trails]})
     blocks = []
     for trail in trails:
         steps = list(_steps(trail, 0))
@@ -35,10 +36,6 @@ def render_upstream(trails: Sequence[Upstream], output_format: str) -> str:
             lines = [f"{'  ' * depth}{'<- ' * bool(depth)}{_step_text(s)}" for depth, s in steps]
             blocks.append("\n".join(map(one_line, [*lines, closing])))
     return "\n\n".join(blocks) + "\n"
-
-
-def as_json(document: dict[str, Any]) -> str:
-    return json.dumps({"format": 1, **document}, indent=2).replace("##[", r"##\u005b") + "\n"
 
 
 def _text(impact: Impact, everyone: bool) -> str:
@@ -59,11 +56,6 @@ def _markdown(impact: Impact, everyone: bool) -> str:
     heading = f"## {markdown_text(impact.subject)}"
     parts = heading, f"**{counts_sentence(impact.readers)}**", mermaid([impact]), table
     return "\n\n".join(filter(None, parts))
-
-
-def markdown_table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    lines = (headings, ["---"] * len(headings), *([*map(markdown_text, row)] for row in rows))
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
 def _steps(step: Upstream, depth: int) -> Iterator[tuple[int, Upstream]]:

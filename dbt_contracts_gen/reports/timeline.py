@@ -9,6 +9,7 @@ import msgspec
 
 from dbt_contracts_gen.model.timeline import VersionStatus
 from dbt_contracts_gen.reports.escaping import one_line
+from dbt_contracts_gen.reports.tables import aligned
 
 _HEADINGS = ("version", "table", "state", "date", "days left", "read by")
 _CALENDAR_LINE_BYTES = 75
@@ -22,9 +23,7 @@ def render_status(rows: Sequence[VersionStatus], output_format: str, today: date
         return "".join(map(_folded, _calendar(rows, today)))
     if not rows:
         return "No model has a contract or versions.\n"
-    table = [_HEADINGS, *(tuple(map(one_line, _cells(row))) for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "".join("  ".join(map(str.ljust, cells, widths)).rstrip() + "\n" for cells in table)
+    return "".join(f"{line}\n" for line in aligned([_HEADINGS, *map(_cells, rows)]))
 
 
 def _cells(row: VersionStatus) -> tuple[str, ...]:

@@ -1,1 +1,37 @@
-"""Everything that reads SQL or the Jinja around it. No I/O."""
+"""Everything that reads SQL or the Jinja around it. No I/O.
+
+sqlglot and Jinja take longer to import than most commands take to run. So the names below load on
+first use: write `sql.trace_query(...)`, and do not import them by name.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+_MODULES = {
+    "Renderer": "render",
+    "compare_models": "edits",
+    "filters_in": "conditions",
+    "guarantees_in": "conditions",
+    "same_query": "conditions",
+    "tables_created_by": "ddl",
+    "tables_in": "tables",
+    "trace_query": "trace",
+    "transpile": "tables",
+}
+
+if TYPE_CHECKING:
+    from dbt_contracts_gen.sql.conditions import filters_in as filters_in
+    from dbt_contracts_gen.sql.conditions import guarantees_in as guarantees_in
+    from dbt_contracts_gen.sql.conditions import same_query as same_query
+    from dbt_contracts_gen.sql.ddl import tables_created_by as tables_created_by
+    from dbt_contracts_gen.sql.edits import compare_models as compare_models
+    from dbt_contracts_gen.sql.render import Renderer as Renderer
+    from dbt_contracts_gen.sql.tables import tables_in as tables_in
+    from dbt_contracts_gen.sql.tables import transpile as transpile
+    from dbt_contracts_gen.sql.trace import trace_query as trace_query
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,4 +1,4 @@
-"""Calls such as `config(...)` and `ref(...)` in a model's code, found without running it."""
+"""Calls such as `config(...)` in a model's code, found without running it."""
 
 import re
 from collections.abc import Iterator
@@ -41,13 +41,17 @@ def calls_in_file(path: str, text: str, name: str) -> list[Call]:
         return []
     if path.endswith(".py"):
         return calls_in_code(text, f"dbt.{name}")
-    found, position = [], 0
+    return [call for tag in jinja_tags(text) for call in calls_in_code(text, name, *tag)]
+
+
+def jinja_tags(text: str) -> Iterator[tuple[int, int]]:
+    """Where the code of each `{{ }}` and `{% %}` starts and ends. Comments have none."""
+    position = 0
     while opening := _JINJA_OPENING.search(text, position):
         position = opening.end()
         if opening["code"]:
             position = _tag_end(text, position)
-            found += calls_in_code(text, name, opening.end(), position)
-    return found
+            yield opening.end(), position
 
 
 def calls_in_code(text: str, name: str, start: int = 0, end: int | None = None) -> list[Call]:

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from msgspec import Struct, field
 from sqlglot import exp
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from dbt_contracts_gen.model.graph import Node
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.sql.answers import QueryEdit, Unresolved
 from dbt_contracts_gen.sql.render import Renderer
-from dbt_contracts_gen.sql.trace import Unresolved, parse_query
+from dbt_contracts_gen.sql.trace import parse_query
 
 # An item with one of these may add or merge rows, or stand for any number of columns.
 _SHAPES_THE_RESULT = (
@@ -23,16 +23,6 @@ _SHAPES_THE_RESULT = (
     exp.Columns,
 )
 _BY_ALL_ITEMS = ("distinct", "group", "kind")
-
-
-class QueryEdit(Struct, frozen=True):
-    """Column names are in lower case. With no `doubt`, all else is proved the same."""
-
-    renamed: Mapping[str, str] = field(default_factory=dict)  # the same value under a new name
-    recomputed: frozenset[str] = frozenset()  # the same name for another value
-    added: frozenset[str] = frozenset()
-    changes_rows: bool = False
-    doubt: str | None = None  # why any column or row may differ
 
 
 def compare_models(base: Renderer, old: Node, head: Renderer, new: Node) -> QueryEdit:

@@ -3,16 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen import sql
 from dbt_contracts_gen.model.graph import Graph, Node, words
+from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.relations import NOTHING, Origins, Relation, merged, side_by_side
-
-if TYPE_CHECKING:
-    from dbt_contracts_gen.sql.render import Renderer
 
 _BRANCHES = re.compile(r"\{%-?\s*(if|endif)\b")
 _TAGS = re.compile(r"\{[{%]-?(?!-?\s*(?:config|ref|source)\b)(.*?)[%}]\}", re.DOTALL)
@@ -33,8 +30,6 @@ class ModelLineage(Struct, frozen=True):
 class Lineage:
     def __init__(self, graph: Graph, *, values_only: bool = False) -> None:
         self.graph, self._values_only = graph, values_only
-        adapter = find_adapter(graph.adapter or "")
-        self._dialect = adapter.dialect if adapter else None
         self._known: dict[str, ModelLineage] = {}
 
     def of(self, node: Node) -> ModelLineage:
@@ -43,20 +38,19 @@ class Lineage:
         return self._known[node.id]
 
     @cached_property
-    def _renderer(self) -> "Renderer":
-        from dbt_contracts_gen.sql.render import Renderer
-
-        return Renderer(self.graph)
+    def _renderer(self) -> "sql.Renderer":
+        return sql.Renderer(self.graph)
 
     def _trace(self, node: Node) -> ModelLineage:
-        from dbt_contracts_gen.sql.trace import Unresolved, trace
-
         if not node.is_sql:
             return ModelLineage(Relation(), problem="it is a Python model")
         try:
             texts = [node.compiled] if node.compiled else self._renderer.variants(node)
             find_parent = partial(self._find_parent, node)
-            traces = [trace(sql, self._dialect, find_parent, self._values_only) for sql in texts]
+            traces = [
+                sql.trace_query(text, self._renderer.dialect, find_parent, self._values_only)
+                for text in texts
+            ]
         except Unresolved as error:
             return ModelLineage(Relation(), problem=str(error))
         seen = frozenset().union(*(traced.parents for traced in traces))

@@ -42,7 +42,7 @@ def merged(groups: Iterable[Origins]) -> Origins:
 class Relation(Struct, frozen=True):
     columns: tuple[tuple[str, Origins], ...] = ()
     stars: tuple[Star, ...] = ()
-    blur: Origins = NOTHING  # what may end up in any of its columns
+    possible_origins: Origins = NOTHING  # what may end up in any of its columns
     rows: Origins = NOTHING  # what decides which rows it has
 
     def lists(self, name: str) -> bool:
@@ -51,7 +51,11 @@ class Relation(Struct, frozen=True):
     def origins(self, name: str) -> Origins:
         listed = [origins for listed, origins in self.columns if listed == name]
         starred = (s.node for s in self.stars if s.node and name not in s.hidden)
-        found = merged(listed) | {Origin(node, name, not listed) for node in starred} | self.blur
+        found = (
+            merged(listed)
+            | {Origin(node, name, not listed) for node in starred}
+            | self.possible_origins
+        )
         # DuckDB calls the second of two columns named `id` `id_1`. One star may be a self-join.
         stem, _, number = name.rpartition("_")
         if number.isdigit() and not listed and (self.stars or self.lists(stem)):
@@ -64,7 +68,7 @@ class Relation(Struct, frozen=True):
 
     @property
     def everything(self) -> Origins:
-        return merged(origins for _, origins in self.columns) | self.starred | self.blur
+        return merged(origins for _, origins in self.columns) | self.starred | self.possible_origins
 
     def without(self, names: Iterable[str]) -> "Relation":
         hidden = frozenset(names)
@@ -77,7 +81,7 @@ class Relation(Struct, frozen=True):
     def reshaped(self) -> "Relation":
         """After a step that we do not follow column by column, such as a pivot."""
         mixed = perhaps(self.everything)
-        return Relation(stars=(Star(""),), blur=mixed, rows=self.rows | mixed)
+        return Relation(stars=(Star(""),), possible_origins=mixed, rows=self.rows | mixed)
 
 
 def side_by_side(relations: Iterable[Relation]) -> Relation:
@@ -85,7 +89,7 @@ def side_by_side(relations: Iterable[Relation]) -> Relation:
     return Relation(
         tuple(column for part in parts for column in part.columns),
         tuple(dict.fromkeys(star for part in parts for star in part.stars)),
-        merged(part.blur for part in parts),
+        merged(part.possible_origins for part in parts),
         merged(part.rows for part in parts),
     )
 
@@ -98,5 +102,7 @@ def stacked(top: Relation, bottom: Relation, *, by_name: bool) -> Relation:
     names = dict.fromkeys(name for name, _ in both.columns)
     columns = tuple((name, top.origins(name) | bottom.origins(name)) for name in names)
     # Without the tables' column lists, names are a good guess at positions and no more.
-    blur = both.blur if by_name else both.blur | perhaps(bottom.everything)
-    return replace(both, columns=columns, blur=blur)
+    possible_origins = (
+        both.possible_origins if by_name else both.possible_origins | perhaps(bottom.everything)
+    )
+    return replace(both, columns=columns, possible_origins=possible_origins)

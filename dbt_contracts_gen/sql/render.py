@@ -13,7 +13,8 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.model.graph import Graph, Macros, Node, NodeKind
-from dbt_contracts_gen.sql.trace import UNMENTIONED, Unresolved
+from dbt_contracts_gen.sql.answers import Unresolved
+from dbt_contracts_gen.sql.trace import UNMENTIONED
 
 PARENT_SCHEMA = "dcg_parent_"  # followed by the parent's position
 MOST_VARIANTS = 16
@@ -27,7 +28,7 @@ class _Returned(Exception):
     """dbt's `return()` leaves a macro by raising."""
 
 
-class _Table:
+class _Relation:
     def __init__(self, schema: str, name: str, quote: Callable[[str], str]) -> None:
         self.database, self.schema, self._quote = "", schema, quote
         self.identifier = self.name = self.table = re.sub(r"\W", "_", name)
@@ -35,7 +36,7 @@ class _Table:
     def __str__(self) -> str:
         return f"{self.schema}.{self._quote(self.name)}"
 
-    def include(self, **_parts: bool) -> "_Table":
+    def include(self, **_parts: bool) -> "_Relation":
         return self
 
     def render(self) -> str:
@@ -132,7 +133,7 @@ class _Run:
             "config": _Config(),
             "var": self._var,
             "env_var": lambda name, default=None: default or _Unknown(self, f"env {name}"),
-            "this": _Table("dcg_this", node.address[2], self._quote),
+            "this": _Relation("dcg_this", node.address[2], self._quote),
             "execute": True,
             "is_incremental": lambda: _Unknown(self, "incremental"),
             "target": _Names(self._target),
@@ -228,12 +229,12 @@ class _Run:
             raise Unresolved(f"the variable {name} has no known value")
         return default
 
-    def _ref(self, *names: str, v: Any = None, version: Any = None) -> _Table:
+    def _ref(self, *names: str, v: Any = None, version: Any = None) -> _Relation:
         pinned = version if v is None else v
         package = names[0] if len(names) > 1 else None
         return self._parent(names[-1], package, None if pinned is None else str(pinned))
 
-    def _parent(self, name: str, package: str | None, version: str | None) -> _Table:
+    def _parent(self, name: str, package: str | None, version: str | None) -> _Relation:
         parents = [self._graph.nodes[parent] for parent in self._node.parents]
         named = [p for p in parents if p.name == name and package in (None, p.package)]
         exact = [p for p in named if p.version == (version or p.latest_version)]
@@ -243,7 +244,7 @@ class _Run:
         table = parent.address[2] or name
         if parent.kind is NodeKind.MODEL and parent.materialized == "ephemeral":
             table = f"__dbt__cte__{table}"
-        return _Table(f"{PARENT_SCHEMA}{parents.index(parent)}", table, self._quote)
+        return _Relation(f"{PARENT_SCHEMA}{parents.index(parent)}", table, self._quote)
 
 
 def _return(value: Any) -> NoReturn:

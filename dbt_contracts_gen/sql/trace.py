@@ -9,6 +9,7 @@ from msgspec import Struct
 from sqlglot import exp
 
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.relations import (
     NOTHING,
     Origin,
@@ -32,10 +33,6 @@ _BY_POSITION_OR_PATTERN = (exp.Columns, exp.PositionalColumn, exp.Parameter)
 _UNKNOWN_TABLE = Relation(stars=(Star(""),))
 
 
-class Unresolved(Exception):
-    """We cannot tell which columns are read. The text says why."""
-
-
 class Trace(Struct, frozen=True):
     result: Relation
     named: Origins  # the query fails without these, even where its result does not use them
@@ -54,7 +51,7 @@ def parse_query(sql: str, dialect: str | None) -> Any:
     return statements[0]
 
 
-def trace(
+def trace_query(
     sql: str, dialect: str | None, find_parent: FindParent, values_only: bool = False
 ) -> Trace:
     """With `values_only`, a column that is only counted or compared is no origin."""
@@ -114,7 +111,7 @@ class _Tracer:
                 scope.ctes = {**scope.ctes, name: anchor}
             result = self._renamed(self.relation(cte.this, scope), cte.alias_column_names)
             if recursive:  # further rounds may move a value into any column
-                result = replace(result, blur=perhaps(result.everything))
+                result = replace(result, possible_origins=perhaps(result.everything))
             scope.ctes = {**scope.ctes, name: result}
         return scope.ctes
 
@@ -187,7 +184,7 @@ class _Tracer:
         if isinstance(item, exp.Alias):
             scope.aliases[name] = origins
         elif not isinstance(item, exp.Column):  # each warehouse names it in its own way
-            return Relation(((name, origins),), blur=perhaps(origins))
+            return Relation(((name, origins),), possible_origins=perhaps(origins))
         return Relation(((name, origins),))
 
     def _star(self, star: exp.Star, source: Relation, scope: Scope) -> Relation:
@@ -245,7 +242,7 @@ class _Tracer:
         inner = Scope(scope.ctes, scope, [(alias, source)])
         read = self._read(_arguments(pivot, but=("this", "alias", "columns", "with_")), inner)
         self._note(perhaps(source.everything))
-        return replace(source, blur=source.blur | read).reshaped()
+        return replace(source, possible_origins=source.possible_origins | read).reshaped()
 
     def _renamed(self, relation: Relation, names: list[str]) -> Relation:
         """`t (a, b)` names columns by their position."""
@@ -254,7 +251,7 @@ class _Tracer:
         if relation.stars:
             mixed = self._note(perhaps(relation.everything))
             listed = tuple((name.lower(), mixed) for name in names)
-            return replace(relation, columns=(*listed, *relation.columns), blur=mixed)
+            return replace(relation, columns=(*listed, *relation.columns), possible_origins=mixed)
         pairs = zip(names, relation.columns, strict=False)
         listed = tuple((name.lower(), origins) for name, (_, origins) in pairs)
         return replace(relation, columns=(*listed, *relation.columns[len(names) :]))

@@ -1,13 +1,14 @@
 """A tree of files to read, on disk or in a git commit, and their text."""
 
-import codecs
 import os
+import posixpath
 import stat
 from pathlib import Path
 from typing import Protocol
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.system.text import decode
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 
@@ -31,7 +32,8 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         above = (self.root, *self.root.parents)
-        self._boundary = next((f for f in above if (f / ".git").exists()), self.root)
+        self.repository = next((f for f in above if (f / ".git").exists()), None)
+        self._boundary = self.repository or self.root
 
     def read(self, path: str) -> bytes | None:
         try:
@@ -78,31 +80,29 @@ class Folder:
             raise DcgError(f"cannot list it: {error.strerror}", "make the folder readable", at)
 
 
+class EmptyFolder(Folder):
+    """Stands in where a command has no project."""
+
+    def __init__(self) -> None:
+        super().__init__(Path(os.sep))
+
+    def read(self, path: str) -> None:
+        return None
+
+    def files_under(self, path: str) -> list[str]:
+        return []
+
+
 def check_size(size: int, path: str) -> None:
     if size > MAX_FILE_BYTES:
         cause = f"the file is larger than {MAX_FILE_BYTES >> 20} MiB"
         raise DcgError(cause, "split it into several files", Location(path))
 
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-
-
-def decode(data: bytes, path: str) -> str:
-    """UTF-8, or whichever Unicode encoding a byte order mark names. The mark is dropped."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        return data.decode(encoding)
-    except UnicodeDecodeError as error:
-        at = Location(path, line=data.count(b"\n", 0, error.start) + 1)
-        cause = f"the file is not UTF-8 text (byte 0x{error.object[error.start]:02x})"
-        raise DcgError(cause, "save it as UTF-8", at) from None
-
-
 def read_text(tree: FileTree, path: str) -> str | None:
     data = tree.read(path)
     return None if data is None else decode(data, path)
+
+
+def stem_of(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]

@@ -2,8 +2,7 @@
 
 import os
 import posixpath
-import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
 
@@ -11,6 +10,8 @@ from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.system.git_tree import CommitTree
+from dbt_contracts_gen.system.processes import Finished, run
+from dbt_contracts_gen.system.text import readable
 
 # A pull request's target branch on GitHub, GitLab, Bitbucket, Azure, Jenkins and Buildkite.
 _CI_BASES = (
@@ -39,9 +40,12 @@ class Base(Struct, frozen=True):
 
 class Commit(Struct, frozen=True):
     sha: str
-    day: date
+    day: date  # on which it was committed
+    authored: date
     author: str
+    email: str
     subject: str
+    files: Mapping[str, str]  # git's letter for what it did to each, by path from the project
 
 
 def ci_bases() -> list[str]:
@@ -56,22 +60,22 @@ class Repository(Struct, frozen=True):
     @classmethod
     def find(cls, project_root: Path) -> "Repository":
         done = _git(project_root, "rev-parse", "--show-toplevel", "--show-prefix")
-        if done.returncode:
+        if done.exit_code:
             cause = f"git cannot use {project_root}: {_complaint(done)}"
             raise DcgError(cause, "run this in a git checkout of the project")
-        top, prefix = os.fsdecode(done.stdout).split("\n")[:2]
+        top, prefix = os.fsdecode(done.output).split("\n")[:2]
         return cls(Path(top).resolve(), prefix)
 
     def run(self, *arguments: str, feed: bytes = b"") -> bytes:
         done = _git(self.top, *arguments, feed=feed)
-        if done.returncode:
+        if done.exit_code:
             cause = f"`git {arguments[0]}` failed: {_complaint(done)}"
             raise DcgError(cause, "check the repository with `git status` and `git fsck`")
-        return done.stdout
+        return done.output
 
     def _answer(self, *arguments: str) -> str | None:
         done = _git(self.top, *arguments)
-        return None if done.returncode else os.fsdecode(done.stdout).strip()
+        return None if done.exit_code else os.fsdecode(done.output).strip()
 
     def commit_of(self, ref: str) -> str | None:
         if ref.startswith("-") or "\0" in ref:
@@ -119,30 +123,50 @@ class Repository(Struct, frozen=True):
         names = {*committed.split(b"\0"), *(line[3:] for line in status.split(b"\0"))} - {b""}
         return sorted(posixpath.relpath(f"/{os.fsdecode(n)}", f"/{self.prefix}") for n in names)
 
-    def history(self, paths: Iterable[str], start: str = "HEAD") -> list[Commit]:
-        """The commits on the branch's own line that touched these paths, newest first."""
+    def log(self, paths: Iterable[str], start: str, *options: str) -> list[Commit]:
+        """The commits that touched these paths, newest first."""
         named = (posixpath.normpath(self.prefix + path) for path in paths)
-        options = "--first-parent", "--no-show-signature", "-z", "--format=%H%n%cs%n%an%n%s"
-        log = self.run("log", *options, self.resolve(start), "--", *named)
-        records = (
-            entry.split("\n", 3) for entry in log.decode(errors="replace").split("\0") if entry
-        )
-        return [Commit(sha, date.fromisoformat(day), who, what) for sha, day, who, what in records]
+        form = "--format=%x01%H%n%cs%n%as%n%an%n%ae%n%s"
+        shown = "--no-show-signature", "--name-status", "-z", form
+        output = self.run("log", *options, *shown, self.resolve(start), "--", *named)
+        return [self._commit(record) for record in (b"\0" + output).split(b"\0\x01")[1:]]
+
+    def _commit(self, record: bytes) -> Commit:
+        header, *rest = record.rstrip(b"\0").split(b"\0")
+        sha, committed, authored, author, email, subject = readable(header).split("\n", 5)
+        files, words = {}, (os.fsdecode(word) for word in rest)
+        for status in map(str.strip, words):
+            if status[0] in "RC":
+                next(words)  # the name that it had before
+            files[posixpath.relpath(f"/{next(words)}", f"/{self.prefix}")] = status[0]
+        days = date.fromisoformat(committed), date.fromisoformat(authored)
+        return Commit(sha, *days, author, email, subject, files)
+
+    def history(self, paths: Iterable[str], start: str = "HEAD", *options: str) -> list[Commit]:
+        """Only those on the branch's own line."""
+        return self.log(paths, start, "--first-parent", "-m", *options)
+
+    def last_commits(self, folders: Iterable[str]) -> dict[str, Commit]:
+        """Who last wrote each file. One that differs from its last commit is left out."""
+        if self.commit_of("HEAD") is None:
+            return {}
+        commits = reversed(self.log(folders, "HEAD", "--no-renames"))
+        edited = set(self.changed_files("HEAD"))
+        return {file: commit for commit in commits for file in commit.files if file not in edited}
 
     def user(self) -> str | None:
         ident = self._answer("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
         return ident and ident[: ident.rindex(">") + 1]
 
 
-def _git(folder: Path, *arguments: str, feed: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+def _git(folder: Path, *arguments: str, feed: bytes = b"") -> Finished:
     environment = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
     environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", GIT_TERMINAL_PROMPT="0")
     try:
-        command = ["git", *arguments]
-        return subprocess.run(command, cwd=folder, env=environment, input=feed, capture_output=True)
+        return run(["git", *arguments], folder, environment, feed=feed)
     except FileNotFoundError:
         raise DcgError("git is not installed", "install it, and put it on the PATH") from None
 
 
-def _complaint(done: "subprocess.CompletedProcess[bytes]") -> str:
-    return " ".join(done.stderr.decode(errors="replace").split()).removeprefix("fatal: ")
+def _complaint(done: Finished) -> str:
+    return " ".join(readable(done.errors).split()).removeprefix("fatal: ")

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import islice, takewhile
 
-from dbt_contracts_gen.system.files import check_size
+from dbt_contracts_gen.system.files import FileTree, check_size
 
 _LINK = b"120000"
 _MAX_LINKS = 20
@@ -100,3 +100,9 @@ class CommitTree:
                 self._git("cat-file", "blob", blob.decode())  # raises with git's own reason
             position = start + int(size) + 1
             self._contents[blob] = output[start : position - 1]
+
+
+def preload(tree: FileTree, paths: Iterable[str]) -> None:
+    """Spare a commit's tree one run of git for each of these files."""
+    if isinstance(tree, CommitTree):
+        tree.load(paths)

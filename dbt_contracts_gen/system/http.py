@@ -1,9 +1,9 @@
 """HTTP with timeouts and retries. Only ever called when the user asked for it."""
 
-import time
+import json
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from msgspec import Struct
 
@@ -13,16 +13,18 @@ from dbt_contracts_gen.system.files import MAX_FILE_BYTES, check_size
 if TYPE_CHECKING:
     from ssl import SSLContext
 
+    from urllib3 import PoolManager
+
 TIMEOUT_SECONDS = 20
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30
+_RETRIES = 3
 _WORTH_RETRYING = frozenset({408, 429, 500, 502, 503, 504})
 
 
 class Response(Struct, frozen=True):
     status: int
     body: bytes
-    retry_after: str | None = None
 
     @property
     def ok(self) -> bool:
@@ -30,8 +32,6 @@ class Response(Struct, frozen=True):
 
     def json(self) -> Any:
         """None if the body is not JSON."""
-        import json
-
         try:
             return json.loads(self.body)
         except (ValueError, RecursionError):
@@ -51,34 +51,66 @@ def send(
     body: bytes | None = None,
     headers: Mapping[str, str] | None = None,
     timeout: float = TIMEOUT_SECONDS,
-    attempts: int = 4,
     tls: "SSLContext | None" = None,
+    redirects: int = 0,
 ) -> Response:
     """The last answer, whatever its status. Raises DcgError if none came.
 
-    A redirect is an answer and is not followed, because it would take credentials along.
+    A redirect would take credentials along, so none is followed unless `redirects` allows it.
     """
-    from http.client import HTTPException
+    import urllib3
 
     _require_web_address(url)
-    for attempt in range(1, attempts + 1):
-        pause = FIRST_PAUSE_SECONDS * 2 ** (attempt - 1)
-        try:
-            response = _exchange(method, url, body, headers or {}, timeout, tls)
-        except ValueError:
-            fix = "look for a stray space or line break in the address and the credentials"
-            raise DcgError(f"cannot form a request to {origin(url)}", fix) from None
-        except (OSError, HTTPException) as error:
-            if attempt == attempts:
-                cause = f"cannot reach {origin(url)}: {getattr(error, 'reason', error)}"
-                raise DcgError(cause, "check the address and the network") from None
-        else:
-            if response.status not in _WORTH_RETRYING or attempt == attempts:
-                return response
-            if response.retry_after and response.retry_after.isdecimal():
-                pause = int(response.retry_after)
-        time.sleep(min(pause, LONGEST_PAUSE_SECONDS))
-    raise ValueError("attempts must be at least 1")
+    retries = urllib3.Retry(
+        total=_RETRIES + redirects,
+        redirect=redirects,
+        allowed_methods=None,
+        status_forcelist=_WORTH_RETRYING,
+        backoff_factor=FIRST_PAUSE_SECONDS,
+        retry_after_max=LONGEST_PAUSE_SECONDS,
+        raise_on_status=False,
+    )
+    named = {"User-Agent": "dbt-contracts-gen", **(headers or {})}
+    try:
+        with _connections(url, tls) as pool:
+            answer = pool.request(
+                method,
+                url,
+                body=body,
+                headers=named,
+                timeout=timeout,
+                retries=retries,
+                redirect=bool(redirects),
+                preload_content=False,
+            )
+            with answer:
+                return Response(answer.status, answer.read(MAX_FILE_BYTES + 1))
+    except ValueError:
+        fix = "look for a stray space or line break in the address and the credentials"
+        raise DcgError(f"cannot form a request to {origin(url)}", fix) from None
+    except urllib3.exceptions.HTTPError as error:
+        # urllib3's own messages quote the whole address, which may be a secret.
+        reason = getattr(error, "reason", None) or error
+        why = reason.__cause__ if isinstance(reason.__cause__, OSError) else type(reason).__name__
+        raise DcgError(
+            f"cannot reach {origin(url)}: {why}", "check the address and the network"
+        ) from None
+
+
+def _connections(url: str, tls: "SSLContext | None") -> "PoolManager":
+    """Through the proxy that the environment names for this address, if any."""
+    from urllib.request import getproxies, proxy_bypass
+
+    import urllib3
+
+    parts = urlsplit(url)
+    proxy = None if proxy_bypass(parts.netloc) else getproxies().get(parts.scheme)
+    if not proxy:
+        return urllib3.PoolManager(ssl_context=tls)
+    proxy = proxy if "://" in proxy else f"http://{proxy}"
+    login = urllib3.util.parse_url(proxy).auth
+    headers = urllib3.make_headers(proxy_basic_auth=unquote(login)) if login else None
+    return urllib3.ProxyManager(proxy, proxy_headers=headers, ssl_context=tls)
 
 
 def _require_web_address(url: str) -> None:
@@ -94,36 +126,18 @@ def _require_web_address(url: str) -> None:
         raise DcgError(f"the address of {origin(url)} holds credentials", fix)
 
 
-def _exchange(
-    method: str,
-    url: str,
-    body: bytes | None,
-    headers: Mapping[str, str],
-    timeout: float,
-    tls: "SSLContext | None",
-) -> Response:
-    from urllib import request
-
-    opener = request.OpenerDirector()
-    opener.add_handler(request.ProxyHandler())
-    opener.add_handler(request.HTTPHandler())
-    if url.lower().startswith("https"):
-        opener.add_handler(request.HTTPSHandler(context=tls))
-    named = {"User-Agent": "dbt-contracts-gen", **headers}
-    with opener.open(request.Request(url, body, named, method=method), timeout=timeout) as answer:
-        return Response(answer.status, answer.read(MAX_FILE_BYTES), answer.headers["Retry-After"])
-
-
 def fetch_document(url: str) -> bytes:
     """A file that a contract points at."""
-    from http.client import HTTPException
-    from urllib.request import urlopen
-
-    try:
-        with urlopen(url, timeout=TIMEOUT_SECONDS) as response:
-            data: bytes = response.read(MAX_FILE_BYTES + 1)
-    except (OSError, HTTPException, ValueError) as error:
+    answer = send("GET", url.replace(" ", "%20"), redirects=5)
+    if not answer.ok:
         fix = "check the address, or copy that file into the repository"
-        raise DcgError(f"cannot fetch {url}: {error}", fix) from None
-    check_size(len(data), url)
-    return data
+        raise DcgError(f"cannot fetch {url}: the server answered {answer.status}", fix)
+    check_size(len(answer.body), url)
+    return answer.body
+
+
+def trusting(certificates: str) -> "SSLContext":
+    """Raises `OSError` if that is no file of PEM certificates."""
+    import ssl
+
+    return ssl.create_default_context(cafile=certificates)

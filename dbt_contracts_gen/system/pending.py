@@ -2,10 +2,12 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator
+from difflib import unified_diff as diff_lines
 
 from msgspec import Struct
 
 from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.system.text import verbatim
 
 
 class FileChange(Struct, frozen=True):
@@ -77,8 +79,6 @@ def unified_diff(changes: Iterable[FileChange]) -> str:
 
 
 def _diff_lines(change: FileChange) -> Iterator[str]:
-    from difflib import unified_diff as diff_lines
-
     old = "/dev/null" if change.before is None else f"a/{change.path}"
     new = "/dev/null" if change.after is None else f"b/{change.path}"
     for line in diff_lines(_lines(change.before), _lines(change.after), old, new):
@@ -86,5 +86,5 @@ def _diff_lines(change: FileChange) -> Iterator[str]:
 
 
 def _lines(content: bytes | None) -> list[str]:
-    *whole, last = (content or b"").decode(errors="replace").split("\n")
+    *whole, last = verbatim(content).split("\n")
     return [f"{line}\n" for line in whole] + ([last] if last else [])

@@ -1,13 +1,9 @@
 """Write a set of changes to disk: all of them, or none."""
 
 import os
-import signal
 import stat
-import sys
-import threading
-import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from itertools import takewhile
 from pathlib import Path
 
@@ -15,10 +11,11 @@ from msgspec import Struct
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.system.files import Folder
-from dbt_contracts_gen.system.pending import FileChange
+from dbt_contracts_gen.system.files import FileTree, Folder
+from dbt_contracts_gen.system.lock import project_lock
+from dbt_contracts_gen.system.pending import FileChange, PendingTree
+from dbt_contracts_gen.system.signals import termination_as_interrupt, uninterrupted
 
-LOCK_WAIT_SECONDS = 120.0
 # Neither dbt nor we read a file with these endings, so one left by a power cut does no harm.
 _NEW, _OLD = ".dcg-new", ".dcg-old"
 
@@ -32,6 +29,21 @@ class _Step(Struct):
         return self.target.with_name(f".{self.target.name[:200]}{ending}")
 
 
+@contextmanager
+def editing_folder(
+    folder: Folder, *, dry_run: bool, tree: FileTree | None = None
+) -> Iterator[PendingTree]:
+    """What the block does to the pending tree is written when it ends, unless it raises.
+
+    `tree` is the folder as the caller reads it, if that is not the folder itself.
+    """
+    with project_lock(folder.root) if folder.root.is_dir() else nullcontext():
+        pending = PendingTree(tree or folder)
+        yield pending
+        if not dry_run:
+            apply_changes(folder, pending.changes())
+
+
 def apply_changes(tree: Folder, changes: Sequence[FileChange]) -> None:
     """Stage every file beside its place, then rename them in. Any failure undoes it all."""
     steps = [_Step(change, _target(tree, change)) for change in changes]
@@ -39,24 +51,24 @@ def apply_changes(tree: Folder, changes: Sequence[FileChange]) -> None:
     steps.sort(key=lambda step: step.change.after is None)
     made_folders: list[Path] = []
     step = None
-    with _termination_as_interrupt():
+    with termination_as_interrupt():
         try:
             for step in steps:
                 _stage(tree, step, made_folders)
             for step in steps:
                 _refuse_if_edited(tree, step.change)
-            with _uninterrupted():
+            with uninterrupted():
                 for step in steps:
                     _commit(step)
         except BaseException as error:
-            with _uninterrupted():
+            with uninterrupted():
                 _roll_back(steps, made_folders)
             if isinstance(error, OSError) and step:
                 fix = "check the permissions and the free space; no file was changed"
                 at = Location(step.change.path)
                 raise DcgError(f"cannot write it: {error.strerror}", fix, at) from None
             raise
-    with _uninterrupted():
+    with uninterrupted():
         _tidy(tree, steps)
 
 
@@ -139,82 +151,3 @@ def _tidy(tree: Folder, steps: list[_Step]) -> None:
                 step.beside(_OLD).unlink()
             if step.change.after is None and step.target.parent != tree.root:
                 step.target.parent.rmdir()  # only if that left it empty
-
-
-@contextmanager
-def _handling(numbers: Sequence[int], handler: object) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = [signal.signal(number, handler) for number in numbers]  # type: ignore[arg-type]
-    try:
-        yield
-    finally:
-        for number, earlier in zip(numbers, previous, strict=True):
-            signal.signal(number, earlier)
-
-
-@contextmanager
-def _termination_as_interrupt() -> Iterator[None]:
-    with _handling([signal.SIGTERM], signal.default_int_handler):
-        yield
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """Hold Ctrl-C back until the block ends."""
-    received: list[int] = []
-    with _handling([signal.SIGINT, signal.SIGTERM], lambda number, _: received.append(number)):
-        yield
-    if received:
-        raise KeyboardInterrupt
-
-
-@contextmanager
-def project_lock(root: Path, wait_seconds: float = LOCK_WAIT_SECONDS) -> Iterator[None]:
-    """Hold from the first read to the last write. The system frees it if we are killed."""
-    descriptor = _open_lock(root)
-    try:
-        deadline = time.monotonic() + wait_seconds
-        while not _try_lock(descriptor):
-            if time.monotonic() >= deadline:
-                raise DcgError("another dcg is writing to this project", "wait for it to end")
-            time.sleep(0.05)
-        yield
-    finally:
-        os.close(descriptor)
-
-
-if sys.platform == "win32":
-
-    def _open_lock(root: Path) -> int:
-        from hashlib import sha256
-        from tempfile import gettempdir
-
-        name = f"dcg-{sha256(os.fsencode(root.resolve())).hexdigest()[:16]}.lock"
-        return os.open(Path(gettempdir(), name), os.O_RDWR | os.O_CREAT)
-
-    def _try_lock(descriptor: int) -> bool:
-        import msvcrt
-
-        try:
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        except OSError:
-            return False
-        return True
-
-else:
-
-    def _open_lock(root: Path) -> int:
-        return os.open(root, os.O_RDONLY)  # the folder itself, so that no file is left behind
-
-    def _try_lock(descriptor: int) -> bool:
-        import fcntl
-
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return False
-        except OSError:  # no locks on this file system; `_refuse_if_edited` still guards the write
-            return True
-        return True

@@ -9,6 +9,8 @@ from dbt_contracts_gen.compare.changes import Change
 from dbt_contracts_gen.compare.topic_changes import Unreadable
 from dbt_contracts_gen.contracts.streams.avro import table_record
 from dbt_contracts_gen.contracts.streams.avro_schema import parse_avro
+from dbt_contracts_gen.exports.avro import export_avro
+from dbt_contracts_gen.exports.table import ExportedTable
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.interface import Interface
@@ -16,7 +18,7 @@ from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ITEMS, dotted
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.wire import AvroType, Mode, Obstacle
-from dbt_contracts_gen.policy.verdict import Policy
+from dbt_contracts_gen.policy.verdict import SeverityRules
 from dbt_contracts_gen.rules import judge, rule_of
 from dbt_contracts_gen.settings.generate import GenerateSettings
 from dbt_contracts_gen.settings.registry import RegistrySettings
@@ -26,18 +28,18 @@ from dbt_contracts_gen.topics.surprises import avro_surprises
 
 TOPIC_STANDARDS = (Standard.AVRO, Standard.JSON_SCHEMA)
 # The versions of a schema up to the base's, newest first, each with the words to call it by.
-History = Callable[[Contract], Iterable[tuple[str, Contract]]]
+SchemaHistory = Callable[[Contract], Iterable[tuple[str, Contract]]]
 
 
 def judge_topics(
     findings: Iterable[Finding],
     before: Sequence[Contract],
     after: Sequence[Contract],
-    policy: Policy,
+    policy: SeverityRules,
     settings: RegistrySettings,
     *,
     mode: Mode | None = None,
-    history: History | None = None,
+    history: SchemaHistory | None = None,
 ) -> list[Finding]:
     """The weighed findings of all contracts, with what the wire adds to those of topics.
 
@@ -77,11 +79,11 @@ def _as_topics(old: Contract, new: Contract, mode: Mode) -> Iterator[Change]:
     """Two data contracts, judged by the Avro that each of their tables exports."""
     if old.standard in TOPIC_STANDARDS and new.standard in TOPIC_STANDARDS:
         return
-    from dbt_contracts_gen.exports.avro import export_avro
-    from dbt_contracts_gen.exports.table import Table
 
     def topic(contract: Contract, table: Interface) -> Contract:
-        schema = export_avro(Table(contract, table), GenerateSettings().default_decimal).text
+        schema = export_avro(
+            ExportedTable(contract, table), GenerateSettings().default_decimal
+        ).text
         document = json.loads(schema)
         return replace(contract, standard=Standard.AVRO, interfaces=(table,), document=document)
 

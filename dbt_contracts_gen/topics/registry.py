@@ -11,7 +11,7 @@ from msgspec import Struct
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.wire import Mode
-from dbt_contracts_gen.system.http import Response, origin, send
+from dbt_contracts_gen.system.http import Response, origin, send, trusting
 
 if TYPE_CHECKING:
     from ssl import SSLContext
@@ -27,7 +27,7 @@ _FIXES = {
 }
 
 
-class Refusal(Struct, frozen=True):
+class SchemaRefusal(Struct, frozen=True):
     """The registry will not take the schema."""
 
     reasons: tuple[str, ...]
@@ -63,7 +63,7 @@ class Registry:
         answer = self._call("POST", path, _payload(contract), absent=absent)
         return self._field(answer, "version", int) if answer else None
 
-    def check(self, subject: str, contract: Contract) -> Refusal | bool:
+    def check(self, subject: str, contract: Contract) -> SchemaRefusal | bool:
         """True if the registry would take the schema, and False if the subject has none yet."""
         if self._call("GET", f"subjects/{_segment(subject)}/versions", absent=()) is None:
             return False
@@ -71,18 +71,18 @@ class Registry:
         path = f"compatibility/subjects/{_segment(subject)}/versions?verbose=true"
         answer = self._call("POST", path, _payload(contract), may_refuse=True)
         if answer and not answer.ok:
-            return Refusal((_message(answer),))
+            return SchemaRefusal((_message(answer),))
         if self._field(answer, "is_compatible", bool):
             return True
         messages = answer.json().get("messages") if answer else None
-        return Refusal(tuple(map(str, messages or ())))
+        return SchemaRefusal(tuple(map(str, messages or ())))
 
-    def register(self, subject: str, contract: Contract) -> Refusal | int:
+    def register(self, subject: str, contract: Contract) -> SchemaRefusal | int:
         """The schema's id."""
         path = f"subjects/{_segment(subject)}/versions"
         answer = self._call("POST", path, _payload(contract), may_refuse=True)
         if answer and not answer.ok:
-            return Refusal((_message(answer),))
+            return SchemaRefusal((_message(answer),))
         schema_id: int = self._field(answer, "id", int)
         return schema_id
 
@@ -153,10 +153,8 @@ def _tls() -> "SSLContext | None":
     authority = os.environ.get("SCHEMA_REGISTRY_CA_FILE")
     if not authority:
         return None
-    import ssl
-
     try:
-        return ssl.create_default_context(cafile=authority)
+        return trusting(authority)
     except OSError as error:
         fix = "point SCHEMA_REGISTRY_CA_FILE at a PEM file"
         raise DcgError(f"cannot use the certificates in {authority}: {error}", fix) from None

@@ -41,6 +41,7 @@ class Hints(Struct, frozen=True):
     flags: frozenset[str] = frozenset()  # `required: yes` is true
     value_lists: frozenset[str] = frozenset()  # in `enum: [True, NULL]` both are words
     plain: Callable[[str], Any] | None = None  # reads unquoted scalars in place of YAML 1.2
+    last_key_wins: bool = False  # a key may appear twice, as dbt allows
 
 
 NO_HINTS = Hints()
@@ -179,7 +180,7 @@ class _Builder:
                 fix = "put quotes around text that starts with `{`, `[` or `*`"
                 raise self.error("a key must be plain text", fix, key_event)
             key = key_event.value
-            if key in mapping:
+            if key in mapping and not self.hints.last_key_wins:
                 fix = "remove one of them, or join their values"
                 raise self.error(f"the key `{key}` appears twice in one mapping", fix, key_event)
             event = next(stream)

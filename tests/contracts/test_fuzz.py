@@ -15,9 +15,10 @@ from dbt_contracts_gen.adapters import all_adapters
 from dbt_contracts_gen.contracts.formats.refs import HINTS
 from dbt_contracts_gen.contracts.reading import load_contract_file
 from dbt_contracts_gen.contracts.schema import schema_findings
-from dbt_contracts_gen.generation.plan import plan_generate
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.settings import Settings
+from dbt_contracts_gen.system.files import EmptyFolder
 from dbt_contracts_gen.yamlio.loading import load_yaml
 from tests.contracts.test_reading import DCS, ODCS
 from tests.support.contracts import Memory, dcs
@@ -121,7 +122,7 @@ def test_damage_never_crashes_generate_or_makes_it_write_bad_yaml(damage):
             if loaded := load_contract_file(tree, FILE):
                 schema_findings(loaded)
         try:
-            changes = plan_generate(tree, settings).changes
+            changes = Project(tree, EmptyFolder(), given_settings=settings).plan().changes
         except DcgError as error:
             assert error.cause and error.fix, seed
             continue

@@ -114,7 +114,7 @@ def test_a_missing_extra_names_the_install_command(tmp_path, monkeypatch, comman
 
 def test_exporting_imports_no_other_tools_library():
     tools = {"avro", "datacontract", "great_expectations", "pandas", "pandera", "requests", "soda"}
-    code = "import sys, dbt_contracts_gen.workflows.export; print(*sys.modules)"
+    code = "import sys, dbt_contracts_gen.commands.export; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )

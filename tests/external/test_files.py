@@ -7,8 +7,9 @@ import pytest
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.system.files import Folder
+from dbt_contracts_gen.system.lock import project_lock
 from dbt_contracts_gen.system.pending import PendingTree, unified_diff
-from dbt_contracts_gen.system.writing import apply_changes, project_lock
+from dbt_contracts_gen.system.writing import apply_changes
 from tests.support.projects import snapshot, write_files
 
 BEFORE = {"a.yml": b"old\n", "gone/b.sql": b"select 1", "run.py": b"moved\n"}

@@ -14,7 +14,7 @@ from tests.gate.manifests import manifest, model
 from tests.support.projects import write_files
 
 FILES = {"models/a.sql": b"{{ env_var( 'REGION', 'eu') }}", "dbt_packages/p/macros/m.sql": b"1"}
-PARSE = Parse("a project", FILES, Profile("dev", {"type": "duckdb"}))
+PARSE = Parse(False, FILES, Profile("dev", {"type": "duckdb"}))
 MANIFEST = decode_manifest(json.dumps(manifest(model())).encode(), "manifest.json")
 
 
@@ -31,7 +31,7 @@ def test_the_key_covers_files_packages_vars_and_the_target():
         key(profile=Profile("prod", {"type": "duckdb"})),
     }
     assert len(keys) == 5
-    assert key(name="another side") in keys
+    assert key(is_base=True) in keys
 
 
 @pytest.mark.parametrize(
@@ -75,6 +75,6 @@ def test_the_profile_keeps_names_and_no_secret(tmp_path):
     }
     profiles = {"shop": {"target": "dev", "outputs": {"dev": {"type": "duckdb"}, "prod": output}}}
     tree = Folder(write_files(tmp_path, {"profiles.yml": json.dumps(profiles)}))
-    profile = parsing_profile(tree, "shop", "prod", None)
+    profile = parsing_profile(tree, "shop", "prod", lambda: None)
     assert profile.output.items() >= {"type": "snowflake", "database": "d", "schema": "s"}.items()
     assert not {"hunter2", "acme"} & set(profile.output.values())

@@ -3,6 +3,7 @@
 import json
 import re
 
+from dbt_contracts_gen.dbt_project.manifest import decode_manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 
 
@@ -44,4 +45,4 @@ def manifest_of(*nodes, project="shop", adapter="duckdb"):
 
 
 def graph_of(*nodes, **settings):
-    return read_graph(manifest_of(*nodes, **settings))
+    return read_graph(decode_manifest(manifest_of(*nodes, **settings), "manifest.json"))

@@ -1,5 +1,6 @@
 import pytest
 
+from dbt_contracts_gen.dbt_project.manifest import read_manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.model.impact import Effect
@@ -20,7 +21,7 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def effects(project):
-    graph = read_graph((project / "target" / "manifest.json").read_bytes())
+    graph = read_graph(read_manifest(project / "target" / "manifest.json"))
     nodes = {key: replace(node, compiled=None) for key, node in graph.nodes.items()}
     analysis = Analysis(replace(graph, nodes=nodes, variables=VARIABLES))
     impacts = (analysis.impact(graph.find("t"), column) for column in EVERY.split())

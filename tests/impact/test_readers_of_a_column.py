@@ -202,7 +202,7 @@ def test_another_project_reads_by_ref_or_by_source():
 
 def test_pii_is_followed_by_value_to_public_models():
     def marked(**marks):
-        return {"columns": {name: {"config": {"meta": meta}} for name, meta in marks.items()}}
+        return {"columns": {n: {"name": n, "config": {"meta": meta}} for n, meta in marks.items()}}
 
     sql = "select lower(z) as plain, count(z) as n, z is null as blank, md5(z) as hashed, z as told"
     graph = graph_of(
@@ -223,13 +223,18 @@ def test_pii_is_followed_by_value_to_public_models():
 @pytest.fixture
 def impact(tmp_path):
     nodes = (
-        node("source", "people", source_name="raw", columns={"full": {}}),
+        node("source", "people", source_name="raw", columns={"full": {"name": "full"}}),
         model(
             "t",
             "select full_ as a, 2 as b from {{ source('raw', 'people') }}",
             parents=["source.shop.people"],
         ),
-        model("u", "select 1 as k", config={"contract": {"enforced": True}}, columns={"k": {}}),
+        model(
+            "u",
+            "select 1 as k",
+            config={"contract": {"enforced": True}},
+            columns={"k": {"name": "k"}},
+        ),
         model(
             "m", f"select a || k as z {FROM_T}, {{{{ ref('u') }}}}", meta={"owner": '"] @all <b>'}
         ),
@@ -277,7 +282,7 @@ def test_an_unknown_subject_is_an_error(impact, subject, message):
 def test_real_manifests_resolve_alike_from_compiled_and_from_raw_sql():
     compared = 0
     for path in sorted((CORPUS / "manifests").iterdir()):
-        graph = read_graph(read_manifest(path).data)
+        graph = read_graph(read_manifest(path))
         raw = replace(graph, nodes={k: replace(n, compiled=None) for k, n in graph.nodes.items()})
         analyses = Analysis(graph), Analysis(raw)
         for table in (n for n in graph.nodes.values() if n.package == graph.project):

@@ -42,8 +42,8 @@ def promoted(root):
 def test_promote_lists_who_would_break_and_refuses(root):
     before = snapshot(write_files(root, READERS))
     said = dcg(root, "promote", "orders", expect=1).stdout
-    assert "model named (models/named.sql:2) would break: it names status" in said
-    assert "model starred (models/starred.sql:1) may break" in said
+    assert "model named (models/named.sql:2) would break: reads orders.v1.status" in said
+    assert "model starred (models/starred.sql:1) would break" in said
     assert "exposure board" in said and "consumer books" in said and "safe" not in said
     assert snapshot(root) == before
 

@@ -4,9 +4,6 @@ import subprocess
 import pytest
 
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
-from dbt_contracts_gen.generation.plan import plan_generate
-from dbt_contracts_gen.settings import Settings
-from dbt_contracts_gen.system.files import Folder
 from tests.merge.orders import (
     FIELDS,
     SCHEMA,
@@ -18,7 +15,7 @@ from tests.merge.orders import (
     project,
     replace_in,
 )
-from tests.support.projects import dcg, make_project, snapshot, write_files
+from tests.support.projects import dcg, make_project, opened, snapshot, write_files
 
 OWN = "models/orders.yml"
 BARE = "version: 2\nmodels:\n  - name: orders  # mine\n"
@@ -153,7 +150,7 @@ def test_a_described_column_that_no_contract_has_is_reported(tmp_path):
 )
 def test_only_a_test_as_strict_as_ours_stands_in_for_it(tmp_path, theirs, stands_in):
     project(tmp_path, BARE + f"    columns:\n      - name: id\n        tests: [{theirs}]\n")
-    plan = plan_generate(Folder(tmp_path), Settings())
+    plan = opened(tmp_path).plan()
     expected = {"orders_v1_id_unique": StandIn("orders", "1", "id", "unique", None)}
     assert plan.stand_ins == (expected if stands_in else {})
     (schema,) = (change.after for change in plan.changes if change.path == SCHEMA)
@@ -279,7 +276,7 @@ def test_a_rerun_in_a_large_project_is_remembered_and_notices_every_change(tmp_p
     many = {f"contracts/m{n}.yaml": contract(name=f"m{n}") for n in range(20)}
     first = dcg(project(tmp_path, BARE, **many), "generate")
     with monkeypatch.context() as patch:
-        patch.setattr("dbt_contracts_gen.commands.generate.plan_project", None)
+        patch.setattr("dbt_contracts_gen.project.project.Project.plan", None)
         assert dcg(tmp_path, "generate", "--check").stdout.endswith(
             first.stdout.splitlines()[-1] + "\n"
         )

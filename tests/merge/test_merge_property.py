@@ -6,8 +6,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dbt_contracts_gen.generation.plan import plan_generate
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.settings import Settings
+from dbt_contracts_gen.system.files import EmptyFolder
 from dbt_contracts_gen.system.pending import PendingTree
 from tests.merge.layouts import Layout
 from tests.merge.orders import FIELDS, SCHEMA, SQL, contract
@@ -110,7 +111,7 @@ def check_one_life(seed):
             tree.delete(f"contracts/v{version}.yaml")
         for version in versions:
             tree.write(f"contracts/v{version}.yaml", random_contract(random, version))
-        plan = plan_generate(tree, SETTINGS)
+        plan = Project(tree, EmptyFolder(), given_settings=SETTINGS).plan()
         tree.include(plan.changes)
         after = tree.read(SCHEMA)
         assert after.startswith(head) and after.endswith(tail)
@@ -118,7 +119,7 @@ def check_one_life(seed):
         merged = yaml.load(after, yaml.CSafeLoader)["models"][1]
         assert contains(merged, pruned(mine))
         assert not [f for f in plan.findings if f.rule in ("hand-edit", "text-commented-out")]
-        assert plan_generate(tree, SETTINGS).changes == ()
+        assert Project(tree, EmptyFolder(), given_settings=SETTINGS).plan().changes == ()
     assert pruned(merged) == pruned(mine)
 
 

@@ -2,21 +2,13 @@ import json
 
 import pytest
 
-from dbt_contracts_gen.contracts.reading import read_contracts
 from dbt_contracts_gen.dbt_project.release import installed_release
+from dbt_contracts_gen.generation.existing import facts_about
 from dbt_contracts_gen.generation.merge.record import Record
-from dbt_contracts_gen.generation.survey import survey_project
 from dbt_contracts_gen.generation.target import choose_syntax
-from dbt_contracts_gen.governance.settings import read_settings
 from dbt_contracts_gen.sql.calls import calls_in_file
-from dbt_contracts_gen.system.files import Folder
 from tests.merge.orders import SCHEMA, SQL, contract, entry, generate_twice, project
-from tests.support.projects import dcg, make_project, write_files
-
-
-def surveyed(root):
-    tree = Folder(root)
-    return survey_project(tree, read_settings(tree)), read_contracts(tree, ["contracts"])
+from tests.support.projects import dcg, make_project, opened, write_files
 
 
 @pytest.mark.parametrize(
@@ -61,8 +53,9 @@ IN_YAML = {"src/a.yml": "models:\n  - name: orders\n    config: {materialized: i
 )
 def test_config_has_dbts_precedence(tmp_path, files, materialized):
     make_project(tmp_path, {"src/marts/orders.sql": SQL, "contracts/a.yaml": contract()} | files)
-    survey, contracts = surveyed(tmp_path)
-    assert survey.facts(contracts).models["orders"].files[None].materialized == materialized
+    shop = opened(tmp_path)
+    facts = facts_about(shop.contracts, shop.tree, shop.properties, shop.new_models_folder)
+    assert facts.models["orders"].files[None].materialized == materialized
 
 
 def test_an_incremental_model_gets_an_on_schema_change_that_dbt_accepts(tmp_path):
@@ -72,8 +65,9 @@ def test_an_incremental_model_gets_an_on_schema_change_that_dbt_accepts(tmp_path
 
 def test_the_adapter_comes_from_the_flag_the_settings_the_profile_the_past_or_the_server(tmp_path):
     def chosen(flag=None):
-        survey, contracts = surveyed(tmp_path)
-        return survey.target(contracts, flag).adapter
+        shop = opened(tmp_path)
+        (adapter,) = shop.adapters_for(shop.contracts, flag)
+        return adapter
 
     served = json.loads(contract()) | {"servers": {"live": {"type": "bigquery"}}}
     project(tmp_path, text=json.dumps(served), **{"dcg.yml": "adapter: snowflake"})
@@ -90,11 +84,11 @@ def test_the_profile_may_lie_elsewhere_and_choose_its_target_by_variable(tmp_pat
     profile = "shop:\n  target: \"{{ env_var('WHERE', 'a') }}\"\n"
     profile += "  outputs: {a: {type: trino}, b: {type: redshift}}\n"
     write_files(tmp_path / "home", {"profiles.yml": profile})
-    survey, _ = surveyed(project(tmp_path / "project"))
+    root = project(tmp_path / "project")
     monkeypatch.setenv("DBT_PROFILES_DIR", str(tmp_path / "home"))
-    assert survey.target([]).adapter == "trino"
+    assert opened(root).adapter.name == "trino"
     monkeypatch.setenv("WHERE", "b")
-    assert survey.target([]).adapter == "redshift"
+    assert opened(root).adapter.name == "redshift"
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,8 @@ import pytest
 from click.testing import CliRunner
 
 from dbt_contracts_gen.cli.main import cli
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.system.files import Folder
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 SAMPLE = REPOSITORY / "sample_dbt_project"
@@ -37,6 +39,11 @@ def write_files(root, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode())
     return root
+
+
+def opened(root, tree=None, settings=None):
+    """The project in this folder, or with its files in another tree."""
+    return Project(tree or Folder(root), Folder(root), given_settings=settings)
 
 
 def make_project(root, files=None):

@@ -85,6 +85,6 @@ def test_a_server_that_is_no_registry_is_never_a_pass(tmp_path, registry, answer
 def test_a_server_that_hangs_up_is_an_error_that_keeps_the_address_secret(monkeypatch):
     monkeypatch.setattr(http, "FIRST_PAUSE_SECONDS", 0)
     with serving(lambda *request: ()) as url, pytest.raises(http.DcgError) as caught:
-        http.send("POST", f"{url}/secret", body=b"{}", attempts=2)
+        http.send("POST", f"{url}/secret", body=b"{}")
     assert f"cannot reach {url}" in str(caught.value)
     assert "secret" not in str(caught.value)

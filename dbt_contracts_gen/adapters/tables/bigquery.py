@@ -4,7 +4,7 @@ dbt checks a contract with `cast(null as <type>)`, and BigQuery takes no sizes i
 are written unsized, in a form that holds every value of the sized one.
 """
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, ProfileKeys, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, ProfileKeys, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 
@@ -40,9 +40,9 @@ BIGQUERY = Adapter(
     },
     max_precision=76,
     enforces_length=False,
-    declared=words("primary_key foreign_key"),
+    declared=word_set("primary_key foreign_key"),
     quotes="``",
-    reserved=words(
+    reserved=word_set(
         RESERVED + "any array asc assert_rows_modified at between by collate contains cube current"
         " default define desc end enum escape except exclude exists extract fetch following"
         " grouping groups hash if ignore interval lateral limit lookup merge natural new no nulls"

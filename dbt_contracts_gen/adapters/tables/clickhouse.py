@@ -1,6 +1,6 @@
 """ClickHouse. Type names are case-sensitive, and a column holds nulls only as `Nullable`."""
 
-from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, Ddl, ProfileKeys, Sql, words
+from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, Ddl, ProfileKeys, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, timestamp
 from dbt_contracts_gen.model import types as t
 
@@ -40,10 +40,10 @@ CLICKHOUSE = Adapter(
     types_keep_case=True,
     max_precision=76,
     enforces_length=False,
-    enforced=words("check"),
+    enforced=word_set("check"),
     names_constraints=True,
     quotes="``",
-    reserved=words(
+    reserved=word_set(
         RESERVED + "array between by end except final format global index interval limit offset"
         " prewhere sample settings table to top"
     ),

@@ -1,6 +1,6 @@
 """Databricks and Spark."""
 
-from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, Ddl, ProfileKeys, Sql, words
+from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, Ddl, ProfileKeys, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.records import replace
@@ -39,7 +39,7 @@ SPARK = Adapter(
     # dbt-spark adds constraints after the table is built, and only for Delta.
     enforced=frozenset(),
     quotes="``",
-    reserved=words(
+    reserved=word_set(
         RESERVED + "anti any authorization both check collate column constraint current_date"
         " current_time current_timestamp current_user default end escape except fetch filter"
         " foreign grant lateral leading minus natural offset only outer overlaps primary"
@@ -71,8 +71,8 @@ DATABRICKS = replace(
     aliases=(),
     reads={**SPARK.reads, "variant": None},
     writes={**SPARK.writes, "json": "variant"},
-    enforced=words("not_null check"),
-    declared=words("primary_key foreign_key"),
+    enforced=word_set("not_null check"),
+    declared=word_set("primary_key foreign_key"),
     # Unnamed ones collide, or are made again on each incremental run.
     names_constraints=True,
     profile=ProfileKeys(

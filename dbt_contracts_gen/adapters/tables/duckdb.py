@@ -1,6 +1,6 @@
 """DuckDB."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, JsonSql, ProfileKeys, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, JsonSql, ProfileKeys, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 
@@ -52,8 +52,8 @@ DUCKDB = Adapter(
         "field": "{name} {type}",
     },
     enforces_length=False,
-    enforced=words("not_null primary_key unique check foreign_key"),
-    reserved=words(
+    enforced=word_set("not_null primary_key unique check foreign_key"),
+    reserved=word_set(
         RESERVED + "analyse analyze anti any array asc asof asymmetric at authorization binary"
         " both by check collate collation column columns concurrently constraint default"
         " deferrable desc describe do end except fetch foreign freeze generated glob ilike"

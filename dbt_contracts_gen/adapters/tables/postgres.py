@@ -7,7 +7,7 @@ from dbt_contracts_gen.adapters.adapter import (
     JsonSql,
     ProfileKeys,
     Sql,
-    words,
+    word_set,
 )
 from dbt_contracts_gen.adapters.tables.common import RESERVED, text
 
@@ -49,9 +49,9 @@ POSTGRES = Adapter(
     },
     max_precision=1000,
     max_length=10_485_760,
-    enforced=words("not_null primary_key unique check foreign_key"),
+    enforced=word_set("not_null primary_key unique check foreign_key"),
     folds="lower",
-    reserved=words(
+    reserved=word_set(
         RESERVED + "analyse analyze any array asc asymmetric authorization binary both check"
         " collate collation column concurrently constraint current_catalog current_date"
         " current_role current_schema current_time current_timestamp current_user default"

@@ -3,7 +3,7 @@
 Keys are not declared: the planner trusts them unchecked, so a duplicate would give wrong answers.
 """
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import decimal, text
 from dbt_contracts_gen.adapters.tables.postgres import POSTGRES
 
@@ -40,7 +40,7 @@ REDSHIFT = Adapter(
     max_length=65_535,
     folds="lower",
     reserved=POSTGRES.reserved
-    | words(
+    | word_set(
         "aes128 aes256 allowoverwrite az64 backup between blanksasnull bytedict bzip2 credentials"
         " current_user_id deflate defrag delta delta32k disable emptyasnull enable encode encrypt"
         " encryption explicit globaldict256 globaldict64k gzip identity ignore interval language"

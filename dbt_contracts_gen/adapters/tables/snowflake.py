@@ -1,6 +1,6 @@
 """Snowflake. Nested data is semi-structured: `object`, `array` and `variant`."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, JsonSql, ProfileKeys, Sql, words
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, JsonSql, ProfileKeys, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, text
 from dbt_contracts_gen.model import types as t
 
@@ -35,9 +35,9 @@ SNOWFLAKE = Adapter(
         "struct": "object",
     },
     max_length=16_777_216,
-    declared=words("primary_key unique foreign_key"),
+    declared=word_set("primary_key unique foreign_key"),
     folds="upper",
-    reserved=words(
+    reserved=word_set(
         RESERVED + "alter any between by check column connect constraint current current_date"
         " current_time current_timestamp current_user delete drop exists following grant ilike"
         " increment insert lateral localtime localtimestamp minus natural of qualify regexp revoke"

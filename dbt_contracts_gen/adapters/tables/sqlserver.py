@@ -4,7 +4,7 @@ Keys are tested and not declared: Fabric does not check them, SQL Server cannot 
 text, and its unique constraint allows only one null. Regular expressions need SQL Server 2025.
 """
 
-from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, ProfileKeys, Sql, words
+from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, ProfileKeys, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, integer, text, timestamp
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.records import replace
@@ -44,7 +44,7 @@ SQLSERVER = Adapter(
         "uuid": "uniqueidentifier",
     },
     max_length=4_000,
-    reserved=words(
+    reserved=word_set(
         RESERVED + "add alter any asc authorization backup begin between break browse bulk by"
         " cascade check checkpoint close clustered coalesce collate column commit compute"
         " constraint contains continue convert current current_date current_time"

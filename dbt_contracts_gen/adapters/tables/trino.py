@@ -1,6 +1,6 @@
 """Trino and Athena. Few connectors can store `json` or `uuid`, so both are text."""
 
-from dbt_contracts_gen.adapters.adapter import SERVER, Adapter, Ddl, ProfileKeys, Sql, words
+from dbt_contracts_gen.adapters.adapter import SERVER, Adapter, Ddl, ProfileKeys, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, text, timestamp
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
@@ -42,7 +42,7 @@ TRINO = Adapter(
         "struct": "row({fields})",
         "field": "{name} {type}",
     },
-    reserved=words(
+    reserved=word_set(
         RESERVED + "alter between by constraint cube current_catalog current_date current_path"
         " current_role current_schema current_time current_timestamp current_user deallocate"
         " delete describe drop end escape except execute exists extract grouping insert json_array"

@@ -34,12 +34,10 @@ def command(
     """
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.commands.approve import approve
-    from dbt_contracts_gen.gate.check_inputs import CheckRequest
+    from dbt_contracts_gen.gate.request import CheckRequest
     from dbt_contracts_gen.reports.escaping import one_line
 
-    done = approve(
-        CheckRequest(**request), consumer, fingerprints, reason, author, write=not dry_run
-    )
+    done = approve(CheckRequest(**request), consumer, fingerprints, reason, author, dry_run=dry_run)
     for message in done.messages:
         click.echo(one_line(f"{consumer} approves that {message}"), err=dry_run)
     if not done.messages:

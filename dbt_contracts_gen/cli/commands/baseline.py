@@ -25,6 +25,6 @@ def command(prune: bool, manifest: Path | None, dry_run: bool, project_dir: Path
     from dbt_contracts_gen.commands.baseline import baseline
     from dbt_contracts_gen.model.wording import counted
 
-    done = baseline(project_dir, manifest, prune=prune, write=not dry_run)
+    done = baseline(project_dir, manifest, prune=prune, dry_run=dry_run)
     print_changes(done.changes, dry_run=dry_run)
     click.echo(f"The baseline excuses {counted(done.excused, 'finding')}.", err=dry_run)

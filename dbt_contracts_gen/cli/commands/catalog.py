@@ -43,11 +43,9 @@ def command(
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.commands.catalog import CatalogRequest, write_catalog
     from dbt_contracts_gen.model.wording import counted
-    from dbt_contracts_gen.system.http import fetch_document
 
-    fetch = fetch_document if allow_remote_refs else None
     written = write_catalog(
-        CatalogRequest(today, project_dir, out, manifest, history, dry_run, fetch)
+        CatalogRequest(today, project_dir, out, manifest, history, dry_run, allow_remote_refs)
     )
     for note in written.notes:
         click.echo(note, err=True)

@@ -21,13 +21,13 @@ def command(names: tuple[str, ...], output_format: str, project_dir: Path | None
     Name a contract by its id, its file or one of its models. Default: all of them.
     """
     from dbt_contracts_gen.commands.changelog import changelog
-    from dbt_contracts_gen.project.workspace import open_workspace
+    from dbt_contracts_gen.project.project import Project
     from dbt_contracts_gen.reports import changelog as report
     from dbt_contracts_gen.system.git import Repository
 
-    workspace = open_workspace(project_dir, need_project=False)
-    entries = changelog(workspace, names)
-    if Repository.find(workspace.root).is_shallow():
+    project = Project.open(project_dir, need_dbt=False)
+    entries = changelog(project, names)
+    if Repository.find(project.root).is_shallow():
         click.echo("warning: this clone is shallow, so the history starts late", err=True)
     render = {
         "markdown": report.changelog_markdown,

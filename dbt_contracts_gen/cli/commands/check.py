@@ -32,11 +32,11 @@ def command(output_format: str, outputs: Any, **request: Any) -> None:
 
     Compares the contracts and the dbt project with the base branch. Uncommitted edits count.
     """
-    from dbt_contracts_gen.gate.check import check
-    from dbt_contracts_gen.gate.check_inputs import CheckRequest
+    from dbt_contracts_gen.gate.pipeline import check
+    from dbt_contracts_gen.gate.request import CheckRequest
     from dbt_contracts_gen.reports import render
 
-    report = check(CheckRequest(**request))
+    report = check(CheckRequest(**request)).report
     for file_format, file in outputs:
         file.write_text(render(report, file_format), "utf-8")
     finish(report, output_format)

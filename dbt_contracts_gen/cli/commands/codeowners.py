@@ -27,7 +27,7 @@ def command(write: bool, check: bool, dry_run: bool, project_dir: Path | None) -
     from dbt_contracts_gen.commands.codeowners import codeowners
     from dbt_contracts_gen.reports.escaping import one_line
 
-    owners = codeowners(project_dir, write=write and not (check or dry_run))
+    owners = codeowners(project_dir, dry_run=check or dry_run or not write)
     for warning in owners.warnings:
         click.echo(one_line(f"warning: {warning}"), err=True)
     if write or check or dry_run:

@@ -81,7 +81,7 @@ def command(
     if out:
         print_changes(save(result.text, out, dry_run=dry_run), dry_run=dry_run)
     if send and not dry_run:
-        from dbt_contracts_gen.commands.openlineage import send_events
+        from dbt_contracts_gen.exports.openlineage import send_events
         from dbt_contracts_gen.model.wording import counted
 
         click.echo(f"sent {counted(send_events(result.text), 'event')}")

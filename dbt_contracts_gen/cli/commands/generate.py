@@ -43,7 +43,7 @@ def command(
         project_dir,
         paths,
         adapter=adapter,
-        write=not (check or dry_run),
+        dry_run=check or dry_run,
         allow_remote_refs=allow_remote_refs,
         all_remarks=verbose,
     )

@@ -56,12 +56,18 @@ def command(
     from dbt_contracts_gen.health.as_text import health_text
     from dbt_contracts_gen.health.states import State
     from dbt_contracts_gen.reports.escaping import one_line
-    from dbt_contracts_gen.system.http import fetch_document
 
-    fetch = fetch_document if allow_remote_refs else None
     checkup = check_health(
         HealthRequest(
-            today, project_dir, artifacts, catalog, history, window, alert, dry_run, fetch
+            today,
+            project_dir,
+            artifacts,
+            catalog,
+            history,
+            window,
+            alert,
+            dry_run,
+            allow_remote_refs,
         )
     )
     for note in checkup.notes:

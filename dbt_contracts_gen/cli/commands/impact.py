@@ -46,11 +46,13 @@ def command(
     declared consumers. It needs no warehouse.
     """
     from dbt_contracts_gen.commands import impact
+    from dbt_contracts_gen.project.selection import project_for_manifest
     from dbt_contracts_gen.reports.impact import render_impacts, render_upstream
 
-    around = impact.surroundings(project_dir, manifest, others)
+    project = project_for_manifest(project_dir, manifest)
+    analysis = impact.analyse(project, others)
     if upstream:
-        text = render_upstream(impact.upstream(subject, around), output_format)
+        text = render_upstream(impact.upstream(subject, analysis, project.contracts), output_format)
     else:
-        text = render_impacts(impact.impacts(subject, around), output_format, everyone=everyone)
+        text = render_impacts(impact.impacts(subject, analysis), output_format, everyone=everyone)
     click.echo(text, nl=False)

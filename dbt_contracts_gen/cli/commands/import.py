@@ -45,4 +45,4 @@ def command(
     from dbt_contracts_gen.commands.import_contracts import ImportRequest, import_contracts
 
     request = ImportRequest(names, standard, everything, manifest, catalog, project_dir)
-    print_edited(import_contracts(request, write=not dry_run), dry_run=dry_run)
+    print_edited(import_contracts(request, dry_run=dry_run), dry_run=dry_run)

@@ -33,5 +33,5 @@ def command(
     from dbt_contracts_gen.cli.changes import print_edited
     from dbt_contracts_gen.commands.init import init
 
-    result = init(project_dir, contracts, adapter=adapter, name=name, write=not dry_run)
+    result = init(project_dir, contracts, adapter=adapter, name=name, dry_run=dry_run)
     print_edited(result, dry_run=dry_run)

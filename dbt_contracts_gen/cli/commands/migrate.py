@@ -70,9 +70,10 @@ def command(
     deprecation date. Before any edit, the new version is a copy, shaped by the options.
     """
     from dbt_contracts_gen.cli.changes import print_edited
-    from dbt_contracts_gen.commands.lifecycle import migrate
+    from dbt_contracts_gen.commands.migrate import migrate
     from dbt_contracts_gen.lifecycle.shaping import Shape
     from dbt_contracts_gen.lifecycle.work import MigrateRequest
+    from dbt_contracts_gen.project.project import Project
 
     if column and (rename or drop or freeze):
         raise click.UsageError(
@@ -81,4 +82,6 @@ def command(
     day = deprecation_date.date() if deprecation_date else None
     shape = Shape(rename, drop, retype, compute)
     request = MigrateRequest(model, today, day, shape, derive, freeze, column)
-    print_edited(migrate(project_dir, request, base, write=not dry_run), dry_run=dry_run)
+    print_edited(
+        migrate(Project.open(project_dir), request, base, dry_run=dry_run), dry_run=dry_run
+    )

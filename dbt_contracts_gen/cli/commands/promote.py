@@ -18,8 +18,9 @@ Examples:
 @click.option(
     "--pin", is_flag=True, help="Pin each ref() that would or may break to the old version."
 )
-@click.option("--force", is_flag=True, help="Promote even though a reader would break.")
+@click.option("--force", is_flag=True, help="Promote even though a reader would or may break.")
 @click.option("--pointer", is_flag=True, help="Have dbt 1.12 keep a view of the latest version.")
+@options.manifest
 @options.dry_run
 @options.project_dir
 def command(
@@ -28,17 +29,21 @@ def command(
     pin: bool,
     force: bool,
     pointer: bool,
+    manifest: Path | None,
     dry_run: bool,
     project_dir: Path | None,
 ) -> None:
     """Make a version the one that an unpinned ref() reads.
 
-    It lists the readers that follow the latest version and would break, and exits 1 if any would.
+    It lists the readers that follow the latest version and would break, as `dcg impact` finds
+    them. It exits with 1 if there is one, or if a model's code cannot be read to tell.
     """
     from dbt_contracts_gen.cli.changes import print_edited
-    from dbt_contracts_gen.commands.lifecycle import promote
+    from dbt_contracts_gen.commands.promote import promote
     from dbt_contracts_gen.lifecycle.family import split_label
     from dbt_contracts_gen.lifecycle.promote import PromoteRequest
+    from dbt_contracts_gen.project.project import Project
 
     request = PromoteRequest(*split_label(model, version), pin, force, pointer)
-    print_edited(promote(project_dir, request, write=not dry_run), dry_run=dry_run)
+    project = Project.open(project_dir, manifest_file=manifest)
+    print_edited(promote(project, request, dry_run=dry_run), dry_run=dry_run)

@@ -30,6 +30,7 @@ Examples:
     ),
     help="Only print the query that makes that export.",
 )
+@options.manifest
 @options.today
 @options.dry_run
 @options.project_dir
@@ -38,6 +39,7 @@ def command(
     version: str | None,
     query_history: Path | None,
     history_sql: str | None,
+    manifest: Path | None,
     today: date,
     dry_run: bool,
     project_dir: Path | None,
@@ -48,14 +50,16 @@ def command(
     it. Before the date, or while anyone still reads the version, it says who and exits 1.
     """
     from dbt_contracts_gen.cli.changes import print_edited
-    from dbt_contracts_gen.commands import lifecycle
+    from dbt_contracts_gen.commands import retire
     from dbt_contracts_gen.lifecycle.family import split_label
     from dbt_contracts_gen.lifecycle.retire import RetireRequest
+    from dbt_contracts_gen.project.project import Project
 
     name, version = split_label(model, version)
+    project = Project.open(project_dir, manifest_file=manifest)
     if history_sql:
-        click.echo(lifecycle.history_sql(project_dir, name, version, history_sql), nl=False)
+        click.echo(retire.history_sql(project, name, version, history_sql), nl=False)
         return
     request = RetireRequest(name, today, version)
-    result = lifecycle.retire(project_dir, request, query_history, write=not dry_run)
+    result = retire.retire(project, request, query_history, dry_run=dry_run)
     print_edited(result, dry_run=dry_run)

@@ -39,7 +39,7 @@ def command(
     """
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.commands import waive as workflow
-    from dbt_contracts_gen.gate.check_inputs import CheckRequest
+    from dbt_contracts_gen.gate.request import CheckRequest
 
     if prune == bool(findings):
         raise click.UsageError("name the findings to waive, or pass --prune")

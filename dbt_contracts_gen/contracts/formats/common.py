@@ -6,8 +6,8 @@ from datetime import timedelta
 from typing import Any
 
 from dbt_contracts_gen.adapters import find_adapter
-from dbt_contracts_gen.contracts.formats.node import Node
-from dbt_contracts_gen.contracts.formats.table import Table
+from dbt_contracts_gen.contracts.formats.node import ContractNode
+from dbt_contracts_gen.contracts.formats.table import TableBuilder
 from dbt_contracts_gen.model.contract import Server
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.errors import DcgError
@@ -24,7 +24,9 @@ from dbt_contracts_gen.rules.lint.version_unreadable import VERSION_UNREADABLE
 from dbt_contracts_gen.yamlio.structs import convert
 
 
-def open_table(name: str, own: Node, defaults: Node, remarks: list[Finding]) -> Table:
+def open_table(
+    name: str, own: ContractNode, defaults: ContractNode, remarks: list[Finding]
+) -> TableBuilder:
     """`own` and `defaults` are the `dbt` keys of the model and of the contract."""
     keys = NO_MODEL_KEYS
     if own.data or defaults.data:
@@ -35,7 +37,7 @@ def open_table(name: str, own: Node, defaults: Node, remarks: list[Finding]) -> 
     if not re.search("[A-Za-z0-9]", dbt_name):
         fix = "give the model a `name` of letters, digits and `_` under its `dbt` key"
         raise DcgError(f"`{wanted}` cannot name a dbt model", fix, own.at)
-    table = Table(dbt_name, keys, remarks)
+    table = TableBuilder(dbt_name, keys, remarks)
     if dbt_name != wanted:
         message = f"`{wanted}` cannot name a dbt model, so it is called `{dbt_name}`"
         table.remark(MODEL_NAME_CHANGED, message, "choose a `name` under `dbt`", own.at)
@@ -52,7 +54,12 @@ def major_of(version: str | None, at: Location, remarks: list[Finding]) -> int:
 
 
 def close_table(
-    table: Table, name: str, node: Node, keys_at: Location, major: int, owner: Owner | None
+    table: TableBuilder,
+    name: str,
+    node: ContractNode,
+    keys_at: Location,
+    major: int,
+    owner: Owner | None,
 ) -> Interface:
     keys = table.keys
     role = Role.SOURCE if keys.source else Role.MODEL
@@ -81,7 +88,7 @@ def close_table(
     )
 
 
-def link_references(tables: Mapping[str, Table]) -> None:
+def link_references(tables: Mapping[str, TableBuilder]) -> None:
     """Within one contract, rewrite each reference to its target's dbt names."""
     for table in tables.values():
         resolved = {}
@@ -106,7 +113,7 @@ def nested_type(kind: Kind, children: tuple[Column, ...]) -> DataType | None:
     return DataType(kind, item=item, key=key)
 
 
-def with_digits(type_: DataType | None, *sources: Node) -> DataType | None:
+def with_digits(type_: DataType | None, *sources: ContractNode) -> DataType | None:
     """An unsized decimal with the first precision and scale that the sources give."""
     if type_ is None or type_.kind is not Kind.DECIMAL or type_.precision is not None:
         return type_
@@ -135,7 +142,7 @@ def is_pii(flag: bool | None, tags: tuple[str, ...]) -> bool | None:
     return True if flag is None and any(tag.lower() == "pii" for tag in tags) else flag
 
 
-def read_server(name: str, node: Node) -> Server:
+def read_server(name: str, node: ContractNode) -> Server:
     database = node.prose("database") or node.prose("catalog") or node.prose("project")
     schema = node.prose("schema") or node.prose("dataset")
     kind = (node.prose("type") or "").lower()

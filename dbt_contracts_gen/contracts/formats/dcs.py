@@ -6,12 +6,12 @@ from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.contracts.formats import common
 from dbt_contracts_gen.contracts.formats.dcs_schema import embedded_models
 from dbt_contracts_gen.contracts.formats.examples import example_rows
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.quality import foreign_check, read_quality
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.formats.service_levels import dcs_levels
 from dbt_contracts_gen.contracts.formats.table import (
-    Table,
+    TableBuilder,
     column_keys,
     distinct_columns,
     read_limits,
@@ -36,7 +36,7 @@ _INNER_KEYS = {
 }
 
 
-def read_dcs(root: Node, documents: Documents) -> Contract:
+def read_dcs(root: ContractNode, documents: Documents) -> Contract:
     remarks: list[Finding] = []
     info, terms = root.child("info"), root.optional("terms")
     defaults = root.optional("config").child("dbt")
@@ -52,7 +52,7 @@ def read_dcs(root: Node, documents: Documents) -> Contract:
     version, owner = info.text("version"), _owner(info)
     major = common.major_of(version, info.place("version"), remarks)
 
-    def interface(name: str, node: Node) -> Interface:
+    def interface(name: str, node: ContractNode) -> Interface:
         keys_at = node.at.child("config", "dbt")
         closed = common.close_table(tables[name], name, node, keys_at, major, owner)
         rows = example_rows(_examples(root, name, node), tables[name])
@@ -86,21 +86,21 @@ def read_dcs(root: Node, documents: Documents) -> Contract:
     )
 
 
-def _owner(info: Node) -> Owner | None:
+def _owner(info: ContractNode) -> Owner | None:
     contact = info.optional("contact")
     name = info.prose("owner") or info.optional("owner").prose("name")
     owner = Owner(name, contact.prose("email"), contact.prose("url"), contact.prose("name"))
     return None if owner == Owner() else owner
 
 
-def _examples(root: Node, name: str, node: Node) -> list[object]:
+def _examples(root: ContractNode, name: str, node: ContractNode) -> list[object]:
     own, old = node.data.get("examples"), root.data.get("examples")
     listed = [item for item in old if isinstance(item, dict)] if isinstance(old, list) else []
     before_1_1 = [item.get("data") for item in listed if item.get("model") == name]
     return (own if isinstance(own, list) else []) + before_1_1
 
 
-def _read_old_quality(root: Node, tables: dict[str, Table]) -> None:
+def _read_old_quality(root: ContractNode, tables: dict[str, TableBuilder]) -> None:
     """Before 1.1.0, one block in another engine's language covered the whole contract."""
     quality = root.optional("quality")
     if quality.data and tables:
@@ -108,8 +108,12 @@ def _read_old_quality(root: Node, tables: dict[str, Table]) -> None:
 
 
 def _read_model(
-    name: str, node: Node, defaults: Node, documents: Documents, remarks: list[Finding]
-) -> Table:
+    name: str,
+    node: ContractNode,
+    defaults: ContractNode,
+    documents: Documents,
+    remarks: list[Finding],
+) -> TableBuilder:
     table = common.open_table(name, node.optional("config").child("dbt"), defaults, remarks)
     table.columns = _Fields(table, documents).members(node, (), ())
     if listed := node.words("primaryKey"):
@@ -124,18 +128,18 @@ def _read_model(
 
 
 class _Fields:
-    def __init__(self, table: Table, documents: Documents) -> None:
+    def __init__(self, table: TableBuilder, documents: Documents) -> None:
         self.table = table
         self.documents = documents
 
     def members(
-        self, node: Node, parent: p.ColumnPath, within: tuple[Location, ...]
+        self, node: ContractNode, parent: p.ColumnPath, within: tuple[Location, ...]
     ) -> tuple[Column, ...]:
         fields = node.named("fields")
         return distinct_columns([self.field(name, f, parent, within) for name, f in fields])
 
     def field(
-        self, name: str, node: Node, parent: p.ColumnPath, within: tuple[Location, ...]
+        self, name: str, node: ContractNode, parent: p.ColumnPath, within: tuple[Location, ...]
     ) -> Column:
         """`within` holds the definitions that we are inside of, to notice one that holds itself."""
         node = self.documents.resolve(node)
@@ -177,7 +181,7 @@ class _Fields:
         )
 
     def shape(
-        self, node: Node, path: p.ColumnPath, within: tuple[Location, ...]
+        self, node: ContractNode, path: p.ColumnPath, within: tuple[Location, ...]
     ) -> tuple[t.DataType | None, tuple[Column, ...]]:
         word = node.text("type") or ("null" if "type" in node.data else None)
         if word is None:
@@ -190,7 +194,7 @@ class _Fields:
         if type_.kind in (t.Kind.STRUCT, t.Kind.JSON):
             children = self.members(node, path, within)
         elif type_.kind is t.Kind.ARRAY and "items" not in node.data and "fields" in node.data:
-            item = Node({"fields": node.data["fields"]}, node.at)
+            item = ContractNode({"fields": node.data["fields"]}, node.at)
             children = (self.field(p.ITEMS, item, path, within),)
         elif type_.kind in _INNER_KEYS:
             parts = [(key, step) for key, step in _INNER_KEYS[type_.kind] if node.data.get(key)]
@@ -199,7 +203,7 @@ class _Fields:
             return common.nested_type(type_.kind, children), children
         return common.with_digits(type_, node), children
 
-    def promises(self, node: Node, path: p.ColumnPath, type_: t.DataType | None) -> None:
+    def promises(self, node: ContractNode, path: p.ColumnPath, type_: t.DataType | None) -> None:
         table = self.table
         if node.flag("required"):
             table.promise(p.NotNull(path), node.place("required"))
@@ -219,7 +223,7 @@ class _Fields:
         read_quality(node, table, path, type_)
 
 
-def _reference(path: p.ColumnPath, target: str, node: Node) -> p.Guarantee:
+def _reference(path: p.ColumnPath, target: str, node: ContractNode) -> p.Guarantee:
     model, _, column = target.strip().partition(".")
     if not column:
         fix = f"write `references: {model}.<column>`"

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen import sql
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.yamlio.loading import load_yaml
 
@@ -11,12 +12,15 @@ _JSON_TYPES = {"integer": "long", "date-time": "timestamp", "date": "date"}
 _BIGQUERY_TYPES = {"integer": "long", "float": "double", "datetime": "timestamp_ntz"}
 
 
-def embedded_models(schema: Node) -> Node:
+def embedded_models(schema: ContractNode) -> ContractNode:
     """A node with `models`. Its faults are all reported at the specification."""
     kind = (schema.text("type") or "").lower()
     at = schema.place("specification")
     if kind == "sql-ddl":
-        return Node({"models": _from_ddl(schema)}, at)
+        ddl, dialect = schema.text("specification") or "", schema.text("dialect") or ""
+        if (tables := sql.tables_created_by(ddl, dialect)) is None:
+            raise DcgError("the SQL cannot be parsed", "correct it, or name its `dialect`", at)
+        return ContractNode({"models": tables}, at)
     if kind not in ("dbt", "json-schema", "bigquery"):
         fix = "describe the tables under `models`, as releases from 0.9.1 do"
         raise DcgError(f"a schema of type `{kind}` cannot be read", fix, schema.place("type"))
@@ -29,19 +33,19 @@ def embedded_models(schema: Node) -> Node:
         }
     else:
         models = {name: _from_json_schema(_loaded(body, name)) for name in body.data}
-    return Node({"models": {name or "": model for name, model in models.items()}}, at)
+    return ContractNode({"models": {name or "": model for name, model in models.items()}}, at)
 
 
-def _loaded(parent: Node, key: str) -> Node:
+def _loaded(parent: ContractNode, key: str) -> ContractNode:
     """The value may be written inline, or as a block of text."""
     value, at = parent.data.get(key), parent.place(key)
     try:
-        return Node(load_yaml(value, at.file) if isinstance(value, str) else value, at)
+        return ContractNode(load_yaml(value, at.file) if isinstance(value, str) else value, at)
     except DcgError as error:
         raise DcgError(error.cause, error.fix, at) from None
 
 
-def _from_dbt(model: Node) -> Fields:
+def _from_dbt(model: ContractNode) -> Fields:
     fields = {}
     for column in model.listed("columns"):
         tests = column.items("tests") + column.items("data_tests")
@@ -53,13 +57,13 @@ def _from_dbt(model: Node) -> Fields:
             "required": "not_null" in declared,
             "unique": "unique" in declared,
             "primaryKey": "primary_key" in declared,
-            "enum": Node(named.get("accepted_values"), column.at).data.get("values"),
+            "enum": ContractNode(named.get("accepted_values"), column.at).data.get("values"),
         }
     stated = {name: {k: v for k, v in field.items() if v} for name, field in fields.items()}
     return {"description": model.prose("description"), "fields": stated}
 
 
-def _from_bigquery(parent: Node) -> Fields:
+def _from_bigquery(parent: ContractNode) -> Fields:
     fields = {}
     for column in parent.listed("fields"):
         word, mode = (column.text("type") or "").lower(), (column.text("mode") or "").lower()
@@ -70,7 +74,7 @@ def _from_bigquery(parent: Node) -> Fields:
     return fields
 
 
-def _from_json_schema(node: Node) -> Fields:
+def _from_json_schema(node: ContractNode) -> Fields:
     """Its limits are spelled as DCS spells them, so they pass through."""
     field = {key: value for key, value in node.data.items() if key not in ("required", "type")}
     if word := next((word for word in node.words("type") if word != "null"), None):
@@ -84,35 +88,3 @@ def _from_json_schema(node: Node) -> Fields:
             )
         field["fields"] = members
     return field
-
-
-def _from_ddl(schema: Node) -> dict[str, Fields]:
-    import sqlglot
-    from sqlglot import exp
-
-    at = schema.place("specification")
-    try:
-        dialect = sqlglot.Dialect.get(schema.text("dialect") or "")
-        statements = sqlglot.parse(schema.text("specification") or "", dialect=dialect)
-    except (sqlglot.errors.SqlglotError, RecursionError):
-        raise DcgError(
-            "the SQL cannot be parsed", "correct it, or name its `dialect`", at
-        ) from None
-    models = {}
-    for table in (s.this for s in statements if isinstance(s, exp.Create)):
-        fields = {}
-        for column in (part for part in table.expressions if isinstance(part, exp.ColumnDef)):
-            kinds = [type(constraint.args.get("kind")) for constraint in column.constraints]
-            not_null = column.find(exp.NotNullColumnConstraint)
-            fields[column.name] = {
-                "type": column.kind.sql("postgres") if column.kind else None,
-                "required": not_null is not None and not not_null.args.get("allow_null"),
-                "unique": exp.UniqueColumnConstraint in kinds,
-                "primaryKey": exp.PrimaryKeyColumnConstraint in kinds,
-            }
-            if fields[column.name]["type"] == "TIMESTAMP":
-                fields[column.name]["type"] = "timestamp_ntz"
-        key = table.find(exp.PrimaryKey)
-        names = [part.name for part in key.expressions] if key else []
-        models[(table.find(exp.Table) or table).name] = {"fields": fields, "primaryKey": names}
-    return models

@@ -5,14 +5,14 @@ import io
 import json
 from typing import Any
 
-from dbt_contracts_gen.contracts.formats.table import Table
+from dbt_contracts_gen.contracts.formats.table import TableBuilder
 from dbt_contracts_gen.model.promises import Value
 from dbt_contracts_gen.yamlio.loading import written
 
 Row = dict[str, Value]
 
 
-def example_rows(examples: list[Any], table: Table) -> tuple[Row, ...]:
+def example_rows(examples: list[Any], table: TableBuilder) -> tuple[Row, ...]:
     if not examples:
         return ()
     names = {column.logical_name or column.name: column.name for column in table.columns}

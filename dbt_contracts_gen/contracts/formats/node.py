@@ -9,10 +9,10 @@ from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.yamlio.loading import FLAG_WORDS, as_number, written
 
 
-class Node:
+class ContractNode:
     __slots__ = ("at", "data", "inherited")
 
-    def __init__(self, data: Any, at: Location, inherited: "Node | None" = None) -> None:
+    def __init__(self, data: Any, at: Location, inherited: "ContractNode | None" = None) -> None:
         if not isinstance(data, dict) and data is not None:
             name = f"`{at.path[-1]}`" if at.path and isinstance(at.path[-1], str) else "this"
             fix = "write it as indented `key: value` lines"
@@ -77,20 +77,20 @@ class Node:
         items = [] if value is None else value if isinstance(value, list) else [value]
         return tuple(written(item) for item in items if not isinstance(item, dict | list))
 
-    def child(self, key: str) -> "Node":
-        return Node(self.data.get(key), self.place(key))
+    def child(self, key: str) -> "ContractNode":
+        return ContractNode(self.data.get(key), self.place(key))
 
-    def optional(self, key: str) -> "Node":
+    def optional(self, key: str) -> "ContractNode":
         """A mapping that only describes; any other shape counts as absent."""
         value = self.data.get(key)
-        return Node(value if isinstance(value, dict) else None, self.place(key))
+        return ContractNode(value if isinstance(value, dict) else None, self.place(key))
 
-    def listed(self, key: str) -> "Iterator[Node]":
+    def listed(self, key: str) -> "Iterator[ContractNode]":
         if items := self.items(key):
             at = self.place(key)
-            yield from (Node(item, at.child(index)) for index, item in enumerate(items))
+            yield from (ContractNode(item, at.child(index)) for index, item in enumerate(items))
 
-    def named(self, key: str) -> "Iterator[tuple[str, Node]]":
+    def named(self, key: str) -> "Iterator[tuple[str, ContractNode]]":
         if self.data.get(key) is not None:
             parent = self.child(key)
             yield from ((name, parent.child(name)) for name in parent.data)

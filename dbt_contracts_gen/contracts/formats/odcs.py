@@ -5,13 +5,17 @@ from datetime import date
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.contracts.formats import common
 from dbt_contracts_gen.contracts.formats.examples import example_rows
-from dbt_contracts_gen.contracts.formats.node import Node
-from dbt_contracts_gen.contracts.formats.odcs_properties import Custom, Properties, required_name
+from dbt_contracts_gen.contracts.formats.node import ContractNode
+from dbt_contracts_gen.contracts.formats.odcs_properties import (
+    Custom,
+    PropertyReader,
+    required_name,
+)
 from dbt_contracts_gen.contracts.formats.odcs_relationships import read_relationships
 from dbt_contracts_gen.contracts.formats.quality import read_quality
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.formats.service_levels import odcs_levels
-from dbt_contracts_gen.contracts.formats.table import Table
+from dbt_contracts_gen.contracts.formats.table import TableBuilder
 from dbt_contracts_gen.model.contract import Contract, Server, ServiceLevel, Standard
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
@@ -19,7 +23,7 @@ from dbt_contracts_gen.model.interface import Interface, Owner
 from dbt_contracts_gen.model.records import replace
 
 
-def read_odcs(root: Node, documents: Documents) -> Contract:
+def read_odcs(root: ContractNode, documents: Documents) -> Contract:
     if (root.text("apiVersion") or "").lstrip("vV").startswith("2") or "dataset" in root.data:
         fix = "convert the contract to ODCS 3"
         raise DcgError("ODCS 2 is not supported", fix, root.place("apiVersion"))
@@ -29,14 +33,14 @@ def read_odcs(root: Node, documents: Documents) -> Contract:
     servers = tuple(map(_server, root.listed("servers")))
     types = [server.type for server in servers]
     server_type = next((kind for kind in types if find_adapter(kind)), types[0] if types else None)
-    nodes: dict[str, Node] = {}
-    tables: dict[str, Table] = {}
+    nodes: dict[str, ContractNode] = {}
+    tables: dict[str, TableBuilder] = {}
     for node in root.listed("schema"):
         name = required_name(node)
         if nodes.setdefault(name, node) is not node:
             raise DcgError(f"`{name}` appears twice", "remove or rename one of them", node.at)
         table = tables[name] = common.open_table(name, Custom(node).child("dbt"), defaults, remarks)
-        table.columns = Properties(table, server_type).members(node, ())
+        table.columns = PropertyReader(table, server_type).members(node, ())
         read_quality(node, table)
     for name, node in nodes.items():
         read_relationships(node, tables[name], root, documents)
@@ -48,7 +52,7 @@ def read_odcs(root: Node, documents: Documents) -> Contract:
     version, owner = root.text("version"), _owner(root, custom)
     major = common.major_of(version, root.place("version"), remarks)
 
-    def interface(name: str, node: Node) -> Interface:
+    def interface(name: str, node: ContractNode) -> Interface:
         own = Custom(node)
         closed = common.close_table(tables[name], name, node, own.place("dbt"), major, owner)
         examples = own.data.get("examples")
@@ -87,11 +91,11 @@ def read_odcs(root: Node, documents: Documents) -> Contract:
     )
 
 
-def _server(node: Node) -> Server:
+def _server(node: ContractNode) -> Server:
     """What ODCS has no key or type for, such as a topic, is in the custom properties."""
     custom = Custom(node)
     facts = custom.data | node.data | {"type": custom.prose("customType") or node.prose("type")}
-    return common.read_server(node.prose("server") or "", Node(facts, node.at))
+    return common.read_server(node.prose("server") or "", ContractNode(facts, node.at))
 
 
 def _end_of_life(levels: tuple[ServiceLevel, ...], model: str) -> date | None:
@@ -105,7 +109,7 @@ def _end_of_life(levels: tuple[ServiceLevel, ...], model: str) -> date | None:
     return None
 
 
-def _owner(root: Node, custom: Custom) -> Owner | None:
+def _owner(root: ContractNode, custom: Custom) -> Owner | None:
     """The team, else its member in the owner's role; reached by the first support channels."""
     team = root.optional("team")
     is_list = isinstance(root.data.get("team"), list)

@@ -4,10 +4,10 @@ import json
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.contracts.formats import common
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.quality import read_quality
 from dbt_contracts_gen.contracts.formats.table import (
-    Table,
+    TableBuilder,
     column_keys,
     distinct_columns,
     read_limits,
@@ -31,12 +31,12 @@ _FORMATS = {"f32": t.FLOAT, "f64": t.DOUBLE} | {
 _VECTOR_ITEMS = {"float64": t.DOUBLE, "int8": t.TINYINT, "uint8": t.SMALLINT, "binary": t.SMALLINT}
 
 
-class Custom(Node):
+class Custom(ContractNode):
     """A `customProperties` list as the mapping that it stands for."""
 
     __slots__ = ("_places",)
 
-    def __init__(self, owner: Node) -> None:
+    def __init__(self, owner: ContractNode) -> None:
         super().__init__(None, owner.at)
         self._places: dict[str, Location] = {}
         if isinstance(owner.data.get("customProperties"), dict):
@@ -57,22 +57,22 @@ class Custom(Node):
         return json.dumps(self.data[key], sort_keys=True) if self.data.get(key) else None
 
 
-def required_name(node: Node) -> str:
+def required_name(node: ContractNode) -> str:
     if name := node.text("name") or node.text("physicalName"):
         return name
     raise DcgError("this entry has no name", "add `name:`", node.at)
 
 
-class Properties:
-    def __init__(self, table: Table, server_type: str | None) -> None:
+class PropertyReader:
+    def __init__(self, table: TableBuilder, server_type: str | None) -> None:
         self.table = table
         self.server_type = server_type
 
-    def members(self, node: Node, parent: p.ColumnPath) -> tuple[Column, ...]:
+    def members(self, node: ContractNode, parent: p.ColumnPath) -> tuple[Column, ...]:
         members = node.listed("properties")
         return distinct_columns([self.column(required_name(m), m, parent) for m in members])
 
-    def column(self, name: str, node: Node, parent: p.ColumnPath) -> Column:
+    def column(self, name: str, node: ContractNode, parent: p.ColumnPath) -> Column:
         custom, options = Custom(node), node.child("logicalTypeOptions")
         keys = column_keys(custom.data.get("dbt"), custom.place("dbt"))
         inner = name in (p.ITEMS, p.KEYS)
@@ -106,7 +106,9 @@ class Properties:
             location=node.at,
         )
 
-    def children(self, node: Node, path: p.ColumnPath) -> tuple[Kind | None, tuple[Column, ...]]:
+    def children(
+        self, node: ContractNode, path: p.ColumnPath
+    ) -> tuple[Kind | None, tuple[Column, ...]]:
         if node.data.get("items"):
             return Kind.ARRAY, (self.column(p.ITEMS, node.child("items"), path),)
         if node.data.get("map"):
@@ -118,12 +120,16 @@ class Properties:
         if not node.data.get("properties"):
             return None, ()
         if (node.text("logicalType") or "").lower() == "array":
-            item = Node({"properties": node.data["properties"]}, node.at)
+            item = ContractNode({"properties": node.data["properties"]}, node.at)
             return Kind.ARRAY, (self.column(p.ITEMS, item, path),)
         return Kind.STRUCT, self.members(node, path)
 
     def type_of(
-        self, node: Node, options: Node, kind: Kind | None, children: tuple[Column, ...]
+        self,
+        node: ContractNode,
+        options: ContractNode,
+        kind: Kind | None,
+        children: tuple[Column, ...],
     ) -> DataType | None:
         word = (node.text("logicalType") or "").strip().lower()
         text = node.text("physicalType")
@@ -147,7 +153,12 @@ class Properties:
         return anywhere if anywhere.kind is Kind.TEXT and anywhere.length is None else there
 
     def promises(
-        self, node: Node, options: Node, custom: Node, path: p.ColumnPath, type_: DataType | None
+        self,
+        node: ContractNode,
+        options: ContractNode,
+        custom: ContractNode,
+        path: p.ColumnPath,
+        type_: DataType | None,
     ) -> None:
         table = self.table
         # isNullable and isUnique are ODCS 2's words, and live on in converted files.
@@ -172,7 +183,7 @@ class Properties:
         read_quality(node, table, path, type_)
 
 
-def _logical(word: str, options: Node) -> DataType | None:
+def _logical(word: str, options: ContractNode) -> DataType | None:
     if word == "vector":
         item = _VECTOR_ITEMS.get(options.text("elementType") or "", t.FLOAT)
         return DataType(Kind.ARRAY, item=item)
@@ -184,7 +195,7 @@ def _logical(word: str, options: Node) -> DataType | None:
     return _LOGICAL.get(word) or (parse_type(word, None) if word else None)
 
 
-def _enum(holder: Node) -> list[object]:
+def _enum(holder: ContractNode) -> list[object]:
     """Some converters store the list as JSON text."""
     value = holder.data["enum"]
     try:

@@ -2,16 +2,18 @@
 
 from collections.abc import Iterator
 
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.odcs_properties import required_name
 from dbt_contracts_gen.contracts.formats.refs import Documents
-from dbt_contracts_gen.contracts.formats.table import Table
+from dbt_contracts_gen.contracts.formats.table import TableBuilder
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 
 
-def read_relationships(node: Node, table: Table, root: Node, documents: Documents) -> None:
+def read_relationships(
+    node: ContractNode, table: TableBuilder, root: ContractNode, documents: Documents
+) -> None:
     for relationship, own in _relationships(node, ()):
         at = relationship.at
         written = relationship.words("to")
@@ -33,7 +35,9 @@ def read_relationships(node: Node, table: Table, root: Node, documents: Document
             table.promise(p.Reference(columns, targets[0][0], tuple(t[1] for t in targets)), at)
 
 
-def _relationships(node: Node, path: tuple[str, ...]) -> Iterator[tuple[Node, tuple[str, ...]]]:
+def _relationships(
+    node: ContractNode, path: tuple[str, ...]
+) -> Iterator[tuple[ContractNode, tuple[str, ...]]]:
     yield from ((relationship, path) for relationship in node.listed("relationships"))
     for child in node.listed("properties"):
         if child.data.keys() & {"relationships", "properties", "items"}:
@@ -42,7 +46,7 @@ def _relationships(node: Node, path: tuple[str, ...]) -> Iterator[tuple[Node, tu
         yield from _relationships(node.child("items"), (*path, p.ITEMS))
 
 
-def _names(text: str, root: Node, documents: Documents, at: Location) -> tuple[str, ...]:
+def _names(text: str, root: ContractNode, documents: Documents, at: Location) -> tuple[str, ...]:
     """The table's name and the column's, or nothing if they cannot be found."""
     file, _, pointer = text.strip().rpartition("#")
     if "/" not in pointer:

@@ -3,8 +3,8 @@
 import json
 from decimal import Decimal
 
-from dbt_contracts_gen.contracts.formats.node import Node
-from dbt_contracts_gen.contracts.formats.table import Table, tier_named, typed_values
+from dbt_contracts_gen.contracts.formats.node import ContractNode
+from dbt_contracts_gen.contracts.formats.table import TableBuilder, tier_named, typed_values
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.errors import DcgError
@@ -38,7 +38,10 @@ _NONE_AT_ALL = (p.Threshold(p.Interval(_ZERO, _ZERO)), p.Threshold(p.Interval(ma
 
 
 def read_quality(
-    owner: Node, table: Table, path: p.ColumnPath | None = None, type_: DataType | None = None
+    owner: ContractNode,
+    table: TableBuilder,
+    path: p.ColumnPath | None = None,
+    type_: DataType | None = None,
 ) -> None:
     if owner.data.get("quality") is None:
         return
@@ -55,7 +58,7 @@ def read_quality(
             )
 
 
-def foreign_check(check: Node, path: p.ColumnPath | None = None) -> p.Guarantee:
+def foreign_check(check: ContractNode, path: p.ColumnPath | None = None) -> p.Guarantee:
     """A check in another engine's language."""
     body = check.data.get("implementation", check.data.get("specification", check.data))
     if check.prose("engine") == "dbt-contracts-gen":  # what `dcg export` had no other way to say
@@ -71,7 +74,7 @@ def foreign_check(check: Node, path: p.ColumnPath | None = None) -> p.Guarantee:
 
 
 def _guarantees(
-    check: Node, table: Table, path: p.ColumnPath | None, type_: DataType | None
+    check: ContractNode, table: TableBuilder, path: p.ColumnPath | None, type_: DataType | None
 ) -> list[p.Guarantee]:
     kind = (check.text("type") or "").lower()
     name = check.text("metric") or check.text("rule")
@@ -93,7 +96,9 @@ def _guarantees(
     return [foreign_check(check, path)]
 
 
-def _thresholds(check: Node, table: Table, *, implied: bool = False) -> list[p.Threshold]:
+def _thresholds(
+    check: ContractNode, table: TableBuilder, *, implied: bool = False
+) -> list[p.Threshold]:
     """Every operator given. Both ends of `mustBeBetween` are inside."""
     found = []
     for key, outside in (("mustBe", False), ("mustNotBe", True)):
@@ -116,23 +121,23 @@ def _thresholds(check: Node, table: Table, *, implied: bool = False) -> list[p.T
     return found or ([_NONE_AT_ALL[0]] if implied else [])
 
 
-def _limit(check: Node, key: str) -> Decimal | None:
+def _limit(check: ContractNode, key: str) -> Decimal | None:
     value = check.data.get(key)
     if isinstance(value, str) and value.endswith("%") and as_number(value[:-1]) is not None:
         return as_number(value[:-1])
     return check.number(key)
 
 
-def _is_percent(check: Node) -> bool:
+def _is_percent(check: ContractNode) -> bool:
     signs = (str(value).endswith("%") for key, value in check.data.items() if key[:4] == "must")
     return (check.text("unit") or "").lower() in ("percent", "percentage", "%") or any(signs)
 
 
 def _metric(
-    check: Node,
+    check: ContractNode,
     name: p.MetricName,
     threshold: p.Threshold,
-    table: Table,
+    table: TableBuilder,
     path: p.ColumnPath | None,
     type_: DataType | None,
 ) -> p.Guarantee:

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import unquote, urljoin
 
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.system.files import FileTree, decode
+from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.system.text import decode
 from dbt_contracts_gen.yamlio.loading import Hints, load_yaml
 
 MAX_REF_DEPTH = 50
@@ -43,7 +44,7 @@ class Documents:
         self._loaded[file] = document
         self.used = set()
 
-    def resolve(self, node: Node, chain: tuple[Location, ...] = ()) -> Node:
+    def resolve(self, node: ContractNode, chain: tuple[Location, ...] = ()) -> ContractNode:
         """The node with its definition's keys beneath its own."""
         reference = node.text("$ref")
         if reference is None:
@@ -56,17 +57,17 @@ class Documents:
         if len(chain) >= MAX_REF_DEPTH:
             cause = f"more than {MAX_REF_DEPTH} references in a row"
             raise DcgError(cause, "point at the last definition directly", at)
-        return Node(node.data, node.at, self.resolve(target, (*chain, target.at)))
+        return ContractNode(node.data, node.at, self.resolve(target, (*chain, target.at)))
 
-    def load(self, name: str, at: Location) -> Node:
+    def load(self, name: str, at: Location) -> ContractNode:
         """A whole file, named relative to the one that holds `at`."""
         file = self._absolute(name, at)
         if file not in self._loaded:
             self._loaded[file] = load_yaml(decode(self._bytes(file, at), file), file, HINTS)
         self.used.add(file)
-        return Node(self._loaded[file], Location(file))
+        return ContractNode(self._loaded[file], Location(file))
 
-    def _target(self, reference: str, at: Location) -> Node:
+    def _target(self, reference: str, at: Location) -> ContractNode:
         name, _, pointer = reference.partition("#")
         root = self.load(name, at)
         value: Any = root.data
@@ -76,7 +77,7 @@ class Documents:
                 fix = suggest(step, value if isinstance(value, dict) else ())
                 raise DcgError(f"`{reference}` points at nothing: there is no `{step}`", fix, at)
             value = value[step]
-        return Node(value, root.at.child(*steps))
+        return ContractNode(value, root.at.child(*steps))
 
     def _absolute(self, name: str, at: Location) -> str:
         if not name:

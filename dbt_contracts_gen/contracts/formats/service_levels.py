@@ -2,8 +2,8 @@
 
 import json
 
-from dbt_contracts_gen.contracts.formats.node import Node
-from dbt_contracts_gen.contracts.formats.table import Table
+from dbt_contracts_gen.contracts.formats.node import ContractNode
+from dbt_contracts_gen.contracts.formats.table import TableBuilder
 from dbt_contracts_gen.model.contract import ServiceLevel
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.location import Location
@@ -32,7 +32,7 @@ _ODCS_NAMES = {
 } | {name: name for name in _DCS_KEYS if name != "latency"}
 
 
-def dcs_levels(root: Node, tables: dict[str, Table]) -> tuple[ServiceLevel, ...]:
+def dcs_levels(root: ContractNode, tables: dict[str, TableBuilder]) -> tuple[ServiceLevel, ...]:
     levels = []
     parent = root.optional("servicelevels")
     for name in parent.data:
@@ -47,7 +47,7 @@ def dcs_levels(root: Node, tables: dict[str, Table]) -> tuple[ServiceLevel, ...]
     return tuple(levels)
 
 
-def odcs_levels(root: Node, tables: dict[str, Table]) -> tuple[ServiceLevel, ...]:
+def odcs_levels(root: ContractNode, tables: dict[str, TableBuilder]) -> tuple[ServiceLevel, ...]:
     levels = []
     for node in root.listed("slaProperties"):
         word = node.prose("property") or ""
@@ -60,7 +60,7 @@ def odcs_levels(root: Node, tables: dict[str, Table]) -> tuple[ServiceLevel, ...
 
 
 def _level(
-    name: str, text: str, element: str | None, at: Location, tables: dict[str, Table]
+    name: str, text: str, element: str | None, at: Location, tables: dict[str, TableBuilder]
 ) -> ServiceLevel:
     duration = parse_duration(text)
     percent = None

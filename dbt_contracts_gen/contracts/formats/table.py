@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Any, get_args
 
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys
@@ -55,7 +55,7 @@ def column_keys(data: Any, at: Location) -> ColumnKeys:
     return keys
 
 
-class Table:
+class TableBuilder:
     def __init__(self, name: str, keys: ModelKeys, remarks: list[Finding]) -> None:
         self.name = name
         self.keys = keys
@@ -172,7 +172,9 @@ def _typed(item: Any, type_: DataType | None, at: Location) -> p.Value:
     return written(item) if value is None else value
 
 
-def read_limits(node: Node, path: p.ColumnPath, type_: DataType | None, table: Table) -> None:
+def read_limits(
+    node: ContractNode, path: p.ColumnPath, type_: DataType | None, table: TableBuilder
+) -> None:
     """The limits that both formats spell as JSON Schema does."""
     data = node.data
     if not data:
@@ -207,7 +209,9 @@ def read_limits(node: Node, path: p.ColumnPath, type_: DataType | None, table: T
 _RANGE_KEYS = ("minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum")
 
 
-def _bound(node: Node, inclusive_key: str, exclusive_key: str) -> tuple[p.Bound | None, bool]:
+def _bound(
+    node: ContractNode, inclusive_key: str, exclusive_key: str
+) -> tuple[p.Bound | None, bool]:
     def read(key: str) -> p.Bound | None:
         number = as_number(node.data.get(key))
         return node.text(key) if number is None else number
@@ -224,7 +228,7 @@ def _bound(node: Node, inclusive_key: str, exclusive_key: str) -> tuple[p.Bound 
 
 
 def _doubt_empty(
-    low: p.Bound | int | None, high: p.Bound | int | None, at: Location, table: Table
+    low: p.Bound | int | None, high: p.Bound | int | None, at: Location, table: TableBuilder
 ) -> None:
     if isinstance(low, Decimal | int) and isinstance(high, Decimal | int) and low > high:
         message = f"no value is at least {low} and at most {high}"

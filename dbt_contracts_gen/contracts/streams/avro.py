@@ -8,8 +8,8 @@ from typing import Any
 from msgspec import structs
 
 from dbt_contracts_gen.contracts.formats import common
-from dbt_contracts_gen.contracts.formats.node import Node
-from dbt_contracts_gen.contracts.formats.table import Table, column_keys, distinct_columns
+from dbt_contracts_gen.contracts.formats.node import ContractNode
+from dbt_contracts_gen.contracts.formats.table import TableBuilder, column_keys, distinct_columns
 from dbt_contracts_gen.contracts.streams.avro_schema import parse_avro
 from dbt_contracts_gen.contracts.streams.topic import Topic
 from dbt_contracts_gen.model import promises as p
@@ -94,7 +94,7 @@ def read_avro(loaded: Contract) -> Contract:
     # Debezium calls every row `Value`, and puts the table's name in the namespace.
     name = schema.full_name if row is schema else row.full_name.removesuffix(".Value")
     stem = posixpath.basename(loaded.file).rpartition(".")[0]
-    topic = Topic(name or stem, Node(loaded.document, Location(loaded.file)))
+    topic = Topic(name or stem, ContractNode(loaded.document, Location(loaded.file)))
     fields = row.fields if row.kind == "record" else [AvroField("value", row, row.at)]
     topic.table.columns = _Columns(topic.table).members(fields, (), (row,))
     return replace(topic.contract(Standard.AVRO, row.doc or schema.doc), includes=loaded.includes)
@@ -134,7 +134,7 @@ def _neighbours(tree: FileTree, path: str) -> dict[str, tuple[str, dict[str, Any
 
 
 class _Columns:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: TableBuilder) -> None:
         self.table = table
 
     def members(
@@ -145,7 +145,7 @@ class _Columns:
     def column(
         self, field: AvroField, parent: p.ColumnPath, within: tuple[AvroType, ...]
     ) -> Column:
-        node, path = Node(field.attributes, field.at), (*parent, field.name)
+        node, path = ContractNode(field.attributes, field.at), (*parent, field.name)
         keys = column_keys(node.data.get("dbt"), node.place("dbt"))
         if field.aliases and not keys.renamed_from:
             keys = structs.replace(keys, renamed_from=field.aliases[-1])

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from copy import deepcopy
 from typing import Any
 
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.model.errors import DcgError, closest
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.wire import AvroField, AvroType
@@ -19,7 +19,7 @@ Lookup = Callable[[str], dict[str, Any] | None]
 
 def parse_avro(document: Mapping[str, Any], file: str, lookup: Lookup | None = None) -> AvroType:
     """What `lookup` finds is written into the document, which is then complete by itself."""
-    return _Parser(lookup).definition(Node(document, Location(file)), "", 0)
+    return _Parser(lookup).definition(ContractNode(document, Location(file)), "", 0)
 
 
 class _Parser:
@@ -35,7 +35,7 @@ class _Parser:
         if isinstance(value, list):
             return self.union(value, at, space, depth + 1)
         if isinstance(value, dict):
-            return self.definition(Node(value, at), space, depth + 1)
+            return self.definition(ContractNode(value, at), space, depth + 1)
         if not isinstance(value, str):
             fix = 'name a type in quotes, such as "string" or "null"'
             raise DcgError(f"`{key}` gives no type", fix, at)
@@ -46,7 +46,7 @@ class _Parser:
             return known
         if found := self.lookup and self.lookup(full_name):
             holder[key] = deepcopy(found)
-            return self.definition(Node(holder[key], at), "", depth + 1)
+            return self.definition(ContractNode(holder[key], at), "", depth + 1)
         meant = closest(value, (*PRIMITIVES, *self.named))
         fix = (
             f"did you mean `{meant}`?" if meant else "define it here, or in a file beside this one"
@@ -60,7 +60,7 @@ class _Parser:
             raise DcgError("a union holds a union, or one type twice", "list each type once", at)
         return AvroType("union", at, parts=parts)
 
-    def definition(self, node: Node, space: str, depth: int) -> AvroType:
+    def definition(self, node: ContractNode, space: str, depth: int) -> AvroType:
         kind = node.data.get("type")
         if kind in ("record", "error", "enum", "fixed"):
             return self.named_type(node, "record" if kind == "error" else kind, space, depth)
@@ -73,7 +73,7 @@ class _Parser:
             return AvroType(kind, node.at, **_meaning(node))
         return self.type(node.data, "type", node.at, space, depth)
 
-    def named_type(self, node: Node, kind: str, space: str, depth: int) -> AvroType:
+    def named_type(self, node: ContractNode, kind: str, space: str, depth: int) -> AvroType:
         if node.data.get("namespace") is not None:
             space = node.text("namespace") or ""
         full_name = _qualified(node.text("name") or "", space)
@@ -104,7 +104,7 @@ class _Parser:
                 raise DcgError(cause, "remove or rename one of them", entry.at)
         return named
 
-    def field(self, node: Node, space: str, depth: int) -> AvroField:
+    def field(self, node: ContractNode, space: str, depth: int) -> AvroField:
         name = node.text("name") or ""
         _require_name(name, node.place("name"))
         type_ = self.type(node.data, "type", node.at, space, depth)
@@ -127,7 +127,7 @@ def _require_name(name: str, at: Location) -> None:
         raise DcgError(f"`{name}` is not a valid Avro name" if name else "no name", fix, at)
 
 
-def _symbols(node: Node) -> tuple[str, ...]:
+def _symbols(node: ContractNode) -> tuple[str, ...]:
     symbols, at = node.words("symbols"), node.place("symbols")
     for symbol in symbols:
         _require_name(symbol, at)
@@ -138,7 +138,7 @@ def _symbols(node: Node) -> tuple[str, ...]:
     return symbols
 
 
-def _meaning(node: Node) -> dict[str, Any]:
+def _meaning(node: ContractNode) -> dict[str, Any]:
     logical = node.prose("logicalType") or node.prose("connect.name")
     meaning: dict[str, Any] = {"logical": logical}
     if logical == "decimal":

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from dbt_contracts_gen.contracts.formats import common
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.formats.table import (
-    Table,
+    TableBuilder,
     column_keys,
     distinct_columns,
     read_limits,
@@ -40,7 +40,7 @@ _DRAFTS = (
 _VALUE_WORDS = ((bool, "boolean"), (int, "integer"), (float, "number"), (str, "string"))
 
 
-def read_json_schema(root: Node, documents: Documents) -> Contract:
+def read_json_schema(root: ContractNode, documents: Documents) -> Contract:
     _refuse_invalid(root)
     stem = posixpath.splitext(posixpath.basename(root.at.file))[0].removesuffix(".schema")
     topic = Topic(stem.removesuffix("-value"), root)
@@ -50,7 +50,7 @@ def read_json_schema(root: Node, documents: Documents) -> Contract:
     return topic.contract(Standard.JSON_SCHEMA, row.prose("description"))
 
 
-def _refuse_invalid(root: Node) -> None:
+def _refuse_invalid(root: ContractNode) -> None:
     """Files often name one draft and use another's words, so each is tried."""
     from jsonschema_rs import ValidationError, meta
 
@@ -65,12 +65,12 @@ def _refuse_invalid(root: Node) -> None:
     raise DcgError(f"not a valid JSON Schema: {errors[0].message[:200]}", fix, at)
 
 
-def _child(node: Node, key: str) -> Node:
+def _child(node: ContractNode, key: str) -> ContractNode:
     """`true` is the schema that allows anything."""
     return node.optional(key) if isinstance(node.data.get(key), bool | list) else node.child(key)
 
 
-def _type_words(node: Node) -> list[str]:
+def _type_words(node: ContractNode) -> list[str]:
     if "type" in node.data:
         return list(node.words("type"))
     if values := _values(node):
@@ -82,7 +82,7 @@ def _type_words(node: Node) -> list[str]:
     ]
 
 
-def _values(node: Node) -> list[Any]:
+def _values(node: ContractNode) -> list[Any]:
     return [node.data["const"]] if "const" in node.data else node.items("enum")
 
 
@@ -96,11 +96,11 @@ def _joined(first: Mapping[str, Any], second: Mapping[str, Any]) -> dict[str, An
 
 
 class _Columns:
-    def __init__(self, table: Table, documents: Documents) -> None:
+    def __init__(self, table: TableBuilder, documents: Documents) -> None:
         self.table = table
         self.documents = documents
 
-    def flatten(self, node: Node, depth: int) -> tuple[Node, bool]:
+    def flatten(self, node: ContractNode, depth: int) -> tuple[ContractNode, bool]:
         """The node with `$ref`, `allOf` and a choice of null resolved, and whether it had one."""
         if depth > 20:
             raise DcgError("the schema leads back to itself", "break the circle of `$ref`", node.at)
@@ -112,13 +112,13 @@ class _Columns:
             parts += choices if len(choices) == 1 else []
         for part in parts:
             flat, part_is_nullable = self.flatten(part, depth + 1)
-            base = Node(flat.data, flat.inherited.at if flat.inherited else flat.at)
-            node = Node(_joined(flat.data, node.data), node.at, node.inherited or base)
+            base = ContractNode(flat.data, flat.inherited.at if flat.inherited else flat.at)
+            node = ContractNode(_joined(flat.data, node.data), node.at, node.inherited or base)
             nullable |= part_is_nullable
         return node, nullable
 
     def members(
-        self, node: Node, parent: p.ColumnPath, within: tuple[Location, ...]
+        self, node: ContractNode, parent: p.ColumnPath, within: tuple[Location, ...]
     ) -> tuple[Column, ...]:
         properties, required = node.child("properties"), node.words("required")
         columns = [
@@ -129,7 +129,7 @@ class _Columns:
         return distinct_columns(columns)
 
     def column(
-        self, node: Node, path: p.ColumnPath, required: bool, within: tuple[Location, ...]
+        self, node: ContractNode, path: p.ColumnPath, required: bool, within: tuple[Location, ...]
     ) -> Column:
         node, nullable = self.flatten(node, 0)
         keys = column_keys(node.data.get("dbt"), node.place("dbt"))
@@ -162,7 +162,7 @@ class _Columns:
         )
 
     def shape(
-        self, node: Node, words: set[str], path: p.ColumnPath, within: tuple[Location, ...]
+        self, node: ContractNode, words: set[str], path: p.ColumnPath, within: tuple[Location, ...]
     ) -> tuple[DataType | None, tuple[Column, ...]]:
         word = "number" if words == {"integer", "number"} else min(words, default="")
         if len(words) != 1 and words != {"integer", "number"}:

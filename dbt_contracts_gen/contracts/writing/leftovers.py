@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from dbt_contracts_gen.contracts.formats.node import Node
+from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.odcs_properties import Custom
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.writing.exported import Data
@@ -59,7 +59,7 @@ class Leftovers:
             value = value[step] if in_list else isinstance(value, dict) and value.get(step)
         if not isinstance(value, dict):
             return {}
-        node = Node(value, at)
+        node = ContractNode(value, at)
         if self._contract.standard is Standard.DCS:
             node, holder = self._documents.resolve(node), "config"
             extension = node.optional(holder).data

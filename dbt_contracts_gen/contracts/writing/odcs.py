@@ -10,7 +10,7 @@ from dbt_contracts_gen.contracts.writing.exported import Data, Exported, filled
 from dbt_contracts_gen.contracts.writing.layout import Layout
 from dbt_contracts_gen.contracts.writing.leftovers import Leftovers
 from dbt_contracts_gen.contracts.writing.odcs_properties import (
-    Properties,
+    PropertyWriter,
     custom_properties,
     odcs_checks,
     take_descriptive,
@@ -36,7 +36,9 @@ def odcs_document(contract: Contract, leftovers: Leftovers) -> Data:
     types = [server.type for server in contract.servers]
     server_type = next((kind for kind in types if find_adapter(kind)), types[0] if types else None)
     tables = [
-        Properties(Layout(interface, contract, leftovers, has_enum=False), leftovers, server_type)
+        PropertyWriter(
+            Layout(interface, contract, leftovers, has_enum=False), leftovers, server_type
+        )
         for interface in contract.interfaces
     ]
     schema = [_table(table, contract, leftovers) for table in tables]
@@ -79,7 +81,7 @@ def odcs_document(contract: Contract, leftovers: Leftovers) -> Data:
     )
 
 
-def _table(table: Properties, contract: Contract, leftovers: Leftovers) -> Data:
+def _table(table: PropertyWriter, contract: Contract, leftovers: Leftovers) -> Data:
     layout = table.layout
     interface: Interface = layout.interface
     name = interface.logical_name or interface.name

@@ -3,8 +3,8 @@
 from typing import Any
 
 from dbt_contracts_gen.contracts.formats import odcs_properties as reader
-from dbt_contracts_gen.contracts.formats.node import Node
-from dbt_contracts_gen.contracts.formats.table import Table
+from dbt_contracts_gen.contracts.formats.node import ContractNode
+from dbt_contracts_gen.contracts.formats.table import TableBuilder
 from dbt_contracts_gen.contracts.writing import facts
 from dbt_contracts_gen.contracts.writing.exported import Data, filled
 from dbt_contracts_gen.contracts.writing.layout import Layout
@@ -72,7 +72,7 @@ def take_descriptive(rest: Data, *keys: str) -> Data:
     return taken
 
 
-class Properties:
+class PropertyWriter:
     def __init__(self, layout: Layout, leftovers: Leftovers, server_type: str | None) -> None:
         self.layout = layout
         self.needs_3_2 = False
@@ -148,10 +148,10 @@ class Properties:
     ) -> Data:
         """The exact type, if the reader would take the standard's words for another."""
         spelled = filled(logicalType=logical, physicalType=column.written_type, **inside)
-        node = Node(
+        node = ContractNode(
             spelled | {"logicalTypeOptions": options, "customProperties": custom}, Location("")
         )
-        trial = reader.Properties(Table("", NO_MODEL_KEYS, []), self._server_type)
+        trial = reader.PropertyReader(TableBuilder("", NO_MODEL_KEYS, []), self._server_type)
         if column.type is None or trial.column("trial", node, ()).type == column.type:
             return {}
         return {"portableType": facts.portable_type(column.type)}

@@ -6,12 +6,13 @@ import re
 from dbt_contracts_gen.adapters import all_adapters
 from dbt_contracts_gen.generation.lower.body import Body
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject
-from dbt_contracts_gen.generation.lowered import Audit, Target
+from dbt_contracts_gen.generation.lowered import AuditPlan, Target
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.escaping import encode_argument, escape_jinja
 from dbt_contracts_gen.model.extension import AuditKeys
 from dbt_contracts_gen.model.promises import Tier
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, TEMPORAL_KINDS
+from dbt_contracts_gen.model.versions import ModelVersion
 
 _LIMIT = re.compile(r"(\d{1,15}(?:\.\d{1,9})?) ?(%?)")
 
@@ -31,7 +32,7 @@ def refuse_unauditable(subject: Subject, materialized: str, is_python: bool, sco
     raise DcgError(cause, fix, subject.interface.location)
 
 
-def audit_of(body: Body) -> Audit:
+def audit_of(body: Body) -> AuditPlan:
     table = body.subject.interface
     keys = table.keys.audit if isinstance(table.keys.audit, AuditKeys) else AuditKeys()
     limit = _LIMIT.fullmatch(str(keys.quarantine_limit).strip())
@@ -78,16 +79,16 @@ def audit_of(body: Body) -> Audit:
         "watermark": _watermark(keys.watermark, filled, body),
     }
     listed = "".join(f"        {check},\n" for check in checks)
-    name = f"{table.name}_v{table.version}" if table.version else table.name
+    name = ModelVersion(table.name, table.version).stem
     macro = (
         f"{{% macro dcg_audit_of__{name}() %}}\n"
         f'    {{{{ return({{{json.dumps(settings)[1:-1]}, "checks": [\n{listed}    ]}}) }}}}\n'
         "{% endmacro %}\n"
     )
-    return Audit(macro, tuple(dict.fromkeys(reads)))
+    return AuditPlan(macro, tuple(dict.fromkeys(reads)))
 
 
-def dependency_hook(audits: list[Audit], target: Target) -> list[str]:
+def dependency_hook(audits: list[AuditPlan], target: Target) -> list[str]:
     """A hook that runs no SQL, and has dbt build first whatever the audit reads."""
     reads = dict.fromkeys(call for audit in audits for call in audit.reads)
     hooks = [f"{{# dcg audit #}}{{% do {call} %}}" for call in reads]

@@ -8,12 +8,13 @@ from dbt_contracts_gen.generation.lower.checks import Check, Checks
 from dbt_contracts_gen.generation.lower.columns import TypedColumn, type_columns
 from dbt_contracts_gen.generation.lower.operands import Gap
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject, slug
-from dbt_contracts_gen.generation.lowered import Enforcement, Entry
+from dbt_contracts_gen.generation.lowered import Enforcement
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.escaping import encode_argument, escape_jinja
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column, Role
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NESTED_KINDS, Kind
+from dbt_contracts_gen.yamlio.data import Entry
 
 _UNINDEXABLE = (*NESTED_KINDS, Kind.JSON, Kind.INTERVAL, Kind.OTHER)
 

@@ -5,8 +5,8 @@ from dbt_contracts_gen.generation.catalog_meta import model_meta
 from dbt_contracts_gen.generation.lower.audits import audit_of, dependency_hook, refuse_unauditable
 from dbt_contracts_gen.generation.lower.body import Body, literal
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject, slug
-from dbt_contracts_gen.generation.lower.versions import Placement, latest_of, place
-from dbt_contracts_gen.generation.lowered import Enforcement, Entry, LoweredModel, Starter
+from dbt_contracts_gen.generation.lower.versions import VersionFile, latest_subject, place
+from dbt_contracts_gen.generation.lowered import Enforcement, LoweredModel, Starter
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.escaping import escape_jinja
 from dbt_contracts_gen.model.finding import Severity
@@ -15,6 +15,7 @@ from dbt_contracts_gen.rules.generate.contract_unenforceable import CONTRACT_UNE
 from dbt_contracts_gen.rules.generate.materialized_as_table import MATERIALIZED_AS_TABLE
 from dbt_contracts_gen.rules.generate.on_schema_change_set import ON_SCHEMA_CHANGE_SET
 from dbt_contracts_gen.rules.generate.pointer_unsupported import POINTER_UNSUPPORTED
+from dbt_contracts_gen.yamlio.data import Entry
 
 _SHARED_CONFIG = ("materialized", "on_schema_change", "contract", "access", "group")
 _CHECKED_BY_DBT = (*TABLE_MATERIALIZATIONS, "view")
@@ -23,7 +24,7 @@ _CHECKED_BY_DBT = (*TABLE_MATERIALIZATIONS, "view")
 def lower_model(versions: list[Subject], scope: Scope) -> tuple[LoweredModel, list[Enforcement]]:
     name = versions[0].interface.name
     existing = scope.facts.models.get(name, ExistingModel())
-    latest = latest_of(versions, existing)
+    latest = latest_subject(versions, existing)
     entry: Entry = {"name": name}
     if description := latest.interface.description:
         entry["description"] = escape_jinja(description)
@@ -55,7 +56,7 @@ def lower_model(versions: list[Subject], scope: Scope) -> tuple[LoweredModel, li
     return lowered, enforcements
 
 
-def _refuse_namesake(placement: Placement, scope: Scope) -> None:
+def _refuse_namesake(placement: VersionFile, scope: Scope) -> None:
     """A starter beside the real thing under another spelling would fight it for one table."""
     table = placement.subject.interface
     for name in (table.name, placement.alias or placement.stem):
@@ -95,7 +96,7 @@ def contract_meta(subject: Subject, scope: Scope) -> Entry:
 
 
 def _version(
-    placement: Placement, latest: Subject, existing: ExistingModel, scope: Scope
+    placement: VersionFile, latest: Subject, existing: ExistingModel, scope: Scope
 ) -> tuple[Entry, Body]:
     subject = placement.subject
     table = subject.interface
@@ -140,7 +141,7 @@ def _version(
     return part | {"config": config} | body.finish(), body
 
 
-def _build_config(placement: Placement, scope: Scope) -> tuple[Entry, str]:
+def _build_config(placement: VersionFile, scope: Scope) -> tuple[Entry, str]:
     table, file = placement.subject.interface, placement.file
     users = file.materialized if file else scope.facts.default_materialized
     materialized = table.keys.materialized or users or table.materialized or "table"
@@ -156,7 +157,7 @@ def _build_config(placement: Placement, scope: Scope) -> tuple[Entry, str]:
     return {"materialized": slug(materialized)}, materialized
 
 
-def _schema_change(placement: Placement, scope: Scope) -> Entry:
+def _schema_change(placement: VersionFile, scope: Scope) -> Entry:
     chosen = placement.file.on_schema_change if placement.file else None
     if chosen in ("fail", "append_new_columns"):
         return {}

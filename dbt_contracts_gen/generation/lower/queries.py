@@ -1,14 +1,15 @@
 """A quality check's SQL, with its placeholders and table names turned into dbt's relations."""
 
 import re
-from functools import lru_cache
 
+from dbt_contracts_gen import sql
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.tables.common import FOREIGN_MEANINGS
 from dbt_contracts_gen.generation.lower.operands import Gap
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.sql.answers import Mention
 
 # Plain identifiers, so that the query still parses. The test's macro puts the relations in.
 MODEL, SCHEMA, DATABASE = "__model__", "__schema__", "__database__"
@@ -20,8 +21,6 @@ _PLACEHOLDERS = (
 _COLUMN_WORDS = ("field", "column", "property")
 _TEXT_OR_COMMENT = r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/"
 _PLACEHOLDER = rf"""{_TEXT_OR_COMMENT}|(["`]?)\$?\{{([A-Za-z_]\w*)\}}\1"""
-# A table's name, where it starts and ends in the query, and whether it can do without an alias.
-Mention = tuple[str, int, int, bool]
 
 
 def resolve_query(
@@ -33,19 +32,19 @@ def resolve_query(
     at: Location | None,
 ) -> tuple[str, dict[str, str]]:
     """The query for `dcg_sql`, and the ref of each other table that it reads."""
-    sql = _fill_placeholders(query, column, subject.interface.name, at)
-    sql = re.sub(rf"(?:(?:{DATABASE}|{SCHEMA})\.)+{MODEL}", MODEL, sql)
+    text = _fill_placeholders(query, column, subject.interface.name, at)
+    text = re.sub(rf"(?:(?:{DATABASE}|{SCHEMA})\.)+{MODEL}", MODEL, text)
     ours = scope.adapter.dialect
     theirs = _dialect_of(dialect, subject) or ours
-    bare = re.sub(_TEXT_OR_COMMENT, lambda text: " " * len(text[0]), sql, flags=re.DOTALL)
+    bare = re.sub(_TEXT_OR_COMMENT, lambda found: " " * len(found[0]), text, flags=re.DOTALL)
     if ";" in bare:
         raise DcgError("a quality check is one statement", "split it into several checks", at)
     tables = _obvious_tables(bare, subject, scope) if theirs == ours else None
     if tables is None:
-        tables = _tables_in(sql, (theirs, ours))
+        tables = sql.tables_in(text, (theirs, ours))
     if tables is None:
-        if MODEL in sql and theirs == ours:
-            return sql, {}
+        if MODEL in text and theirs == ours:
+            return text, {}
         raise Gap("its SQL could not be parsed; write {model} for the table, in this dialect")
     refs: dict[str, str] = {}
     for name, start, end, has_alias in sorted(tables, key=lambda table: -table[1]):
@@ -55,10 +54,12 @@ def resolve_query(
             if found.subject is not subject:
                 refs[key] = found.call
             # Columns may be qualified by the name that the table had.
-            is_used = not has_alias and re.search(rf"{re.escape(name)}\W?\.", sql, re.IGNORECASE)
-            alias = f" as {sql[start:end].rpartition('.')[2]}" if is_used else ""
-            sql = f"{sql[:start]}{stand_in}{alias}{sql[end:]}"
-    return (sql if theirs == ours else _transpile(sql, theirs, ours)), dict(sorted(refs.items()))
+            is_used = not has_alias and re.search(rf"{re.escape(name)}\W?\.", text, re.IGNORECASE)
+            alias = f" as {text[start:end].rpartition('.')[2]}" if is_used else ""
+            text = f"{text[:start]}{stand_in}{alias}{text[end:]}"
+    return (text if theirs == ours else sql.transpile(text, theirs, ours)), dict(
+        sorted(refs.items())
+    )
 
 
 def _fill_placeholders(query: str, column: str | None, table: str, at: Location | None) -> str:
@@ -101,45 +102,3 @@ def _obvious_tables(bare: str, subject: Subject, scope: Scope) -> list[Mention] 
                 return None
             mentions.append((word[0], word.start(), word.end(), True))
     return mentions
-
-
-@lru_cache(maxsize=1024)
-def _tables_in(sql: str, dialects: tuple[str, ...]) -> list[Mention] | None:
-    import sqlglot
-    from sqlglot import exp
-
-    for dialect in dialects:
-        try:
-            tree = sqlglot.parse_one(sql, dialect=dialect)
-        except (sqlglot.errors.SqlglotError, RecursionError):
-            continue
-        local = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
-        return [
-            (t.name, t.parts[0].meta["start"], t.this.meta["end"] + 1, bool(t.alias))
-            for t in tree.find_all(exp.Table)
-            if isinstance(t.this, exp.Identifier)
-            and all("start" in part.meta for part in t.parts)
-            and (t.db or t.name.lower() not in local or _is_inside_namesake(t))
-        ]
-    return None
-
-
-def _is_inside_namesake(table: object) -> bool:
-    """In `with orders as (select * from orders)`, the inner name is the real table."""
-    from sqlglot import exp
-
-    if not isinstance(table, exp.Table) or (cte := table.find_ancestor(exp.CTE)) is None:
-        return False
-    recursive = cte.parent is not None and cte.parent.args.get("recursive")
-    return cte.alias.lower() == table.name.lower() and not recursive
-
-
-@lru_cache(maxsize=1024)
-def _transpile(sql: str, theirs: str, ours: str) -> str:
-    import sqlglot
-
-    try:
-        level = sqlglot.ErrorLevel.IGNORE
-        return sqlglot.transpile(sql, read=theirs, write=ours, unsupported_level=level)[0]
-    except (sqlglot.errors.SqlglotError, RecursionError):
-        return sql

@@ -6,11 +6,12 @@ from dbt_contracts_gen.generation.lower.body import Body
 from dbt_contracts_gen.generation.lower.models import contract_meta
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject
 from dbt_contracts_gen.generation.lower.versions import table_name
-from dbt_contracts_gen.generation.lowered import Enforcement, Entry, LoweredModel, Starter
+from dbt_contracts_gen.generation.lowered import Enforcement, LoweredModel, Starter
 from dbt_contracts_gen.model.escaping import escape_jinja
 from dbt_contracts_gen.model.extension import SourceKeys
 from dbt_contracts_gen.model.promises import Freshness, Tier
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.yamlio.data import Entry
 
 
 def lower_source(subject: Subject, scope: Scope) -> tuple[LoweredModel, list[Enforcement]]:

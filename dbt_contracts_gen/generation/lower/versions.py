@@ -12,7 +12,7 @@ _SAFE_STEM = re.compile(r"\w[\w.-]*", re.ASCII)
 _UNSAFE_TABLE = re.compile(r"""["'`\\{}/\x00-\x1f]""")
 
 
-class Placement(Struct, frozen=True):
+class VersionFile(Struct, frozen=True):
     subject: Subject
     stem: str
     file: ModelFile | None  # None until a starter is written
@@ -45,22 +45,18 @@ def _refuse_clash(subject: Subject, other: Subject) -> None:
     raise DcgError(cause, fix, this.location)
 
 
-def latest_of(versions: list[Subject], existing: ExistingModel) -> Subject:
-    """No reader moves by surprise: the latest stays so until a contract says otherwise."""
+def latest_subject(versions: list[Subject], existing: ExistingModel) -> Subject:
     marked = [subject for subject in versions if subject.interface.keys.latest]
     if len(marked) > 1:
         cause = (
             f"{marked[0].interface.label} and {marked[1].interface.label} both say `latest: true`"
         )
         raise DcgError(cause, "keep it on one of them", marked[1].interface.location)
-    willing = [s for s in versions if s.interface.keys.latest is None] or versions
-    today = [s for s in willing if s.interface.version == existing.latest_version]
-    adopted = willing[:1] if None in existing.files and len(versions) > 1 else []
-    released = [subject for subject in willing if not subject.contract.is_draft]
-    return (marked or today or adopted or released or willing[:1])[-1]
+    candidates = {s.interface.as_candidate(is_draft=s.contract.is_draft): s for s in versions}
+    return candidates[existing.latest_among(list(candidates))]
 
 
-def place(versions: list[Subject], existing: ExistingModel, scope: Scope) -> list[Placement]:
+def place(versions: list[Subject], existing: ExistingModel, scope: Scope) -> list[VersionFile]:
     name = versions[0].interface.name
     wanted = {subject.interface.version for subject in versions}
     if wanted == {None}:
@@ -72,7 +68,7 @@ def place(versions: list[Subject], existing: ExistingModel, scope: Scope) -> lis
         v for v in existing.files if v not in wanted and existing.files[v].stem not in claimed
     ]
     is_new = not existing.tables
-    placements: list[Placement] = []
+    placements: list[VersionFile] = []
     for subject in versions:
         version = subject.interface.version or ""
         default = f"{name}_v{version}"
@@ -93,11 +89,11 @@ def place(versions: list[Subject], existing: ExistingModel, scope: Scope) -> lis
         file = listed if listed and listed.stem == stem else scope.facts.files.get(stem)
         taken = {placement.alias for placement in placements}
         alias = _alias(subject, file, table or (name if is_first else default), taken)
-        placements.append(Placement(subject, stem, file, None if alias == default else alias))
+        placements.append(VersionFile(subject, stem, file, None if alias == default else alias))
     return placements
 
 
-def _unversioned(subject: Subject, existing: ExistingModel, scope: Scope) -> Placement:
+def _unversioned(subject: Subject, existing: ExistingModel, scope: Scope) -> VersionFile:
     name = subject.interface.name
     file = existing.files.get(None) or scope.facts.files.get(name)
     if file is None and existing.files:
@@ -106,7 +102,7 @@ def _unversioned(subject: Subject, existing: ExistingModel, scope: Scope) -> Pla
         cause = f"{name} has no versions now, so dbt looks for a file of that name"
         raise DcgError(cause, fix, subject.interface.location)
     alias = _alias(subject, file, existing.tables.get(existing.latest_version or "", name), set())
-    return Placement(subject, name, file, None if alias == name else alias)
+    return VersionFile(subject, name, file, None if alias == name else alias)
 
 
 def _alias(

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from msgspec import Struct, field
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
-from dbt_contracts_gen.generation.lowered import Entry, Target
+from dbt_contracts_gen.generation.lowered import Target
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
 from dbt_contracts_gen.generation.merge.hand_edits import (
     Written,
@@ -13,7 +13,7 @@ from dbt_contracts_gen.generation.merge.hand_edits import (
     report_hand_edits,
     with_bookkeeping,
 )
-from dbt_contracts_gen.generation.merge.inheritance import Fitting
+from dbt_contracts_gen.generation.merge.inheritance import VersionInheritance
 from dbt_contracts_gen.generation.merge.notes import Notes, users_value_stays
 from dbt_contracts_gen.generation.merge.record import Record, find_record, read_record
 from dbt_contracts_gen.generation.merge.statements import (
@@ -23,7 +23,6 @@ from dbt_contracts_gen.generation.merge.statements import (
     NotAContainer,
     Place,
     Statement,
-    children,
     config_of,
     is_enforced,
     put,
@@ -35,6 +34,7 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.yamlio.data import Entry, children
 from dbt_contracts_gen.yamlio.splice.values import (
     CommentedOut,
     Overriding,
@@ -104,18 +104,18 @@ class _Merger(Struct):
         goal: Entry | None = as_read_back(wanted.entry) if wanted else None
         if existing and goal:
             theirs = users_part(existing, self.record)
-            fitting = Fitting(
+            inheritance = VersionInheritance(
                 theirs,
                 self.record.wrote,
                 self.notes,
                 self.target.tests_key,
                 existing.get("latest_version"),
             )
-            if "versions" not in goal and any(map(fitting.wrote_version, theirs)):
+            if "versions" not in goal and any(map(inheritance.wrote_version, theirs)):
                 cause = f"{self.name} has versions here, but its contract says `versioned: false`"
                 raise DcgError(cause, "remove one or the other", self.notes.at)
             if len(theirs) > 1 or len(statements(theirs[ENTRY])) > 1:
-                goal = fitting.fit(goal)
+                goal = inheritance.fit(goal)
         self.goal = goal
         merged = self._node(existing and without_record(existing), goal, ENTRY)
         if merged and wanted:

@@ -1,25 +1,22 @@
 """What the project says about its models, leaving out what we wrote ourselves."""
 
-import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from dbt_contracts_gen.dbt_project.layout import DbtProject, with_defaults
+from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry
 from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.properties import Found, Properties
-from dbt_contracts_gen.generation.merge.statements import ENTRY, Place, children, statements
+from dbt_contracts_gen.generation.merge.statements import ENTRY, Place, statements
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile, ProjectFacts
-from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.sql.calls import calls_in_file
-from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.system.files import FileTree, stem_of
+from dbt_contracts_gen.system.text import readable
+from dbt_contracts_gen.yamlio.data import children
 
 _FILE_KEYS = ("materialized", "on_schema_change", "alias")
-
-
-def stem_of(path: str) -> str:
-    return posixpath.splitext(posixpath.basename(path))[0]
 
 
 def model_files(tree: FileTree, project: DbtProject) -> dict[str, str]:
@@ -95,8 +92,7 @@ class _Files(Mapping[str, ModelFile]):
         theirs = users_part(entry, found.record if found else None)
         on_model = _values(theirs[ENTRY])
         versions = {str(version.get("v")): version for version in children(entry, "versions")}
-        newest = max(versions, key=version_order, default=None)
-        latest = _as_text(entry.get("latest_version")) or newest
+        latest = _as_text(latest_in_entry(entry))
         files: dict[str | None, ModelFile] = {}
         tables, configs = {}, [on_model]
         if not versions and name in self.paths:
@@ -144,7 +140,7 @@ def _values(node: dict[str, Any]) -> dict[str, Any]:
 
 
 def _code(tree: FileTree, path: str) -> str:
-    return (tree.read(path) or b"").decode(errors="replace")
+    return readable(tree.read(path))
 
 
 def _as_text(value: Any) -> str | None:

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from dbt_contracts_gen.generation.lowered import Entry
-from dbt_contracts_gen.generation.merge.equal_tests import BOOKKEEPING
+from dbt_contracts_gen.dbt_project.written_tests import BOOKKEEPING, test_parts
 from dbt_contracts_gen.generation.merge.notes import Notes
 from dbt_contracts_gen.generation.merge.record import Ownership, Record
 from dbt_contracts_gen.generation.merge.statements import (
@@ -12,9 +11,9 @@ from dbt_contracts_gen.generation.merge.statements import (
     Statement,
     digest,
     statements,
-    test_parts,
     walk,
 )
+from dbt_contracts_gen.yamlio.data import Entry
 from dbt_contracts_gen.yamlio.splice.values import same
 
 Written = dict[Place, dict[str, Statement]]

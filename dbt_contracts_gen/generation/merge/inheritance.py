@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from dbt_contracts_gen.generation.lowered import Entry
+from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry
 from dbt_contracts_gen.generation.merge.notes import Notes, users_value_stays
 from dbt_contracts_gen.generation.merge.record import Ownership
 from dbt_contracts_gen.generation.merge.repeats import Said, without_repeats
@@ -19,21 +19,21 @@ from dbt_contracts_gen.generation.merge.statements import (
     SELECTOR,
     Place,
     Statement,
-    children,
     config_of,
     is_enforced,
     put,
     statements,
     without,
 )
-from dbt_contracts_gen.model.semver import version_order
+from dbt_contracts_gen.model.semver import dbt_version
+from dbt_contracts_gen.yamlio.data import Entry, children
 
 _JINJA = re.compile(r"\{[{%#]")
 _LEADING_KEYS = ("name", "data_type", "description", "quote", "config")
 _NEVER_COPIED = frozenset({"name", "data_type", "tests", "constraints", "tags"})
 
 
-class Fitting(Struct, frozen=True):
+class VersionInheritance(Struct, frozen=True):
     theirs: dict[Place, Entry]  # the hand-written part of each node that has one
     owned: Ownership
     notes: Notes
@@ -68,8 +68,10 @@ class Fitting(Struct, frozen=True):
         versions = [v | {"config": config | config_of(v)} for v in children(wanted, "versions")]
         fitted = {key: value for key, value in wanted.items() if key != "config"}
         entry = self.theirs[ENTRY]
-        listed = (version.get("v") for version in children(entry, "versions"))
-        latest = self.latest or max(listed, key=lambda number: version_order(str(number)))
+        listed = {
+            dbt_version(version.get("v")): version["v"] for version in children(entry, "versions")
+        }
+        latest = self.latest or listed[latest_in_entry(entry)]
         if str(latest) in uncovered:
             fitted["latest_version"] = latest
         return fitted | {"versions": versions}

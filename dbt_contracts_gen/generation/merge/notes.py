@@ -9,6 +9,7 @@ from dbt_contracts_gen.generation.merge.statements import Place, Statement
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.versions import ModelVersion
 from dbt_contracts_gen.rules import AnyRule
 from dbt_contracts_gen.rules.generate.column_not_in_contract import COLUMN_NOT_IN_CONTRACT
 from dbt_contracts_gen.rules.generate.hand_edit import HAND_EDIT
@@ -93,7 +94,7 @@ class Notes(Struct, frozen=True):
         at = at.child("versions", ("v", version)) if version else at
         at = at.child("columns", ("name", column)) if column else at
         at = at.child(*statement.path) if statement else at
-        subject = ".".join(filter(None, (self.name, version and f"v{version}", column)))
+        subject = ".".join(filter(None, (str(ModelVersion(self.name, version)), column)))
         message = f"{subject}{' ' if message.startswith('is ') else ': '}{message}"
         finding = rule.finding(message, fix, at, model=self.name, version=version, column=column)
         finding = replace(finding, severity=severity or rule.severity)

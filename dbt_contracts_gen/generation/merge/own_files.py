@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Mapping
 
-from dbt_contracts_gen.generation.merge.facts import stem_of
 from dbt_contracts_gen.generation.merge.statements import digest
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.rules.generate.hand_edit import HAND_EDIT
+from dbt_contracts_gen.system.files import stem_of
 from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.system.text import readable
 
 _STAMP = "{{# Written by `dcg generate`, which replaces any edit. Checksum: {} -#}}\n"
 _STAMPED = re.compile(r"\s*\{# Written by `dcg generate`[^\n]*Checksum: (\w+) -#\}")
@@ -72,7 +73,7 @@ def _is_called(macro_file: str, code: str) -> bool:
 
 def _text(pending: PendingTree, path: str) -> str | None:
     content = pending.read(path)
-    return None if content is None else content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return None if content is None else readable(content).replace("\r\n", "\n")
 
 
 def _checksum(text: str) -> str:

@@ -7,19 +7,21 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.generation.lowered import Entry, Target
+from dbt_contracts_gen.generation.lowered import Target
 from dbt_contracts_gen.generation.merge.entry import Wanted, merge_entry, without_record
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
 from dbt_contracts_gen.generation.merge.properties import SECTIONS, Found, Key, Properties
-from dbt_contracts_gen.generation.merge.statements import children
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.sql.refs import refs_in_text
 from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.yamlio.data import Entry, children
 from dbt_contracts_gen.yamlio.splice.values import same
 from dbt_contracts_gen.yamlio.splice.writer import Writer
 
-HEADER = "# `dcg generate` keeps up what its `dcg` blocks list. Whatever you add stays yours.\n"
+_HEADER = "# Written by `dcg generate` from {}. Lines that you add are kept.\n"
+_ANY_HEADER = re.compile(r"# (Written by `dcg generate` from|`dcg generate` keeps up what) .*\.")
 
 
 class Placed(Struct, frozen=True):
@@ -45,7 +47,7 @@ class PropertiesMerge(Struct):
             self._merge_one(key, found, placed.wanted, home)
 
     def clear_out(self, wanted: Collection[Key], read_code: Callable[[], str]) -> None:
-        """Remove what we wrote for contracts that are gone. ."""
+        """Remove what we wrote for contracts that are gone."""
         stale = {k: f for k, f in self.properties.entries.items() if f.record and k not in wanted}
         for key, found in stale.items():
             if key[0] != "groups" and (key[0] != "sources" or len(key) == 3):
@@ -86,16 +88,22 @@ class PropertiesMerge(Struct):
             if edits:
                 self._write_file(path, edits)
 
+    def _origin(self, edits: dict[Key, Entry | None]) -> str:
+        """Contract files come and go with a model's versions, so the header names none."""
+        is_exposures = all(key[0] == "exposures" for key in edits)
+        return "the consumers' files" if is_exposures else "the data contracts"
+
     def _write_file(self, path: str, edits: dict[Key, Entry | None]) -> None:
         document = self.properties.load(path)
         if document is None:
-            self.pending.write(path, HEADER + Writer().document(_edited({"version": 2}, edits)))
+            header = _HEADER.format(self._origin(edits))
+            self.pending.write(path, header + Writer().document(_edited({"version": 2}, edits)))
             return
         if not isinstance(document.data, dict | None):
             cause = "dcg needs this file for properties, but it is not a YAML mapping"
             raise DcgError(cause, "rename the file", Location(path))
         data = _edited(document.data or {"version": 2}, edits)
-        if data.keys() <= {"version"} and not document.has_comments(besides=HEADER):
+        if data.keys() <= {"version"} and not document.has_comments(besides=_ANY_HEADER):
             self.pending.delete(path)
             return
         first = self.properties.entries.get(next(iter(edits)))
@@ -134,5 +142,4 @@ def _is_group_used(name: str, code: str) -> bool:
 
 
 def _is_table_used(key: Key, code: str) -> bool:
-    source, table = (rf"""["']{re.escape(name)}["']""" for name in key[1:])
-    return bool(re.search(rf"source\(\s*{source}\s*,\s*{table}", code))
+    return any(ref.is_source and ref.names == key[1:] for ref in refs_in_text(code))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dbt_contracts_gen.dbt_project.layout import DbtProject
-from dbt_contracts_gen.generation.lowered import Entry
 from dbt_contracts_gen.generation.merge.record import Record, read_record
-from dbt_contracts_gen.generation.merge.statements import children
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.system.files import FileTree
+from dbt_contracts_gen.system.text import readable
+from dbt_contracts_gen.yamlio.data import Entry, children
 from dbt_contracts_gen.yamlio.splice.document import Document
 
 SECTIONS = ("groups", "sources", "models", "exposures")
@@ -38,11 +38,12 @@ class Properties:
     def __init__(self, tree: FileTree, project: DbtProject) -> None:
         self.documents: dict[str, Document] = {}
         self.entries: dict[Key, Found] = {}
+        self.layout = project
         self._tree = tree
         self._unread: dict[str, set[str]] = {}
         for path in project.files(tree, project.all_paths, ".yml", ".yaml"):
             content = tree.read(path) or b""
-            text = content.decode(errors="replace")
+            text = readable(content)
             if " dcg:" in text or _ALWAYS_READ.search(text):
                 self.load(path)
             else:

@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.generation.lowered import Entry
 from dbt_contracts_gen.generation.merge.statements import Place, Statement, statements
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.yamlio.data import Entry
 
 FORMAT = 1
 _ALL = "all"  # the same columns as `name`

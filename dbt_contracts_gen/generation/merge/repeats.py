@@ -2,16 +2,11 @@
 
 from collections.abc import Mapping
 
-from dbt_contracts_gen.generation.lowered import Entry
-from dbt_contracts_gen.generation.merge.equal_tests import StandIn, meaning_of
+from dbt_contracts_gen.dbt_project.written_tests import read_test
+from dbt_contracts_gen.generation.merge.equal_tests import StandIn, covers
 from dbt_contracts_gen.generation.merge.notes import Notes
-from dbt_contracts_gen.generation.merge.statements import (
-    Place,
-    Statement,
-    children,
-    statements,
-    without,
-)
+from dbt_contracts_gen.generation.merge.statements import Place, Statement, statements, without
+from dbt_contracts_gen.yamlio.data import Entry, children
 
 Said = dict[str, Statement]
 
@@ -20,8 +15,8 @@ def without_repeats(
     node: Entry, place: Place, theirs: Mapping[str | None, Said], notes: Notes
 ) -> Entry:
     """`theirs` is what applies to this model or version, by column; None is the model level."""
-    meanings = [
-        meaning_of(statement.value, column)
+    their_tests = [
+        read_test(statement.value, column)
         for column, said in theirs.items()
         for label, statement in said.items()
         if label.startswith("tests.")
@@ -32,8 +27,8 @@ def without_repeats(
         repeats = []
         for label, statement in statements(part).items():
             if label.startswith("tests."):
-                ours = meaning_of(statement.value, column)
-                if found := next((meaning for meaning in meanings if meaning.covers(ours)), None):
+                ours = read_test(statement.value, column)
+                if found := next((test for test in their_tests if covers(test, ours)), None):
                     repeats.append(statement)
                     notes.stand_ins[str(ours.name)] = StandIn(
                         notes.name, place.version, found.column, found.kind, found.name
@@ -43,7 +38,7 @@ def without_repeats(
                 notes.compare_keys(place, their_key, our_key)
         return without(part, repeats)
 
-    if not meanings and not their_key:
+    if not their_tests and not their_key:
         return node
     columns = [trimmed(column, column["name"]) for column in children(node, "columns")]
     return trimmed(node, None) | ({"columns": columns} if columns else {})

@@ -9,9 +9,9 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from dbt_contracts_gen.generation.lowered import Entry
+from dbt_contracts_gen.dbt_project.written_tests import TEST_KEYS, test_parts
+from dbt_contracts_gen.yamlio.data import Entry, as_mapping, children
 
-TEST_KEYS = ("data_tests", "tests")
 SELECTOR = "*"  # stands for the name of a version's include and exclude item
 IDENTITY = ("name", "v")
 _CHILDREN = frozenset({"versions", "columns", "tables"})
@@ -48,11 +48,6 @@ class Place(NamedTuple):
 
 
 ENTRY = Place()
-
-
-def children(node: Entry | None, key: str) -> list[Entry]:
-    items = node.get(key) if node else None
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
 
 def walk(node: Entry, place: Place = ENTRY) -> Iterator[tuple[Place, Entry]]:
@@ -96,7 +91,7 @@ def _item_label(key: str, item: Any, prefix: str) -> str:
     if _LISTS[key] == "pre_hook":
         return f"~{digest(item)[:6]}"
     if key == "constraints":
-        constraint = _mapping(item)
+        constraint = as_mapping(item)
         meaning = {k: v for k, v in constraint.items() if k not in _CONSTRAINT_OPTIONS}
         return f"{constraint.get('type')}{f'~{digest(meaning)[:6]}' if meaning else ''}"
     kind, body = test_parts(item)
@@ -109,24 +104,16 @@ def _item_label(key: str, item: Any, prefix: str) -> str:
 _CONSTRAINT_OPTIONS = frozenset({"type", "name", "warn_unenforced", "warn_unsupported"})
 
 
-def test_parts(test: Any) -> tuple[str, Entry]:
-    """The generic test's name and its body, in any of dbt's three spellings."""
-    if not isinstance(test, dict):
-        return str(test), {}
-    if len(test) == 1 and "test_name" not in test:
-        ((kind, body),) = test.items()
-        return kind, _mapping(body)
-    return str(test.get("test_name")), {k: v for k, v in test.items() if k != "test_name"}
-
-
 def is_enforced(*nodes: Entry | None) -> bool:
     """Of a version, then its model: the first that says decides."""
     contracts = (config_of(node).get("contract") for node in nodes if node)
-    return bool(next((_mapping(c)["enforced"] for c in contracts if "enforced" in _mapping(c)), 0))
+    return bool(
+        next((as_mapping(c)["enforced"] for c in contracts if "enforced" in as_mapping(c)), 0)
+    )
 
 
 def config_of(node: Entry) -> Entry:
-    return _mapping(node.get("config"))
+    return as_mapping(node.get("config"))
 
 
 def digest(value: Any) -> str:
@@ -183,7 +170,3 @@ def _respelled(node: Entry, path: tuple[str, ...]) -> tuple[str, ...]:
         return path[1:] if is_above and path[1] not in config_of(node) else path
     is_below = path[0] not in node and path[0] in config_of(node)
     return ("config", *path) if is_below else path
-
-
-def _mapping(value: Any) -> Entry:
-    return value if isinstance(value, dict) else {}

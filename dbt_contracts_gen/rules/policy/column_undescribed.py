@@ -10,6 +10,6 @@ def column_undescribed(change: ColumnReviewed, context: Context) -> Iterator[Pro
 
     Fields inside a column need none.
     """
-    is_asked = "descriptions" in change.standards.require and len(change.column) == 1
+    is_asked = "descriptions" in change.policy.require and len(change.column) == 1
     if is_asked and not (change.definition.description or "").strip():
         yield Problem(f"{change.subject} has no description", "say what the column holds")

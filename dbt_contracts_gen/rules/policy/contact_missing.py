@@ -12,7 +12,7 @@ def contact_missing(change: ContractReviewed, context: Context) -> Iterator[Prob
     """
     contract, owner = change.contract, change.contract.owner
     is_reachable = owner and (owner.email or owner.url or owner.contact)
-    if "contact" in change.standards.require and not is_reachable:
+    if "contact" in change.policy.require and not is_reachable:
         yield Problem(
             f"contract {contract.id} gives no contact",
             "add `info.contact.email` (a `support` channel in ODCS)",

@@ -13,7 +13,7 @@ def key_missing(change: ModelReviewed, context: Context) -> Iterator[Problem]:
     Readers cannot tell whether a join multiplies their rows. Columns that are unique and required
     count as a key.
     """
-    if "key" not in change.standards.require:
+    if "key" not in change.policy.require:
         return
     kept = [claim.guarantee for claim in claims_of(change.model, None) if not claim.caveats]
     filled = {guarantee.column for guarantee in kept if isinstance(guarantee, NotNull)}

@@ -10,5 +10,5 @@ def model_undescribed(change: ModelReviewed, context: Context) -> Iterator[Probl
 
     Readers have to guess what one row stands for.
     """
-    if "descriptions" in change.standards.require and not (change.model.description or "").strip():
+    if "descriptions" in change.policy.require and not (change.model.description or "").strip():
         yield Problem(f"{change.subject} has no description", "say what one row stands for")

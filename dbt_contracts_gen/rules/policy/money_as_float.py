@@ -13,11 +13,11 @@ def money_as_float(change: ColumnReviewed, context: Context) -> Iterator[Problem
     Sums of floats drift, and differ from run to run. Money is recognised by the column's name or
     `unit`; `money_columns` adds patterns.
     """
-    column, standards = change.definition, change.standards
-    if "exact-money" not in standards.require or not column.type:
+    column, policy = change.definition, change.policy
+    if "exact-money" not in policy.require or not column.type:
         return
     names = (column.name, column.keys.unit or "")
-    is_money = any(looks_like_money(name, standards.money_columns) for name in names if name)
+    is_money = any(looks_like_money(name, policy.money_columns) for name in names if name)
     if is_money and column.type.kind is Kind.FLOAT:
         yield Problem(
             f"{change.subject} holds money as a {column.type}",

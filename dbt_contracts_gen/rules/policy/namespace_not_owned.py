@@ -14,7 +14,7 @@ def namespace_not_owned(change: ContractReviewed, context: Context) -> Iterator[
     contract = change.contract
     owner = (contract.owner and contract.owner.name) or "nobody"
     names = (contract.id, contract.domain, *(table.name for table in contract.interfaces))
-    for namespace in change.standards.namespaces:
+    for namespace in change.policy.namespaces:
         inside = [n for n in names if n and fnmatchcase(n.lower(), namespace.pattern.lower())]
         if inside and owner.lower() not in map(str.lower, namespace.owners):
             owners = " or ".join(namespace.owners) or "nobody"

@@ -12,7 +12,7 @@ def notice_below_policy(change: ContractReviewed, context: Context) -> Iterator[
 
     A contract that states no notice period gets the policy's.
     """
-    contract, least = change.contract, change.standards.min_notice_days or 0
+    contract, least = change.contract, change.policy.min_notice_days or 0
     written = (parse_duration(table.keys.notice_period or "") for table in contract.interfaces)
     periods = [period.days for period in (contract.notice_period, *written) if period is not None]
     if periods and min(periods) < least:

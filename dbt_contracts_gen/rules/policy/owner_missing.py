@@ -11,7 +11,7 @@ def owner_missing(change: ContractReviewed, context: Context) -> Iterator[Proble
     Nobody answers when the table is late or wrong.
     """
     contract = change.contract
-    if "owner" in change.standards.require and not (contract.owner and contract.owner.name):
+    if "owner" in change.policy.require and not (contract.owner and contract.owner.name):
         yield Problem(
             f"contract {contract.id} names no owner",
             "name the team in `info.owner` (`team.name` in ODCS)",

@@ -12,14 +12,14 @@ def pii_unclassified(change: ColumnReviewed, context: Context) -> Iterator[Probl
     Masking and access rules go by the mark. Personal data is recognised by the column's name;
     `pii_columns` adds patterns. A column marked as PII needs a classification too.
     """
-    column, standards = change.definition, change.standards
-    if "pii-classification" not in standards.require or column.classification:
+    column, policy = change.definition, change.policy
+    if "pii-classification" not in policy.require or column.classification:
         return
     if column.pii:
         yield Problem(
             f"{change.subject} is PII and has no classification", "add a `classification`"
         )
-    elif column.pii is None and looks_personal(column.name, standards.pii_columns):
+    elif column.pii is None and looks_personal(column.name, policy.pii_columns):
         yield Problem(
             f"{change.subject} looks like personal data and has no classification",
             "add a `classification`, or `pii: false` if it is none",

@@ -11,7 +11,7 @@ def sla_unmeasurable(change: ContractReviewed, context: Context) -> Iterator[Pro
     Freshness needs a duration and a column. Latency and retention need a duration, and availability
     a percentage.
     """
-    if "measurable-slas" not in change.standards.require:
+    if "measurable-slas" not in change.policy.require:
         return
     for level in change.contract.service_levels:
         is_timed = level.name in ("freshness", "latency", "retention") and level.text != "unlimited"

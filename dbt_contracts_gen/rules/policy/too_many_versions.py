@@ -10,7 +10,7 @@ def too_many_versions(change: ModelReviewed, context: Context) -> Iterator[Probl
 
     Each costs a build, and splits the readers further. Drafts do not count.
     """
-    most, live = change.standards.max_live_versions, change.live_versions
+    most, live = change.policy.max_live_versions, change.live_versions
     if most and len(live) > most and change.model.version == live[-1]:
         yield Problem(
             f"{change.name} has {len(live)} live versions, and policy allows {most}",

@@ -1,6 +1,7 @@
 """One YAML or JSON file, and its bytes once its data has changed."""
 
 import codecs
+import re
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.system.files import decode
+from dbt_contracts_gen.system.text import decode
 from dbt_contracts_gen.yamlio.splice.pairing import SharedValue
 from dbt_contracts_gen.yamlio.splice.rewriter import Rewriter
 from dbt_contracts_gen.yamlio.splice.spans import Span, column_of, comments_in, find_spans
@@ -62,8 +63,8 @@ class Document:
         text = self._text[: item.start] + key + self._text[item.key_end :]
         return self._encoded(text, load_values(text, self.path))
 
-    def has_comments(self, *, besides: str = "") -> bool:
-        text = self._text.replace(besides.strip(), "")
+    def has_comments(self, *, besides: re.Pattern[str]) -> bool:
+        text = besides.sub("", self._text, count=1)
         root = find_spans(text)
         position = 0
         for item in root.items if root else ():

@@ -50,11 +50,8 @@ def _read_unquoted(text: str) -> Any:
     return Unquoted(text) if NOT_TEXT.fullmatch(text) else text
 
 
-_HINTS = Hints(plain=_read_unquoted)
-
-
-def load_values(text: str, file: str) -> Any:
-    return load_yaml(text, file, _HINTS)
+def load_values(text: str, file: str, *, last_key_wins: bool = False) -> Any:
+    return load_yaml(text, file, Hints(plain=_read_unquoted, last_key_wins=last_key_wins))
 
 
 def as_read_back(value: Any) -> Any:

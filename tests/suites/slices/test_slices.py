@@ -7,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from dbt_contracts_gen.project import manifests
+from dbt_contracts_gen.dbt_project import parser
 from tests.gate.dbt_projects import (
     CASES,
     case_files,
@@ -24,7 +24,7 @@ MODELS = 40
 
 @pytest.fixture(autouse=True)
 def always_slice(monkeypatch):
-    monkeypatch.setattr(manifests, "WORTH_SLICING", 1)
+    monkeypatch.setattr(parser, "WORTH_SLICING", 1)
 
 
 def sliced(root):

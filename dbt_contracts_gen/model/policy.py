@@ -19,7 +19,7 @@ class Loosening(Struct, frozen=True):
     location: Location
 
 
-class Standards(Struct, frozen=True):
+class Policy(Struct, frozen=True):
     require: frozenset[str] = frozenset()
     namespaces: tuple[Namespace, ...] = ()  # a contract must meet each one that it falls in
     min_notice_days: int | None = None

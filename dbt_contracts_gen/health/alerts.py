@@ -6,9 +6,6 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from dbt_contracts_gen.dbt_project.manifest import read_manifest
-from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
-from dbt_contracts_gen.governance.consumers import read_consumers
 from dbt_contracts_gen.health.alert_messages import WRITERS
 from dbt_contracts_gen.health.alert_services import Destination, default_routes, destination_of
 from dbt_contracts_gen.health.audience import Readership
@@ -20,23 +17,27 @@ from dbt_contracts_gen.health.tables import page_name
 from dbt_contracts_gen.model.errors import DcgError, closest
 from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.model.incident import Event, Incident
-from dbt_contracts_gen.project.history import target_folder
-from dbt_contracts_gen.project.workspace import Workspace
-from dbt_contracts_gen.settings.health import AlertRoute
+from dbt_contracts_gen.settings.health import AlertRoute, HealthSettings
+from dbt_contracts_gen.system.files import FileTree
 from dbt_contracts_gen.yamlio.positions import located_errors
 
 
 def send_alerts(
-    workspace: Workspace, history: History, health: Health, *, dry_run: bool
+    settings: HealthSettings,
+    readership: Readership,
+    history: History,
+    health: Health,
+    tree: FileTree,
+    *,
+    dry_run: bool,
 ) -> tuple[list[str], list[DcgError]]:
     """What was sent and what failed. One destination's fault does not silence the others."""
-    destinations, errors = _destinations(workspace)
+    destinations, errors = _destinations(settings, tree)
     log = IncidentLog(history)
     log.update(partial(changed_incidents, health))
-    notes = list(_doubts(workspace.settings.health.alerts, health))
+    notes = list(_doubts(settings.alerts, health))
     tables = {found.table.key: found for found in health.tables}
-    readership = _readership(workspace, notes)
-    site = workspace.settings.health.catalog_url
+    site = settings.catalog_url
 
     def alert(event: Event, incident: Incident) -> Alert:
         if (found := tables.get(incident.table)) is None:
@@ -58,13 +59,13 @@ def send_alerts(
 
 
 def _destinations(
-    workspace: Workspace,
+    settings: HealthSettings, tree: FileTree
 ) -> tuple[dict[Destination, list[AlertRoute]], list[DcgError]]:
     destinations: dict[Destination, list[AlertRoute]] = {}
     errors = []
-    for index, route in enumerate(workspace.settings.health.alerts or default_routes(os.environ)):
+    for index, route in enumerate(settings.alerts or default_routes(os.environ)):
         try:
-            with located_errors(workspace.tree):
+            with located_errors(tree):
                 destinations.setdefault(destination_of(route, index, os.environ), []).append(route)
         except DcgError as error:
             errors.append(error)
@@ -78,20 +79,6 @@ def _doubts(routes: Sequence[AlertRoute], health: Health) -> Iterator[str]:
             near = closest(route.owner, owners.values())
             hint = f"; did you mean `{near}`?" if near else ""
             yield f"warning: alerts are routed for `{route.owner}`, who owns no table{hint}"
-
-
-def _readership(workspace: Workspace, notes: list[str]) -> Readership:
-    """A page to the producer must not wait for a consumer's file to be mended."""
-    readership = Readership((), None)
-    manifest = target_folder(workspace) / "manifest.json"
-    try:
-        consumers = read_consumers(workspace.tree, workspace.settings)
-        readership = Readership(consumers, None)
-        if manifest.is_file():
-            readership = Readership(consumers, read_graph(read_manifest(manifest).data))
-    except DcgError as error:
-        notes.append(f"warning: some consumers may be left out: {error.at}: {error.cause}")
-    return readership
 
 
 def _takes(route: AlertRoute, alert: Alert) -> bool:

@@ -17,14 +17,15 @@ from dbt_contracts_gen.yamlio.positions import Locator
 def build_report(
     command: str,
     findings: Iterable[Finding],
-    tree: Folder | None,
+    tree: Folder,
     *,
     notes: Iterable[str] = (),
     only_inside: bool = False,
 ) -> Report:
     """`only_inside` quotes no file outside the repository: a manifest may name any."""
-    found = _with_lines(findings, tree, only_inside) if tree else findings
-    prefix = _repository_prefix(tree) if tree else ""
+    found = _with_lines(findings, tree, only_inside)
+    top = tree.repository or tree.root
+    prefix = f"{tree.root.relative_to(top).as_posix()}/".removeprefix("./")
     return Report(command, tuple(sorted(found, key=_order)), tuple(notes), prefix=prefix)
 
 
@@ -66,10 +67,3 @@ def _locate(locator: Locator, at: Location) -> Location:
         if (place.line, place.column) != (parent.line, parent.column):
             return place
     return found
-
-
-def _repository_prefix(tree: Folder) -> str:
-    top = next(
-        (folder for folder in (tree.root, *tree.root.parents) if (folder / ".git").exists()), None
-    )
-    return f"{tree.root.relative_to(top).as_posix()}/" if top and top != tree.root else ""

@@ -1,0 +1,49 @@
+"""What differs between the two sides, as the rules judge it."""
+
+from collections.abc import Iterator
+
+from dbt_contracts_gen.compare.changes import Change, RefAdded, StillDeprecated
+from dbt_contracts_gen.compare.contracts import diff_contracts
+from dbt_contracts_gen.compare.models import diff_models
+from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, dated_nodes, outline, readings
+from dbt_contracts_gen.gate.drift import drift_of
+from dbt_contracts_gen.gate.reading import Comparison
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.policy.causes import told_once
+from dbt_contracts_gen.rules import Context, judge
+
+
+def judge_changes(compared: Comparison, context: Context) -> tuple[list[Finding], list[Finding]]:
+    """Those of the contracts and those of the manifests, with each cause on one side only."""
+    contracts, adapter = compared.contracts, compared.adapter
+    of_contracts = judge(diff_contracts(contracts.before, contracts.after, adapter), context)
+    if compared.manifests is None:
+        return list(of_contracts), []
+    pair = compared.manifests.pair
+    of_manifests = judge(diff_models(pair.before, pair.after, adapter), context)
+    in_dbt = frozenset(pair.base.models.keys() & pair.head.models.keys())
+    return told_once(of_contracts, of_manifests, in_dbt)
+
+
+def circumstances(compared: Comparison) -> Iterator[Change]:
+    """What is not a difference between two versions of an interface."""
+    yield from compared.contracts.unreadable
+    for model in compared.dated:
+        if day := model.deprecation_date:
+            yield StillDeprecated(model=model, at=model.location, deprecation_date=day)
+    if compared.manifests:
+        yield from _new_refs(compared.manifests.pair)
+        yield from drift_of(compared.branches, compared.contracts, compared.manifests.pair)
+
+
+def _new_refs(pair: ManifestPair) -> Iterator[Change]:
+    dated = dated_nodes(pair.head)
+    earlier = [
+        node for name in {node.name for node in dated} for node in pair.base.models.get(name, ())
+    ]
+    known = {(r.reader.name, r.model.name, r.model.v) for r in readings(pair.base, earlier)}
+    for reading in readings(pair.head, dated):
+        reader, model = reading.reader.name, outline(reading.model)
+        if known.isdisjoint((reader, model.name, version) for version in (model.version, None)):
+            day = model.deprecation_date
+            yield RefAdded(model=model, at=reading.location, reader=reader, deprecation_date=day)

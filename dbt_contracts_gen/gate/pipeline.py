@@ -1,0 +1,99 @@
+"""`dcg check`, step by step. Each step takes values and returns values."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from msgspec import Struct
+
+from dbt_contracts_gen.compare.contracts import pair_contracts
+from dbt_contracts_gen.gate.changes import circumstances, judge_changes
+from dbt_contracts_gen.gate.readers import Impacts, readers_hit_by, trace_readers
+from dbt_contracts_gen.gate.reading import Comparison, read_comparison
+from dbt_contracts_gen.gate.request import CheckRequest
+from dbt_contracts_gen.gate.reviews import review_needs, review_policy
+from dbt_contracts_gen.gate.weighing import severity_rules, sign_offs_for, signed, weigh
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.report import Report
+from dbt_contracts_gen.policy.severity import without_blocking
+from dbt_contracts_gen.policy.sign_off import SignOff, reminders, sign_off_of
+from dbt_contracts_gen.policy.verdict import SeverityRules
+from dbt_contracts_gen.policy.waivers import unused_waivers
+from dbt_contracts_gen.reports.building import build_report
+from dbt_contracts_gen.reports.impact_summary import with_impacts
+from dbt_contracts_gen.rules import Context, judge, rule_of
+from dbt_contracts_gen.topics.compatibility import judge_topics
+from dbt_contracts_gen.topics.history import earlier_schemas
+
+
+class Checked(Struct, frozen=True):
+    report: Report
+    sign_offs: Sequence[SignOff]
+
+
+def check(request: CheckRequest) -> Checked:
+    compared = read_comparison(request)
+    branches, contracts = compared.branches, compared.contracts
+    rules = severity_rules(compared, request.today)
+    context = rules.context
+
+    of_contracts, of_dbt = judge_changes(compared, context)
+    impacts = trace_readers([*of_contracts, *of_dbt], compared)
+    of_dbt += judge(circumstances(compared), context)
+    opened_gaps, other_gaps = review_needs(compared, context)
+
+    sign_offs = sign_offs_for([*of_contracts, *of_dbt], impacts, branches)
+    for_gaps = [sign_off_of(gap, gap.facts[:1], branches.approvals) for gap in opened_gaps]
+    findings = signed(weigh(of_contracts, rules, impacts, contracts.before), sign_offs)
+    findings = _with_topics(findings, compared, rules, request.base)
+    findings += rules.bump_findings(pair_contracts(contracts.before, contracts.after), findings)
+    findings += signed(weigh(of_dbt, rules, impacts, contracts.before), sign_offs)
+    findings += signed(rules.weigh([*opened_gaps, *other_gaps]), for_gaps)
+
+    required = _required(compared, sign_offs, for_gaps, context)
+    findings = [replace(finding, waivable=rule_of(finding).waivable) for finding in findings]
+    findings += _about_waivers([*findings, *required], compared, rules)
+    if request.warn_only or rules.settings.warn_only:
+        findings = list(map(without_blocking, findings))
+        if not branches.policy[0].central_files:  # a project cannot switch a central policy off
+            required = list(map(without_blocking, required))
+    sign_offs += for_gaps
+    return Checked(_report([*findings, *required], compared, impacts, sign_offs), sign_offs)
+
+
+def _with_topics(
+    findings: list[Finding], compared: Comparison, rules: SeverityRules, base: str | None
+) -> list[Finding]:
+    before, after, tip = compared.contracts.before, compared.contracts.after, compared.branches.tip
+    history = partial(earlier_schemas, tip.root, base)
+    return judge_topics(findings, before, after, rules, tip.settings.registry, history=history)
+
+
+def _required(
+    compared: Comparison, sign_offs: list[SignOff], for_gaps: list[SignOff], context: Context
+) -> list[Finding]:
+    """What policy raises, which no waiver and no severity setting lifts."""
+    branches = compared.branches
+    asked = [*sign_offs, *(for_gaps if "break" in branches.policy[0].sign_off else ())]
+    missing = (reminders(one, context, owners_edited=branches.owners_edited) for one in asked)
+    return [*(finding for some in missing for finding in some), *review_policy(compared, context)]
+
+
+def _about_waivers(
+    findings: list[Finding], compared: Comparison, rules: SeverityRules
+) -> list[Finding]:
+    unused = unused_waivers(findings, rules.waivers)
+    sure = (change for change in unused if change.matches or compared.sees_all_findings)
+    return rules.weigh(judge(sure, rules.context))
+
+
+def _report(
+    findings: list[Finding], compared: Comparison, impacts: Impacts, sign_offs: list[SignOff]
+) -> Report:
+    branches = compared.branches
+    notes = (*compared.notes, *branches.policy[1], *branches.consumers[1])
+    report = build_report("check", findings, branches.head.disk, notes=notes, only_inside=True)
+    report = replace(report, extra={"guarded": compared.guarded})
+    felt = (finding.fingerprint for finding in report.findings if readers_hit_by(finding, impacts))
+    reported = {fingerprint: impacts[fingerprint] for fingerprint in felt}
+    return with_impacts(report, reported, sign_offs) if reported or sign_offs else report

@@ -1,0 +1,168 @@
+"""The first step of a check: find the two sides, and read no more of them than it takes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from dbt_contracts_gen.contracts.reading import CONTRACT_ENDINGS
+from dbt_contracts_gen.dbt_project.inputs import may_matter_to_dbt
+from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE
+from dbt_contracts_gen.dbt_project.manifest import Manifest, read_manifest
+from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, dated_nodes, outline
+from dbt_contracts_gen.dbt_project.yaml_versions import read_dated_models
+from dbt_contracts_gen.gate.contracts import Contracts, contracts_of
+from dbt_contracts_gen.gate.manifests import Manifests, manifests_of
+from dbt_contracts_gen.gate.request import CheckRequest
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.project.branches import Branches, branches_of
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.project.root import find_root
+from dbt_contracts_gen.settings import SETTINGS_FILE
+from dbt_contracts_gen.system.files import Folder
+from dbt_contracts_gen.system.git import ci_bases
+
+_NOTHING_GUARDED = "No model is guarded: none has an enforced dbt contract or a data contract."
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    branches: Branches
+    contracts: Contracts
+    manifests: Manifests | None
+    adapter: str | None
+    dated: Sequence[Interface]  # every model version that has a deprecation date
+    guarded: int | None  # how many model versions; None when they were not all counted
+    sees_all_findings: bool  # so a waiver that matches none is stale
+    scope: tuple[str, ...] = ()  # notes on what was left unread
+
+    @property
+    def pair(self) -> ManifestPair | None:
+        return self.manifests.pair if self.manifests else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        of_dbt = self.manifests.notes if self.manifests else ()
+        notes = (*self.branches.notes, *self.contracts.notes, *of_dbt, *self.scope)
+        if self.guarded is None:
+            return notes
+        count = f"Guarding {counted(self.guarded, 'model version')}."
+        return *notes, count if self.guarded else _NOTHING_GUARDED
+
+
+def read_comparison(request: CheckRequest) -> Comparison:
+    if request.contracts_only and (request.base_manifest or request.head_manifest):
+        raise DcgError("--contracts-only reads no manifest", "leave out one of the options")
+    files = (request.base_manifest, request.head_manifest)
+    base, head = (read_manifest(file) if file else None for file in files)
+    if base and head and request.base is None:
+        project = _project_of(head, request.project_dir)
+        if not (project and project.disk.repository and ci_bases()):
+            return _of_manifests(project, base, head)
+    return _of_branches(request, base, head)
+
+
+def _of_manifests(project: Project | None, base: Manifest, head: Manifest) -> Comparison:
+    note = "Without --base, no contract files are compared and this branch's dcg.yml applies."
+    manifests = Manifests.whole(base, head, same_target=False)
+    return Comparison(
+        branches=Branches.alone(project, note) if project else Branches.alone(Project.empty()),
+        contracts=Contracts(),
+        manifests=manifests,
+        adapter=manifests.pair.head.adapter,
+        dated=[outline(node) for node in dated_nodes(head)],
+        guarded=len(manifests.guarded),
+        sees_all_findings=False,
+    )
+
+
+def _project_of(manifest: Manifest, project_dir: Path | None) -> Project | None:
+    """The folder whose settings, waivers and lines go with these manifests."""
+    disk = Folder(find_root(project_dir, need_project=False))
+    project = Project(disk, disk)
+    if project_dir is None and project.is_dbt:
+        return project if project.layout.name == manifest.project else None
+    has_ours = (disk.root / SETTINGS_FILE).exists() or (disk.root / ".dcg").exists()
+    return project if project_dir or has_ours else None
+
+
+def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | None) -> Comparison:
+    needs_dbt = not request.contracts_only and not (base and head)
+    project = Project.open(
+        request.project_dir, need_dbt=needs_dbt, allow_remote_refs=request.allow_remote_refs
+    )
+    try:
+        branches = branches_of(project, request.base)
+    except DcgError:
+        if base is None or request.base is not None:
+            raise  # only a manifest of the base can stand in for git
+        branches = Branches.alone(project)
+    may_skip = project.is_dbt and not (base or head or request.full_parse)
+    if may_skip and _is_untouched(branches.changed):
+        return _unchanged(branches, Contracts())
+    contracts = contracts_of(branches)
+    if request.contracts_only:
+        return Comparison(
+            branches=branches,
+            contracts=contracts,
+            manifests=None,
+            adapter=project.stated_adapter,
+            dated=_dated(project, contracts),
+            guarded=len(contracts.versions),
+            sees_all_findings=False,
+            scope=("Only the contracts were compared, and not the dbt project.",),
+        )
+    manifests = manifests_of(branches, contracts, request, (base, head))
+    if manifests is None:
+        return _unchanged(branches, contracts)
+    guarded = len(manifests.guarded | contracts.versions)
+    is_uncounted = manifests.is_slice and (guarded or _may_hold_promises(project))
+    return Comparison(
+        branches=branches,
+        contracts=contracts,
+        manifests=manifests,
+        adapter=manifests.pair.head.adapter,
+        dated=_dated(project, contracts),
+        guarded=None if is_uncounted else guarded,
+        sees_all_findings=branches.base is not None,
+    )
+
+
+def _unchanged(branches: Branches, contracts: Contracts) -> Comparison:
+    has_promises = _may_hold_promises(branches.head)
+    return Comparison(
+        branches=branches,
+        contracts=contracts,
+        manifests=None,
+        adapter=None,
+        dated=_dated(branches.head, contracts),
+        guarded=None if has_promises else 0,
+        sees_all_findings=True,
+        scope=("No model has changed.",) if has_promises else (),
+    )
+
+
+def _is_untouched(changed: Sequence[str] | None) -> bool:
+    """A name with no ending may be a submodule or a link, which could hold anything."""
+    return changed is not None and not any(
+        path.lower().endswith(CONTRACT_ENDINGS)
+        or may_matter_to_dbt(path)
+        or "." not in path.rpartition("/")[2]
+        for path in changed
+        if not path.endswith(".md")
+    )
+
+
+def _may_hold_promises(project: Project) -> bool:
+    tree, layout = project.tree, project.layout
+    if any(tree.files_under(path) for path in project.settings.contract_paths):
+        return True
+    files = layout.files(tree, layout.model_paths, ".yml", ".yaml", ".sql", ".py")
+    return any(b"enforced" in (tree.read(file) or b"") for file in (PROJECT_FILE, *files))
+
+
+def _dated(project: Project, contracts: Contracts) -> list[Interface]:
+    if project.is_dbt:
+        return list(read_dated_models(project.tree, project.layout))
+    return [i for contract in contracts.after for i in contract.interfaces if i.deprecation_date]

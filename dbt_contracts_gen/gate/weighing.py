@@ -1,0 +1,76 @@
+"""How much each finding counts, once its readers are known, and who has to agree to it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+
+from dbt_contracts_gen.gate.readers import Impacts, readers_hit_by
+from dbt_contracts_gen.gate.reading import Comparison
+from dbt_contracts_gen.gate.standings import standings_of
+from dbt_contracts_gen.governance.waivers import read_waivers
+from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.impact import Reader
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.policy.severity import check_rule_ids
+from dbt_contracts_gen.policy.sign_off import SignOff, needs_sign_off, settled, sign_off_of
+from dbt_contracts_gen.policy.standing import standing_of
+from dbt_contracts_gen.policy.verdict import SeverityRules
+from dbt_contracts_gen.project.branches import Branches
+from dbt_contracts_gen.reports.impact_summary import reader_details
+from dbt_contracts_gen.yamlio.positions import located_errors
+
+
+def severity_rules(compared: Comparison, today: date) -> SeverityRules:
+    head, contracts = compared.branches.head, compared.contracts
+    with located_errors(head.tree):
+        check_rule_ids(head.settings.check)
+    settings, pair = (
+        compared.branches.tip.settings.check,
+        compared.pair,
+    )
+    return SeverityRules(
+        compared.branches.notice(contracts.before, today),
+        standings_of(contracts.before, contracts.after, pair, settings),
+        settings,
+        read_waivers(head.tree),
+    )
+
+
+def weigh(
+    findings: Iterable[Finding], rules: SeverityRules, impacts: Impacts, before: Sequence[Contract]
+) -> Iterator[Finding]:
+    """Each with its severity, and with the readers that it hurts."""
+    for finding in findings:
+        readers, own = readers_hit_by(finding, impacts), rules
+        standing = standing_of(finding, rules.standings)
+        if standing.free_because and _is_relied_on(finding, readers, before):
+            firm = replace(standing, free_because=None)
+            own = replace(rules, standings={(finding.model, finding.version): firm})
+        for kept in own.weigh([finding]):
+            yield replace(kept, details=(*kept.details, *reader_details(readers)))
+
+
+def _is_relied_on(finding: Finding, readers: Sequence[Reader], before: Sequence[Contract]) -> bool:
+    """Whether someone outside the project reads a version that its contract calls free."""
+    drafts = (table for contract in before if contract.is_draft for table in contract.interfaces)
+    is_draft = any((t.name, t.version) == (finding.model, finding.version) for t in drafts)
+    return any(reader.pinned or not is_draft for reader in readers if reader.party)
+
+
+def sign_offs_for(
+    findings: Iterable[Finding], impacts: Impacts, branches: Branches
+) -> list[SignOff]:
+    """Whatever a waiver or a severity setting makes of the finding."""
+    found = []
+    for finding in (f for f in findings if needs_sign_off(f, branches.policy[0].sign_off)):
+        hurt = (r for impact in impacts.get(finding.fingerprint, ()) for r in impact.hurt)
+        if parties := [reader.party for reader in hurt if reader.party]:
+            found.append(sign_off_of(finding, parties, branches.approvals))
+    return found
+
+
+def signed(findings: Iterable[Finding], sign_offs: Sequence[SignOff]) -> list[Finding]:
+    given = {sign_off.finding.fingerprint: sign_off for sign_off in sign_offs}
+    if not given:
+        return list(findings)
+    return [settled(f, given[f.fingerprint]) if f.fingerprint in given else f for f in findings]
