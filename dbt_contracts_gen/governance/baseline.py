@@ -42,4 +42,4 @@ def baseline_text(excused: Iterable[tuple[str, str, str]]) -> str:
     """Each finding is its subject, its rule and its fingerprint."""
     keys = "subject", "rule", "fingerprint"
     entries = [dict(zip(keys, entry, strict=True)) for entry in sorted(excused)]
-    return _HEADER + yaml_document({"format": 1, "findings": entries})
+    return f"{_HEADER}format: 1\n\n{yaml_document({'findings': entries})}"

@@ -1,0 +1,94 @@
+"""What the released commit stored opens whole."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+from tests.lifecycle.shop import edit
+from tests.suites.released.releases import BOTH, CURRENT, RELEASED, TODAY
+from tests.support.projects import commit_all, dbt, git, query, snapshot
+from tests.support.servers import serving
+
+CHECK = ("check", "--base=main", TODAY)
+
+
+def outcomes(report):
+    keys = ("rule", "fingerprint", "severity", "waiver")
+    return sorted(json.dumps([finding[key] for key in keys]) for finding in report["findings"])
+
+
+def test_generated_files_and_their_records_are_up_to_date(root):
+    before = snapshot(root)
+    assert "hand-edit" not in CURRENT.run(root, "generate", expect=0).stderr
+    assert snapshot(root) == before
+
+
+def test_what_the_release_wrote_is_still_ours_to_change_and_to_remove(root):
+    edit(root, "contracts/claims_v2.yaml", "      icd10_code:", "      icd_code:")
+    (root / "consumers/risk_scoring.yml").unlink()
+    (root / "contracts/shop.visits.avsc").unlink()
+    commit_all(root)
+    written = []
+    for release in BOTH:
+        git(root, "reset", "--quiet", "--hard")
+        release.run(root, "generate", expect=0)
+        written.append(git(root, "diff"))
+    assert written[0] == written[1] and "deleted file" in written[1]
+
+
+def test_waivers_and_approvals_still_hold(root):
+    old, new = (release.json(root, *CHECK) for release in BOTH)
+    assert outcomes(new) == outcomes(old)
+    assert [f["waiver"]["reason"] for f in new["findings"] if f["waiver"]] == ["Agreed: 'yes'"]
+    (approval,) = root.glob(".dcg/approvals/finance_close/*")
+    approval.unlink()
+    assert CURRENT.json(root, *CHECK)["findings"] != new["findings"]
+
+
+def test_the_baseline_still_excuses_what_it_did(root):
+    old, new = (release.json(root, "lint", TODAY) for release in BOTH)
+    assert outcomes(new) == outcomes(old)
+    before = snapshot(root)
+    CURRENT.run(root, "baseline", "--prune", expect=0)
+    assert snapshot(root) == before
+    (root / ".dcg/baseline.yml").unlink()
+    assert len(CURRENT.json(root, "lint", TODAY)["findings"]) > len(new["findings"])
+
+
+def test_settings_consumers_and_exceptions_are_read_alike(root):
+    for command in (("audit", TODAY), ("impact", "fct_claims", "--all")):
+        old, new = (release.json(root, *command) for release in BOTH)
+        assert new == old
+    CURRENT.run(root, "codeowners", "--check", expect=0)
+
+
+def test_the_history_keeps_its_runs_and_its_open_incidents(root):
+    def rows():
+        with closing(sqlite3.connect(root / ".dcg/health/history.sqlite")) as history:
+            return {line for line in history.iterdump() if line.startswith("INSERT")}
+
+    query(root, "create or replace table fct_claims as from fct_claims union all from fct_claims")
+    dbt(root, "test", "--select", "fct_claims.v1", expect=1)
+    sent = []
+    with serving(lambda method, path, headers, body: sent.append(body) or (200, {})) as url:
+        RELEASED.run(root, "health", "--alert", expect=1, variables={"HOOK_URL": url})
+        before, count = rows(), len(sent)
+        CURRENT.run(root, "health", "--alert", expect=1, variables={"HOOK_URL": url})
+    assert len(sent) == count > 0 and rows() == before
+    (root / "target/run_results.json").unlink()
+    old, new = (release.json(root, "health", TODAY) for release in BOTH)
+    assert new == old
+
+
+def test_the_catalog_knows_which_pages_are_its_own(root):
+    (root / "contracts/shop.visits.avsc").unlink()
+    (page,) = root.glob("site/tables/*visits*")
+    CURRENT.run(root, "catalog", "--out=site", TODAY, expect=0)
+    assert not page.exists()
+
+
+def test_a_version_that_the_release_migrated_can_be_promoted_and_retired(root):
+    CURRENT.run(root, "promote", "orders", expect=0)
+    CURRENT.run(root, "retire", "orders.v1", "--today=2031-01-01", expect=0)
+    assert not list(root.glob("tests/dcg/orders*"))
+    dbt(root, "parse")
