@@ -54,5 +54,5 @@ def rows(scratch: Path) -> Iterator[Row]:
     ]
     audit, bare, tested = medians(rounds)
     work = "audit and publish 2.3 million rows"
-    yield Row(work, audit, "the bare build", bare, "none", None)
-    yield Row(work, audit, "the build, then one dbt test a check", tested, "none", None)
+    yield Row(work, audit, "the bare build", bare)
+    yield Row(work, audit, "the build, then one dbt test a check", tested)

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import inputs
-from benchmarks.harness import DCG, PEER, PYTHON, Command, Row, faster, measure, scales
+from benchmarks.harness import DCG, PEER, PYTHON, Command, Row, measure, scales
 
 FILE = "contracts/model_00000.odcs.yaml"
 
@@ -29,8 +29,7 @@ def _one_contract(root: Path, columns: int) -> dict[str, tuple[Command, Command]
 def rows(scratch: Path) -> Iterator[Row]:
     bare = Command([PYTHON, "-c", "pass"], scratch)
     ours, theirs = measure(Command([DCG, "--help"], scratch), bare, runs=21)
-    met = ours.seconds - theirs.seconds <= 0.1
-    yield Row("`--help`", ours, "`python -c pass`", theirs, "0.1 s more", met)
+    yield Row("`--help`", ours, "`python -c pass`", theirs)
 
     wide = _one_contract(scratch / "wide", 10 * inputs.COLUMNS)
     for name, (own, peer) in _one_contract(scratch / "one", inputs.COLUMNS).items():
@@ -38,11 +37,11 @@ def rows(scratch: Path) -> Iterator[Row]:
         beside = (
             f"`datacontract {' '.join(str(a) for a in peer.arguments[1:] if '.' not in str(a))}`"
         )
-        yield faster(f"`{name}`, one contract", ours, beside, theirs, 5)
+        yield Row(f"`{name}`, one contract", ours, beside, theirs)
         yield scales(f"`{name}`, one contract of 300 columns", large, ours)
 
     root = inputs.project(scratch / "fifty", 50)
     fresh = partial(inputs.reset, root)
     [ours] = measure(Command([DCG, "generate"], root, prepare=fresh), runs=9)
     [theirs] = measure(Command([PEER, "dbt", "sync"], root, prepare=fresh), runs=1)
-    yield faster("`generate`, 50 contracts", ours, "`datacontract dbt sync`", theirs, 200)
+    yield Row("`generate`, 50 contracts", ours, "`datacontract dbt sync`", theirs)

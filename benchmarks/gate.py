@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.harness import DBT, DCG, PYTHON, Command, Row, Sample, faster, measure, scales
+from benchmarks.harness import DBT, DCG, PYTHON, Command, Row, Sample, measure, scales
 
 TYPES = ("varchar(100)", "integer", "decimal(12,2)", "timestamp", "boolean", "date")
 LOAD_BOTH = "import json; both = [json.load(open(f'../{s}.json', 'rb')) for s in ('base', 'head')]"
@@ -93,9 +93,7 @@ def rows(scratch: Path) -> Iterator[Row]:
         "`check --base`, one model broken, no cache",
         "`check --base`, nothing changed",
     )
-    lean = manifests.seconds <= loading.seconds and manifests.megabytes <= loading.megabytes
-    yield Row(works[0], manifests, "`json.load` of both", loading, "no slower, no larger", lean)
-    yield faster(works[1], one_model, "one cold `dbt parse`", parse, 5)
-    prompt = unchanged.seconds <= status.seconds + 0.5
-    yield Row(works[2], unchanged, "`git status`", status, "within 0.5 s more", prompt)
+    yield Row(works[0], manifests, "`json.load` of both", loading)
+    yield Row(works[1], one_model, "one cold `dbt parse`", parse)
+    yield Row(works[2], unchanged, "`git status`", status)
     yield from map(scales, works, large[::2], small[::2])

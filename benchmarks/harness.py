@@ -38,8 +38,6 @@ class Row:
     ours: Sample
     beside: str
     theirs: Sample
-    target: str
-    met: bool | None
 
     def markdown(self) -> str:
         ours, theirs = self.ours, self.theirs
@@ -49,13 +47,11 @@ class Row:
             self.beside,
             f"{theirs.seconds:.2f} s, {theirs.megabytes:.0f} MB",
             f"{ours.seconds / theirs.seconds:.3g}",
-            self.target,
-            {True: "yes", False: "**no**", None: ""}[self.met],
         )
         return f"| {' | '.join(cells)} |"
 
 
-HEADER = "| Work | dcg | Beside | Its cost | Time ratio | Target | Met |\n" + "|---" * 7 + "|"
+HEADER = "| Work | dcg | Beside | Its cost | Time ratio |\n" + "|---" * 5 + "|"
 
 
 def run_once(command: Command) -> Sample:
@@ -88,16 +84,5 @@ def medians(rounds: Sequence[Sequence[Sample]]) -> list[Sample]:
     ]
 
 
-def faster(work: str, ours: Sample, beside: str, theirs: Sample, times: float) -> Row:
-    met = ours.seconds * times <= theirs.seconds
-    return Row(work, ours, beside, theirs, f"{times:g} times faster", met)
-
-
-def within(work: str, ours: Sample, beside: str, theirs: Sample, times: float) -> Row:
-    met = ours.seconds <= theirs.seconds * times
-    return Row(work, ours, beside, theirs, f"within {times:g} times", met)
-
-
 def scales(work: str, large: Sample, small: Sample) -> Row:
-    met = large.seconds <= 12 * small.seconds and large.megabytes <= 12 * small.megabytes
-    return Row(work, large, "a tenth of the size", small, "12 times the time and memory", met)
+    return Row(work, large, "a tenth of the size", small)

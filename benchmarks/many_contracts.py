@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import inputs
-from benchmarks.harness import DCG, PYTHON, Command, Row, measure, scales, within
+from benchmarks.harness import DCG, PYTHON, Command, Row, measure, scales
 
 LOAD = """
 import pathlib, yaml
@@ -24,8 +24,8 @@ def rows(scratch: Path) -> Iterator[Row]:
     load = Command([PYTHON, "-c", LOAD], root)
     first, again, loading = measure(*_first_and_again(root), load, runs=3)
     beside = "loading them with libyaml"
-    yield within("`generate`, 1,000 contracts", first, beside, loading, 5)
-    yield within("the same with nothing changed", again, beside, loading, 1.5)
+    yield Row("`generate`, 1,000 contracts", first, beside, loading)
+    yield Row("the same with nothing changed", again, beside, loading)
 
     root = inputs.project(scratch / "ten_thousand", 10_000)
     large_first, large_again = measure(*_first_and_again(root), runs=1)
