@@ -68,16 +68,25 @@ class _Files:
             for number, version in zip(numbers, versions, strict=True):
                 stem = str(version.get("defined_in") or f"{name}_v{number}")
                 if path := paths.pop(name if stem not in paths and number == latest else stem, ""):
-                    yield self._code("model", name, path) | {
+                    yield self._model(name, path, entry, version) | {
                         "unique_id": f"model.{self._layout.name}.{name}.v{number}",
                         "version": number,
                         "latest_version": latest,
                         "is_latest": number == latest,
                         "alias": _alias(version) or _alias(entry) or f"{name}_v{number}",
                     }
-        aliases = {entry.get("name"): _alias(entry) for _, entry in self._section("models")}
+        entries = {entry.get("name"): entry for _, entry in self._section("models")}
         for name, path in paths.items():
-            yield self._code("model", name, path) | {"alias": aliases.get(name)}
+            entry = entries.get(name, {})
+            yield self._model(name, path, entry) | {"alias": _alias(entry)}
+
+    def _model(self, name: str, path: str, *entries: Entry) -> Entry:
+        node = self._code("model", name, path)
+        # A hook or a foreign key makes a parent too.
+        holders = (h for entry in entries for h in (entry, *children(entry, "columns")))
+        values = [holder.get(key) for holder in holders for key in ("config", "constraints")]
+        node["refs"] += refs_in_text(" ".join(texts_in(list(map(_without_meta, values)))))
+        return node
 
     def other_code(self) -> Iterator[Entry]:
         layout = self._layout
@@ -189,6 +198,10 @@ class _Files:
 
     def _text(self, path: str) -> str:
         return readable(self._tree.read(path))
+
+
+def _without_meta(value: Any) -> Any:
+    return value | {"meta": None} if isinstance(value, dict) else value
 
 
 def _alias(entry: Entry) -> str | None:

@@ -80,7 +80,7 @@ def test_import_then_generate_then_check_passes_with_the_same_tables(root):
     dcg(root, "init")
     dcg(root, "import")
     assert dcg(root, "generate").stderr == ""
-    dbt(root, "build", "--no-partial-parse")
+    dbt(root, "build")
     assert tables(root) == before
     report = json.loads(dcg(root, "check", "--base", "main", "--format", "json").stdout)
     assert {finding["severity"] for finding in report["findings"]} == {"info"}

@@ -8,7 +8,7 @@ TODAY, LATER = ("--today", "2030-01-01"), ("--today", "2030-04-01")
 
 def build(root):
     """The old table's columns, types and rows. `loaded_at` follows the clock."""
-    dbt(root, "build", "--no-partial-parse")
+    dbt(root, "build")
     rows = query(
         root, "select cast(columns(* exclude (loaded_at)) as text) from fct_claims_v2 order by 1"
     )
@@ -49,4 +49,4 @@ def test_break_migrate_promote_retire(tmp_path):
     merge(root)
     assert '"fct_claims_v2";' in dcg(root, "retire", "fct_claims.v2", *LATER).stdout
     dcg(root, "check", "--base", "main", *LATER)
-    dbt(root, "build", "--no-partial-parse")
+    dbt(root, "build")

@@ -102,7 +102,7 @@ def adopted(tmp_path_factory):
     dbt(root, "parse")
     before = artifact(root, "manifest")["nodes"]
     generate_twice(make_project(root, CONTRACTS))
-    dbt(root, "build", "--no-partial-parse")
+    dbt(root, "build")
     return root, before, artifact(root, "manifest")["nodes"]
 
 

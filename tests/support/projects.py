@@ -20,7 +20,7 @@ SHARED = REPOSITORY.parent / "shared"
 CORPUS = SHARED / "corpus"
 
 needs_shared = pytest.mark.skipif(
-    not CORPUS.is_dir(), reason="the public corpus is not at ../shared beside this checkout"
+    not CORPUS.is_dir(), reason="the public corpus is not beside this checkout"
 )
 
 EMPTY_PROJECT = {

@@ -129,7 +129,7 @@ def check(root, *day, expect):
 
 
 def build(root):
-    dbt(root, "build", "--no-partial-parse")
+    dbt(root, "build")
     return old_tables(root)
 
 
@@ -188,7 +188,7 @@ def life(tmp_path_factory):
     dcg(root, "generate")
     life.early_check = check(root, *TODAY, expect=1)
     life.last_check = check(root, *LATER, expect=0)
-    dbt(root, "build", "--no-partial-parse")
+    dbt(root, "build")
     life.last_nodes = artifact(root, "manifest")["nodes"]
     return life
 
