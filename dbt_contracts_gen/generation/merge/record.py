@@ -1,4 +1,4 @@
-"""`meta.dcg`: which statements of an entry we wrote. docs/adopting.md describes the format."""
+"""`meta.dcg`: which statements of an entry we wrote. docs/generate.md describes the format."""
 
 import re
 from collections import defaultdict
