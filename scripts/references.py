@@ -81,7 +81,7 @@ def settings_page() -> str:
 
 def keys_page() -> str:
     return (
-        "# The `dbt` keys\n\n[Writing contracts](../contracts.md#the-dbt-key) shows where they go."
+        "# The `dbt` keys\n\n[Write a contract](../contracts.md#the-dbt-key) shows where they go."
         " `dcg schema dcs` and `dcg schema odcs` print each standard's JSON Schema with them added."
         "\n\n## On a model, or on the contract for all its models\n\n"
         + keys_table("ModelKeys", keys_schema())

@@ -53,12 +53,17 @@ def _chosen(asked: Sequence[SignOff], consumer: str, fingerprints: Sequence[str]
     }
     if not theirs:
         parties = {name for one in asked for name in one.waiting}
-        fix = "see `dcg check`; a break needs one only under `policy.sign_off` on the base branch"
+        fix = (
+            "see `dcg check`; a break needs approval only if the base branch sets `policy.sign_off`"
+        )
         cause = f"no change on this branch waits for an approval by `{consumer}`"
         raise DcgError(cause, suggest(consumer, parties) if parties else fix)
     for fingerprint in fingerprints:
         if fingerprint not in theirs:
             cause = f"no change with the fingerprint {fingerprint} waits for {consumer}"
-            raise DcgError(cause, "it may have been altered: run `dcg check` for the current one")
+            raise DcgError(
+                cause,
+                "the change may have been edited since; run `dcg check` to see its fingerprint",
+            )
     named = [theirs[fingerprint].finding for fingerprint in dict.fromkeys(fingerprints)]
     return named or [one.finding for one in theirs.values() if consumer in one.waiting]

@@ -85,7 +85,7 @@ def findings_of(plan: Plan, settings: Settings) -> Iterator[Finding]:
     if min(syntax_of(installed), (1, 10, 8)) != min(written, (1, 10, 8)):
         ours, theirs = release_text(written), release_text(installed)
         message = f"the YAML is written for dbt {ours}, and dbt {theirs} is installed here"
-        fix = f"to change over, set `dbt_version: {theirs}` in dcg.yml"
+        fix = f"to write for the installed dbt, set `dbt_version: {theirs}` in dcg.yml"
         yield OTHER_DBT_RELEASE.finding(message, fix)
 
 

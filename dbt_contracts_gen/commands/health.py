@@ -178,7 +178,7 @@ def _duration(text: str, setting: str | None) -> timedelta:
     if not duration or duration > _LONGEST_PERIOD:
         at = Location(SETTINGS_FILE, ("health", setting)) if setting else None
         fix = "write it with a unit, such as `30d` or `12h`"
-        raise DcgError(f"`{text}` is no length of time up to ten years", fix, at)
+        raise DcgError(f"`{text}` is not a length of time of ten years or less", fix, at)
     return duration
 
 

@@ -31,7 +31,9 @@ def _branches(project: Project, ref: str | None, notes: list[str]) -> Branches:
     try:
         Repository.find(project.root).resolve("HEAD")
     except DcgError:
-        notes.append("there is no git history, so the files as they are count as the old version")
+        notes.append(
+            "there is no git history, so the files as they are now count as the old version"
+        )
         return Branches.alone(project)
     try:
         return branches_of(project, None)

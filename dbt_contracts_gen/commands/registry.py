@@ -94,7 +94,7 @@ def _subjects(project: Project, paths: Sequence[Path]) -> dict[str, Contract]:
     ]
     if not topics:
         fix = "name an .avsc or a JSON Schema file, or put one among the contracts"
-        raise DcgError("there is no topic's schema to send", fix)
+        raise DcgError("there is no topic schema to send", fix)
     subjects: dict[str, Contract] = {}
     for contract in topics:
         subject = settings.subject_of(contract.file)

@@ -170,7 +170,7 @@ def _fix_for(reason: str, parse: Parse) -> str:
     if "Could not find adapter" in reason:
         return f"install dbt-{parse.profile.output['type']} beside dbt"
     if "Env var required" in reason:
-        return "set that variable; any value will do for a secret"
+        return "set that variable; for a secret, any value will do"
     if "Required var" in reason:
         return "pass it with --vars"
     if parse.is_base:

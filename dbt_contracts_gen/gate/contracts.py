@@ -46,7 +46,7 @@ class Contracts(Struct, frozen=True):
 def contracts_of(branches: Branches) -> Contracts:
     head, base, after = branches.head, branches.base, branches.head.contracts
     if base is None:
-        note = "Git has no base here, so the contract files were checked only for drift."
+        note = "Git has no base branch here, so the contracts were compared only with the dbt YAML."
         return Contracts(after, after, notes=(note,) if after else ())
     touched = None if branches.changed is None else set(branches.changed)
     same = {

@@ -42,7 +42,7 @@ def manifests_of(
     parser = project.parser(request.target or branches.tip.settings.check.target, request.variables)
     if base is None and not (earlier and earlier.is_dbt):
         head = head or parser.whole(project.tree)
-        note = "The base has no dbt project, so all is new."
+        note = "The base branch has no dbt project, so every model is new."
         return Manifests.whole(
             Manifest(head.project, head.adapter, {}), head, note, same_target=True
         )

@@ -30,7 +30,11 @@ def possible_adapters(
 def only_adapter(choices: Sequence[str]) -> Adapter:
     if len(choices) == 1:
         return get_adapter(choices[0])
-    found = f"it could be {' or '.join(choices)}" if choices else "no dbt profile or server says"
+    found = (
+        f"it could be {' or '.join(choices)}"
+        if choices
+        else "neither a dbt profile nor a contract's server names one"
+    )
     fix = f"pass --adapter, or set `adapter` in {SETTINGS_FILE}"
     raise DcgError(f"cannot tell which warehouse to write for: {found}", fix)
 
@@ -46,7 +50,9 @@ def choose_syntax(
         release = parse_release(setting if "." in setting else f"{setting}.0")
         if release is None or release < SYNTAXES[0]:
             at = Location(SETTINGS_FILE, ("dbt_version",))
-            raise DcgError(f"`{setting}` is no dbt release that dcg knows", "use 1.7 or later", at)
+            raise DcgError(
+                f"`{setting}` is not a dbt release that dcg knows", "use 1.7 or later", at
+            )
         # With no patch number, the user runs a current patch of that release.
         return syntax_of(release if len(release) > 2 else (*release, 999))
     written = (parse_release(record.dbt) for record in records if record.dbt)

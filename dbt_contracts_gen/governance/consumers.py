@@ -93,7 +93,7 @@ def refuse_newer_format(data: Any, at: Location) -> None:
 
 def read_duration(text: str, at: Location) -> timedelta:
     if (duration := parse_duration(text)) is None:
-        raise DcgError(f"`{text}` is no length of time", "write it as `6h`, `90d` or `P3M`", at)
+        raise DcgError(f"`{text}` is not a length of time", "write it as `6h`, `90d` or `P3M`", at)
     return duration
 
 
@@ -144,7 +144,7 @@ def _consumer(data: Any, at: Location) -> Consumer:
 def _read(entry: ReadEntry, at: Location) -> Read:
     if not re.fullmatch(r"[\w-]+", entry.model):
         fix = "write the bare model name, and its version under `version`"
-        raise DcgError(f"`{entry.model}` is no dbt model name", fix, at.child("model"))
+        raise DcgError(f"`{entry.model}` is not the name of a dbt model", fix, at.child("model"))
     version = entry.version and re.sub(r"^[vV](?=\d)", "", entry.version)
     if version and not re.fullmatch(r"[\w-]+(\.\d+)?", version):
         fix = "write the model's version, which is the contract's major, such as `1`"

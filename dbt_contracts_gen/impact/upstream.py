@@ -55,7 +55,7 @@ class UpstreamTracer:
             origins = [Origin(parent, EVERY, column is None) for parent in node.parents]
         else:
             origins = self._origins(node, column)
-            note = None if origins else "made from no column of a parent"
+            note = None if origins else "not made from any column of a parent"
         seen.add(key)
         inputs = tuple(
             self._step(self._nodes[parent], None if name == EVERY else name, sure, seen, depth + 1)

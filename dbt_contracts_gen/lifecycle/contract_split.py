@@ -38,7 +38,7 @@ def split_contract(
         pending.write(was.file, base.tree.read(was.file) or b"")
     else:
         cause = f"{before.interface.name} has also moved here from {was.file}"
-        raise DcgError(cause, "move it in a change of its own", edited.interface.location)
+        raise DcgError(cause, "move it in a separate pull request", edited.interface.location)
     old_path = now.file if is_shared else was.file
     restored = _reread(pending, old_path, before.interface.name)[1]
     if (restored.columns, restored.promises) != (

@@ -36,7 +36,7 @@ def _expand_one(work: Work, base: BaseBranch, request: MigrateRequest, old: str,
     before = (family and family.find(version.number)) or version
     names = {column.name.lower() for column in version.interface.columns}
     if old.lower() == new.lower():
-        raise DcgError("a column cannot succeed itself", "give the new column another name")
+        raise DcgError("a column cannot replace itself", "give the new column another name")
     if old.lower() not in names:
         _bring_back(
             work, base.project, request, before, version, column_named(before.interface, old), new

@@ -77,7 +77,7 @@ class Importer:
         if not is_whole:
             self.notes.append(
                 f"{table.label}: `enforce` is off, since its YAML may not list every column; "
-                f"to know, {_MAKE_CATALOG}"
+                f"to turn it on, {_MAKE_CATALOG}"
             )
         return Interface(
             name=table.name,
@@ -136,8 +136,8 @@ class Importer:
                 kept[guarantee] = p.Promise(guarantee, promise.tier)
         if left:
             self.notes.append(
-                f"{table.label}: no contract can say what {counted(left, 'dbt test')} of it "
-                "checks; such tests keep running as they are"
+                f"{table.label}: a contract cannot express {counted(left, 'dbt test')}; "
+                "such tests keep running from your YAML"
             )
         return tuple(kept.values())
 
@@ -151,7 +151,9 @@ def _obstacle(node: ManifestNode) -> str | None:
         return "it has a contract"
     if not node.enabled or node.settings.materialized == "ephemeral":
         return "dbt builds no table for it"
-    return None if (node.v or "1").isdecimal() else "a contract's major must be a whole number"
+    return (
+        None if (node.v or "1").isdecimal() else "a contract's major version must be a whole number"
+    )
 
 
 def _fits_a_contract(promise: p.Promise) -> bool:

@@ -31,11 +31,14 @@ def migrate(work: Work, base: BaseBranch, request: MigrateRequest) -> str:
     head = family_of(work.project(), name)
     family = find_family(base.project, name)
     if family is None:
-        fix = "a model that nobody can read yet may change freely; else name its branch with --base"
+        fix = "a new model needs no migration; if it is not new, name its branch with --base"
         raise DcgError(f"{name} has no contract on the base branch", fix)
     before, newest = family.versions[-1], head.versions[-1]
     if not before.number.isdecimal():
-        raise DcgError(f"dcg cannot count on from {before.label}", "add the version by hand")
+        raise DcgError(
+            f"dcg cannot tell which version number follows {before.label}",
+            "add the version by hand",
+        )
     for older in family.versions[:-1]:
         if (now := head.find(older.number)) and not _same_table(older.interface, now.interface):
             fix = f"undo that edit, and make it in {before.label}"
@@ -78,7 +81,8 @@ def _finish(
             day
         )
     done = "was migrated already" if not work.pending.changes() else "is migrated"
-    return f"{request.model} {done}: v{new} stands beside v{old.number}, which may go on {day}."
+    beside = f"v{new} stands beside v{old.number}, which may be removed on {day}"
+    return f"{request.model} {done}: {beside}."
 
 
 class _Split(Struct, frozen=True):
@@ -99,8 +103,11 @@ class _Split(Struct, frozen=True):
         unshaped = work.project().text((edited.file or before.file).path)
         shape = request.shape.still_to_do([before], edited, self.base.project.adapter)
         if unsaid := set(shape.types).intersection(request.derivations).difference(shape.formulas):
-            fix = f"say that too, with --compute '{unsaid.pop()}=...'"
-            raise DcgError("--derive gives the old value, but nothing gives the new one", fix)
+            fix = f"add --compute '{unsaid.pop()}=...'"
+            raise DcgError(
+                "--derive says how to get the old value, but nothing says how to get the new one",
+                fix,
+            )
         if shape:
             apply_shape(pending, work.project(), head, edited, shape)
             head = family_of(work.project(), name)
@@ -113,7 +120,7 @@ class _Split(Struct, frozen=True):
         elif head.found and self.family.found and not edited.contract:
             self._split_properties(head, number, day)
         else:
-            fix = "adopt a contract, or give one up, in a change of its own"
+            fix = "add or remove the contract in a separate pull request"
             raise DcgError(f"{name} has a data contract on only one side of this branch", fix)
 
         serving = Serving.between(

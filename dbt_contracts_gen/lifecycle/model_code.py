@@ -51,7 +51,7 @@ def selecting_from(
     path: str, code: str, items: Sequence[str], renames: Mapping[str, str], gone: Sequence[str]
 ) -> str:
     """The same query, with another select list around it."""
-    by_hand = "edit its code and its contract yourself, then run `dcg migrate` without shaping"
+    by_hand = "edit its code and its contract yourself, then run a plain `dcg migrate`"
     if path.endswith(".py"):
         raise DcgError("dcg cannot reshape a Python model", by_hand, Location(path))
     for part in _INCREMENTAL_PART.findall(code):

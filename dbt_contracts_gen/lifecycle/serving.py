@@ -118,7 +118,7 @@ class Serving(Struct, frozen=True):
         elif self._is_copy():
             yield "the new version has the same columns so far, and is yours to change"
         elif is_shaped and users_yaml.unit_tests_of(self.project, self.family.name):
-            yield "its unit tests test that code"
+            yield "the model's unit tests depend on that code"
         else:
             yield from self.succession.obstacles(self.shape.renames)
             if self.new.file and self.new.file.materialized == "incremental":

@@ -66,7 +66,7 @@ class Succession(Struct, frozen=True):
             if mapped.new is None:
                 yield f"{name} is gone (say how to get it with --rename or --derive)"
             else:
-                yield f"{name} has another type, meaning or formula (undo that with --derive)"
+                yield f"{name} has another type, meaning or formula (convert it back with --derive)"
         if doubt := self.edit.doubt or next(self._unproved(shaped), None):
             yield doubt
         for promise in self.lost_promises:
@@ -84,7 +84,7 @@ class Succession(Struct, frozen=True):
             mapped.expression or "" for mapped in self.mappings if mapped.is_given
         )
         if any(not names_any(derivations, [name]) for name in self.edit.added):
-            yield "the query differs by more than its final aliases"
+            yield "the SQL changes more than the names of its final columns"
 
 
 def find_succession(

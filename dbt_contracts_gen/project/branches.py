@@ -67,7 +67,9 @@ class Branches:
         try:
             agreed = read(self.tip)
         except DcgError as error:
-            return own, (f"This branch's {what} stood in for the base's: {error.cause}.",)
+            return own, (
+                f"This branch's {what} was used in place of the base branch's: {error.cause}.",
+            )
         note = f"The base branch's {what} applied, and not this branch's."
         return agreed, () if agreed == own else (note,)
 

@@ -29,5 +29,7 @@ def remarks_text(findings: Iterable[Finding], tree: FileTree, *, condense: bool 
         lines += [f"{place}{level}[{finding.rule}]: {finding.message}", f"  help: {finding.help}"]
     if left_out:
         counts = ", ".join(f"{count} {rule}" for rule, count in left_out.most_common())
-        lines.append(f"and more of the same: {counts}; `dcg generate --verbose` shows all")
+        lines.append(
+            f"further warnings of the same kinds: {counts}; `dcg generate --verbose` shows all"
+        )
     return "".join(f"{one_line(line)}\n" for line in lines)

@@ -11,7 +11,7 @@ _INTRODUCTION = """\
 
 An error blocks, and a warning or a note does not.
 [dcg.yml can change that](check.md#set-severities).
-The bump is what the change asks of the contract's version.
+The bump says how far the contract's version number must rise for that change.
 `dcg explain --format markdown` writes this page."""
 
 

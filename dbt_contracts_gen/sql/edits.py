@@ -43,7 +43,7 @@ def compare_models(base: Renderer, old: Node, head: Renderer, new: Node) -> Quer
     if base.jinja_of(old) != head.jinja_of(new) or len(before) != len(after):
         return doubtful or replace(edits[0], doubt="its Jinja or its config() is different")
     if any(edit != edits[0] for edit in edits):
-        return doubtful or QueryEdit(doubt="the edit differs between the branches of its Jinja")
+        return doubtful or QueryEdit(doubt="the edit is not the same in every branch of its Jinja")
     return edits[0]
 
 
@@ -196,7 +196,7 @@ def _unproved(old: Any, new: Any) -> QueryEdit:
     changes_rows = _form(was) != _form(now) or bool(changed.intersection(_columns(now)))
     if changes_rows:
         return QueryEdit(changes_rows=True, doubt="the new query may return other rows")
-    doubt = "the query differs by more than its final aliases"
+    doubt = "the SQL changes more than the names of its final columns"
     return QueryEdit(recomputed=frozenset(changed), doubt=doubt)
 
 

@@ -175,6 +175,9 @@ def _advised(finding: Finding, mode: Mode, is_legal: bool, *, only_wire: bool) -
     if finding.severity is not Severity.ERROR or rule_of(finding).about == "wire":
         return finding
     if is_legal:
-        note = "on the wire", f"legal under {mode.value}, but it still hurts readers of the table"
+        note = (
+            "on the wire",
+            f"compatible under {mode.value}, but it still hurts readers of the table",
+        )
         finding = replace(finding, details=(*finding.details, note))
     return replace(finding, severity=Severity.WARNING) if only_wire else finding

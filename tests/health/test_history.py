@@ -129,7 +129,7 @@ def test_an_artifact_saved_by_another_tool(shop, encoding):
         ("", ("nowhere.json",), "cannot read it"),
         ("", ("contracts",), "it holds no run_results.json"),
         ("", ("--catalog",), "run `dbt docs generate`"),
-        ("", ("--window", "30"), "`30` is no length of time"),
+        ("", ("--window", "30"), "`30` is not a length of time"),
         ("health: {stale_after: soon}", (), "dcg.yml:2"),
         ("health: {history: ../out.sqlite}", (), "lies outside the repository"),
     ],

@@ -79,7 +79,7 @@ def test_a_read_of_what_does_not_exist_is_reported(tmp_path, old, new, hint):
     ("old", "new", "error"),
     [
         ("columns:", "colums:", "finance.yml:6:5: error: unknown key `colums`"),
-        ("24h", "soon", "finance.yml:8:7: error: `soon` is no length of time"),
+        ("24h", "soon", "finance.yml:8:7: error: `soon` is not a length of time"),
         ("team: Finance\n", "", "team"),
         ("team:", "format: 2\nteam:", "format: 2"),
         ("team:", "name: ML\nteam:", "also declared"),

@@ -265,7 +265,7 @@ def test_upstream_shows_where_there_is_no_contract(impact):
         "m.z (model, no contract)",
         "  <- t.a (model, no contract)",
         "    <- raw.people.full_ (source, no contract)",
-        "  <- u.k (model, contract): made from no column of a parent",
+        "  <- u.k (model, contract): not made from any column of a parent",
         "No contract: m, t, raw.people.",
     ]
 

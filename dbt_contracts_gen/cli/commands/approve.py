@@ -29,8 +29,8 @@ def command(
 ) -> None:
     """Agree, as a consumer, to a change that affects you.
 
-    Writes a file to commit on the branch. It holds for that exact change only. With no FINGERPRINT
-    it approves every change that waits for this consumer.
+    It writes a file for you to commit on the branch, which covers that exact change. With no
+    FINGERPRINT it approves every change that waits for this consumer.
     """
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.commands.approve import approve

@@ -17,9 +17,9 @@ Examples:
 @options.dry_run
 @options.project_dir
 def command(prune: bool, manifest: Path | None, dry_run: bool, project_dir: Path | None) -> None:
-    """Excuse what falls short of policy today.
+    """Record today's policy findings, so that only new ones block.
 
-    Writes .dcg/baseline.yml. From then on only new faults block.
+    It writes them to .dcg/baseline.yml, which you commit.
     """
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.commands.baseline import baseline

@@ -46,7 +46,7 @@ def command(
 ) -> None:
     """Compare two contract files, and name the version bump needed.
 
-    Unlike in `dcg check`, a major bump excuses a break.
+    Unlike in `dcg check`, a major version bump is enough to let a breaking change pass.
     """
     from dbt_contracts_gen.commands.diff import diff_files
 

@@ -40,7 +40,7 @@ def command(
     project_dir: Path | None,
     output_format: str,
 ) -> None:
-    """Name who reads a model or a column, and who owns them.
+    """List the readers of a model or a column, with their owners.
 
     Follows the column through the SQL of every model downstream, to exposures, metrics and
     declared consumers. It needs no warehouse.

@@ -44,7 +44,7 @@ def command(
     dry_run: bool,
     project_dir: Path | None,
 ) -> None:
-    """Remove a version whose date has come.
+    """Remove a version whose deprecation date has come.
 
     It removes the contract, the YAML and the SQL, and prints the `drop` statement without running
     it. Before the date, or while anyone still reads the version, it says who and exits 1.

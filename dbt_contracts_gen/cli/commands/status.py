@@ -26,7 +26,7 @@ def command(
     today: date,
     project_dir: Path | None,
 ) -> None:
-    """Show each version, its date, and who still reads it."""
+    """Show each version, its deprecation date, and who still reads it."""
     from dbt_contracts_gen.commands.status import status
     from dbt_contracts_gen.project.project import Project
     from dbt_contracts_gen.reports.escaping import one_line

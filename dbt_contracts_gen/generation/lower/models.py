@@ -70,7 +70,7 @@ def _refuse_namesake(placement: VersionFile, scope: Scope) -> None:
             and not scope.facts.files[other].alias
         ):
             cause = f"{table.name} would be a new model with the same table as the model {other}"
-            fix = f"if they are one, write `name: {other}` under `dbt`"
+            fix = f"if they are the same model, write `name: {other}` under `dbt`"
         else:
             continue
         raise DcgError(cause, fix, table.location)
@@ -163,7 +163,7 @@ def _schema_change(placement: VersionFile, scope: Scope) -> Entry:
         return {}
     label = placement.subject.interface.label
     message = f"{label} is incremental with a contract, so on_schema_change is append_new_columns"
-    fix = "dbt allows only that or `fail`; set one yourself, in place of any other in the SQL"
+    fix = "dbt allows only that or `fail`; set one of them, and remove any other from the SQL"
     severity = Severity.WARNING if chosen else Severity.INFO
     scope.remark(ON_SCHEMA_CHANGE_SET, message, fix, placement.subject, severity=severity)
     return {"on_schema_change": "append_new_columns"}

@@ -39,7 +39,7 @@ def _refuse_clash(subject: Subject, other: Subject) -> None:
         cause = (
             f"{this.name} belongs to the contract `{other.contract.id}` in {other.contract.file}"
         )
-        fix = "versions of a model share one contract id; or give it another `name` under `dbt`"
+        fix = "give both versions the same contract id, or give one another `name` under `dbt`"
     else:
         return
     raise DcgError(cause, fix, this.location)

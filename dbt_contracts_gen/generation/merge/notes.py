@@ -43,7 +43,9 @@ class Notes(Struct, frozen=True):
 
     def description_taken_over(self, place: Place, typed: Statement) -> None:
         message = "the description was edited by hand, so it no longer follows the contract"
-        self._add(HAND_EDIT, place, message, "delete it to get the contract's again", typed)
+        self._add(
+            HAND_EDIT, place, message, "delete it to get the contract's description back", typed
+        )
 
     def overridden(self, place: Place, label: str, theirs: Statement, ours: Any) -> None:
         message = (

@@ -85,7 +85,7 @@ def read_record(entry: Entry, at: Location) -> Record | None:
             wrote=_wrote_from_data(data.get("wrote") or {}),
         )
     except (AttributeError, TypeError, ValueError):
-        fix = "restore the `dcg` block from git; or delete it, and the entry counts as hand-written"
+        fix = "restore the `dcg` block from git, or delete it to make the whole entry yours"
         raise DcgError("the record of what dcg wrote here is damaged", fix, at) from None
 
 

@@ -20,7 +20,7 @@ class RuleKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     description: str | None = None
     """Why the rule holds."""
     severity: TierName = "error"
-    """What a breach does."""
+    """What happens when a row breaks the rule."""
 
 
 class SourceKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -61,7 +61,7 @@ class ModelKeys(ModelLifecycleKeys, frozen=True, kw_only=True):
     foreign_keys: bool = False
     """Write references as constraints too, and not only as tests."""
     source: str | SourceKeys | None = None
-    """We only consume this table: make it a dbt source."""
+    """Someone else loads this table, so make it a dbt source."""
     rules: tuple[RuleKeys, ...] = ()
     """Conditions across the columns of one row."""
     fixture: bool = True
@@ -69,7 +69,7 @@ class ModelKeys(ModelLifecycleKeys, frozen=True, kw_only=True):
     audit: bool | AuditKeys = False
     """Publish the table only once its new rows pass (write-audit-publish)."""
     notice_period: str | None = None
-    """The least notice before a version goes, such as `P3M`. ODCS has no key for it."""
+    """The least notice before a version is removed, such as `P3M`. ODCS has no key for it."""
     consumers: tuple[str, ...] | None = None
     """Who reads the table. An empty list declares that nobody does."""
     protect: Literal["readers", "both"] | None = None
@@ -88,6 +88,6 @@ class ColumnKeys(ColumnLifecycleKeys, frozen=True, kw_only=True):
     unit: str | None = None
     """What the number counts, such as `cents`. Changing it is a break."""
     timezone: str | None = None
-    """The zone of a wall-clock time. Changing it is a break."""
+    """The time zone of a timestamp that has none. Changing it is a break."""
     severity: TierName | dict[str, TierName] = "error"
-    """What a breach does: for all the column's promises, or by key, such as `{pattern: warn}`."""
+    """What a bad row does: one value for all promises, or one for each, as `{pattern: warn}`."""

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 class ModelLifecycleKeys(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     version: int | None = None
-    """The dbt version. Default: the contract's major, with 0.x as 1."""
+    """The dbt version. Default: the contract's major version, where 0.x counts as 1."""
     latest: bool | None = None
     """This version is the one that an unpinned `ref()` reads."""
     latest_version_pointer: bool = False

@@ -8,10 +8,10 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 
 @rule("advisory-check-changed", on=GuaranteeLost, severity=Severity.WARNING, bump=Bump.MINOR)
 def advisory_check_changed(change: GuaranteeLost, context: Context) -> Iterator[Problem]:
-    """A check that only warned or was prose is looser or gone, or a singular test was rewritten.
+    """A check that could not fail a build was loosened or removed, or a singular test changed.
 
-    The first never stopped a bad row. Two versions of a singular test cannot be ranked, so a person
-    should read them.
+    A check that only warned, or was only prose, never stopped a bad row. We cannot tell which of
+    two versions of a singular test is stricter, so a person should read them.
     """
     if change.is_advisory:
-        yield Problem(str(change), "make sure that no reader counts on it", change.facts)
+        yield Problem(str(change), "make sure that no reader relies on it", change.facts)

@@ -22,6 +22,6 @@ def allowed_value_added(change: ValuesChanged, context: Context) -> Iterator[Pro
     if change.added:
         yield Problem(
             f"{change.subject} may now also be {listed(change.added)}",
-            "tell the readers that list its values",
+            "tell the readers whose queries list its values",
             facts=change.added,
         )

@@ -14,6 +14,6 @@ def base_contract_unreadable(change: BaseUnreadable, context: Context) -> Iterat
     file = change.at.file if change.at else ""
     yield Problem(
         f"{file} cannot be read on the base branch: {change.cause}",
-        "compare the two by eye, then waive this finding",
+        "compare the old and the new file yourself, then waive this finding",
         facts=(file, change.cause),
     )

@@ -20,7 +20,7 @@ def deprecation_advanced(change: DeprecationChanged, context: Context) -> Iterat
     too_soon = change.cuts_notice(context.today, context.earliest_removal(change.name))
     if change.is_advanced and not too_soon:
         yield Problem(
-            f"{change.subject} may go on {change.after}, and no longer on {change.before}",
+            f"{change.subject} may be removed on {change.after}, instead of {change.before}",
             "tell its readers the new date",
             facts=(str(change.after),),
         )

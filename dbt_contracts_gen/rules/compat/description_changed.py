@@ -10,7 +10,7 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 def description_changed(change: FactChanged, context: Context) -> Iterator[Problem]:
     """A contract's words changed, or it now states a unit, a time zone or an owner.
 
-    The data is as it was.
+    The data itself has not changed.
     """
     if change.fact is Fact.DESCRIPTION:
         yield Problem(f"the description of {change.subject} changed", "", change.facts)

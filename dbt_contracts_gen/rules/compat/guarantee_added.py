@@ -8,9 +8,9 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 
 @rule("guarantee-added", on=GuaranteeGained, severity=Severity.INFO, bump=Bump.MINOR)
 def guarantee_added(change: GuaranteeGained, context: Context) -> Iterator[Problem]:
-    """A new guarantee that cannot reject today's rows.
+    """A guarantee was added that cannot reject today's rows.
 
-    It is on a new column, only warns, or is only declared.
+    It is on a new column, or it only warns, or the warehouse does not enforce it.
     """
     if not change.may_reject_rows:
         yield Problem(

@@ -22,6 +22,6 @@ def guarantee_tightened(change: GuaranteeGained, context: Context) -> Iterator[P
     if change.may_reject_rows:
         yield Problem(
             f"{change.label} now promises that {change.after}",
-            "make sure that the rows meet it",
+            "make sure that the table's current rows meet it",
             facts=(str(change.after),),
         )

@@ -13,4 +13,8 @@ def length_limit_raised(change: GuaranteeLost, context: Context) -> Iterator[Pro
     Queries keep working, but a reader that copies the column into one of the old size may not.
     """
     if change.is_wider_text:
-        yield Problem(str(change), "tell the readers that sized a column by it", change.facts)
+        yield Problem(
+            str(change),
+            "tell the readers that copy it into a column of the old length",
+            change.facts,
+        )

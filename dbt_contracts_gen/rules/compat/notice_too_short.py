@@ -15,13 +15,13 @@ def notice_too_short(change: DeprecationChanged, context: Context) -> Iterator[P
     """A deprecation date was set or moved to less than the notice period from today.
 
     Readers have no time to move before the next change removes the version or column. The period is
-    the longer of the contract's and `check.min_notice_days`, both as on the base branch. With
-    neither, the date must lie in the future.
+    the longest of the contract's, `check.min_notice_days` and the policy's, as on the base branch.
+    If none is set, the date must lie in the future.
     """
     earliest = context.earliest_removal(change.name)
     if change.cuts_notice(context.today, earliest):
         yield Problem(
-            f"{change.subject} may go on {change.after}, which is too little notice",
+            f"{change.subject} may be removed on {change.after}, which is too little notice",
             f"set the date to {min(earliest, change.before or earliest)} or later",
             facts=(str(change.after),),
         )

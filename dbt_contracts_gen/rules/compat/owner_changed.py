@@ -13,4 +13,4 @@ def owner_changed(change: FactChanged, context: Context) -> Iterator[Problem]:
     Readers will take their questions to the wrong team.
     """
     if change.fact in (Fact.OWNER, Fact.GROUP) and change.before:
-        yield Problem(str(change), "tell the readers whom to ask", change.facts)
+        yield Problem(str(change), "tell the readers who the new owner is", change.facts)

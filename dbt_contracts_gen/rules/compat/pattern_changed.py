@@ -10,8 +10,8 @@ from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 def pattern_changed(change: GuaranteeLost, context: Context) -> Iterator[Problem]:
     """A column's pattern or format is different or gone.
 
-    Readers that parse the value may fail. Two regular expressions are not ranked, so to tighten
-    one, add the second beside it.
+    Readers that parse the value may fail. We cannot tell which of two regular expressions is
+    stricter, so to tighten one, add the second beside it.
     """
     if change.breaks(Pattern, Format):
         yield Problem(str(change), keep_or_migrate("keep the pattern", change), change.facts)

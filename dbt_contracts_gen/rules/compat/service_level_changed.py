@@ -8,9 +8,11 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 
 @rule("service-level-changed", on=ServiceLevelChanged, severity=Severity.WARNING, bump=Bump.MINOR)
 def service_level_changed(change: ServiceLevelChanged, context: Context) -> Iterator[Problem]:
-    """A service level changed in a way that cannot be ranked.
+    """A service level changed, and we cannot tell whether it is higher or lower.
 
-    A person should read both.
+    A person should compare the old and the new wording.
     """
     if change.weaker is None:
-        yield Problem(str(change), "make sure that it is no weaker", change.facts)
+        yield Problem(
+            str(change), "make sure that the new level is not weaker than the old", change.facts
+        )

@@ -14,5 +14,5 @@ def service_level_weakened(change: ServiceLevelChanged, context: Context) -> Ite
     """
     if change.weaker:
         yield Problem(
-            str(change), "keep the level, or lower it in a new major version", change.facts
+            str(change), "keep the service level, or lower it in a new major version", change.facts
         )

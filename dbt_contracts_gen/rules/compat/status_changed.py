@@ -7,7 +7,7 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 
 @rule("status-changed", on=FactChanged, severity=Severity.INFO)
 def status_changed(change: FactChanged, context: Context) -> Iterator[Problem]:
-    """A contract moved on in its life, such as from draft to active.
+    """A contract's status changed, for example from draft to active.
 
     From the next change on, an active contract is guarded in full.
     """

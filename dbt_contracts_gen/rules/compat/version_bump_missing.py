@@ -8,7 +8,7 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 
 @rule("version-bump-missing", on=VersionStep, severity=Severity.WARNING, about="bump")
 def version_bump_missing(change: VersionStep, context: Context) -> Iterator[Problem]:
-    """A contract changed safely, and its version does not show it.
+    """A contract has a change that breaks nothing, but its version number did not rise.
 
     An addition needs a minor bump, and new wording a patch.
     """

@@ -13,6 +13,6 @@ def version_overdue(change: StillDeprecated, context: Context) -> Iterator[Probl
     """
     if change.deprecation_date < context.today:
         yield Problem(
-            f"{change.subject} was due to go on {change.deprecation_date}",
+            f"{change.subject} was due to be removed on {change.deprecation_date}",
             f"run `dcg retire {change.name}`, or move the date",
         )

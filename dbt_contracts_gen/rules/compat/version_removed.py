@@ -7,7 +7,7 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 
 @rule("version-removed", on=ModelRemoved, bump=Bump.MAJOR, sign_off="early-retirement")
 def version_removed(change: ModelRemoved, context: Context) -> Iterator[Problem]:
-    """A version went before the deprecation date that the base branch gives it.
+    """A version was removed before the deprecation date that the base branch gives it.
 
     Readers pinned to it fail, and its table goes stale. A major bump that replaces the old version
     is such a removal: the new one must stand beside it. Only a contract that declares `consumers:

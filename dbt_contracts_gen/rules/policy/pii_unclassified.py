@@ -22,5 +22,5 @@ def pii_unclassified(change: ColumnReviewed, context: Context) -> Iterator[Probl
     elif column.pii is None and looks_personal(column.name, policy.pii_columns):
         yield Problem(
             f"{change.subject} looks like personal data and has no classification",
-            "add a `classification`, or `pii: false` if it is none",
+            "add a `classification`, or `pii: false` if it is not personal data",
         )

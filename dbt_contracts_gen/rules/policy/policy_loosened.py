@@ -9,7 +9,7 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 def policy_loosened(change: PolicyLoosened, context: Context) -> Iterator[Problem]:
     """A policy is looser than the one that it extends.
 
-    The stricter value holds.
+    The looser value is ignored, and the stricter one applies.
     """
     loose = change.loosening
     yield Problem(

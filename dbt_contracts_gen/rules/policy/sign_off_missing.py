@@ -8,8 +8,8 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 def sign_off_missing(change: SignOffPending, context: Context) -> Iterator[Problem]:
     """Policy asks for sign-off on a change, and an affected consumer has not approved it.
 
-    An approval is bound to the change's fingerprint, so it lapses when the change is altered.
-    Neither a waiver nor a lower severity stands in for it.
+    An approval covers one exact change. If you edit that change, it must be approved again.
+    Neither a waiver nor a lower severity can replace an approval.
     """
     finding = change.finding
     name = "NAME" if change.waiting[1:] else change.waiting[0]

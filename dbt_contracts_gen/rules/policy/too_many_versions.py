@@ -8,7 +8,7 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 def too_many_versions(change: ModelReviewed, context: Context) -> Iterator[Problem]:
     """A model has more live versions than policy's `max_live_versions`.
 
-    Each costs a build, and splits the readers further. Drafts do not count.
+    Each version costs a build, and spreads the readers over more tables. Drafts do not count.
     """
     most, live = change.policy.max_live_versions, change.live_versions
     if most and len(live) > most and change.model.version == live[-1]:

@@ -9,7 +9,7 @@ from dbt_contracts_gen.rules import Context, Problem, rule
 def waiver_expired(change: WaiverUnused, context: Context) -> Iterator[Problem]:
     """A waiver's last day has passed.
 
-    Its finding, if it is still there, counts again.
+    If the finding that it covered is still there, that finding is no longer waived.
     """
     waiver = change.waiver
     if waiver.expires < context.today:

@@ -17,6 +17,6 @@ def topic_default_fills_old_records(
     if not change.replaces:
         yield Problem(
             f"old records read {change.subject} as {change.default}",
-            "if that was not true of them, make the field nullable with a default of null",
+            "if that is wrong for old records, make the field nullable with a default of null",
             facts=(change.default,),
         )

@@ -10,7 +10,7 @@ WINDOW = timedelta(days=90)
 
 @rule("topic-field-replaced", on=DefaultFillsOldRecords, bump=Bump.MAJOR)
 def topic_field_replaced(change: DefaultFillsOldRecords, context: Context) -> Iterator[Problem]:
-    """A topic's field gave way to one with a default, so old records read as that default.
+    """A topic's field was replaced by one with a default, so old records read as that default.
 
     Replace `total` by `total_cents` with a default of 0, and a registry accepts it, nothing fails,
     and every old order is worth 0. Write both fields for 90 days, with null as the new one's
