@@ -24,13 +24,10 @@ def severity_rules(compared: Comparison, today: date) -> SeverityRules:
     head, contracts = compared.branches.head, compared.contracts
     with located_errors(head.tree):
         check_rule_ids(head.settings.check)
-    settings, pair = (
-        compared.branches.tip.settings.check,
-        compared.pair,
-    )
+    settings = compared.branches.tip.settings.check
     return SeverityRules(
         compared.branches.notice(contracts.before, today),
-        standings_of(contracts.before, contracts.after, pair, settings),
+        standings_of(contracts.before, contracts.after, compared.pair, settings),
         settings,
         read_waivers(head.tree),
     )

@@ -30,11 +30,8 @@ def possible_adapters(
 def only_adapter(choices: Sequence[str]) -> Adapter:
     if len(choices) == 1:
         return get_adapter(choices[0])
-    found = (
-        f"it could be {' or '.join(choices)}"
-        if choices
-        else "neither a dbt profile nor a contract's server names one"
-    )
+    unnamed = "neither a dbt profile nor a contract's server names one"
+    found = f"it could be {' or '.join(choices)}" if choices else unnamed
     fix = f"pass --adapter, or set `adapter` in {SETTINGS_FILE}"
     raise DcgError(f"cannot tell which warehouse to write for: {found}", fix)
 

@@ -39,9 +39,8 @@ class MonitoredCheck(Struct, frozen=True):
     text: str
     column: str | None = None
     max_age: timedelta | None = None  # set for a freshness check
-    by_build: bool = (
-        False  # a constraint or the audit holds it, so a build that succeeds has met it
-    )
+    # a constraint or the audit holds it, so a build that succeeds has met it
+    by_build: bool = False
     not_null: bool = False
 
 

@@ -82,7 +82,9 @@ def _reasons_to_wait(
     if day is None:
         reasons.append("it has no deprecation date")
     elif request.today < day:
-        reasons.append(f"its date is {day}, in {counted((day - request.today).days, 'day')}")
+        reasons.append(
+            f"its deprecation date is {day}, in {counted((day - request.today).days, 'day')}"
+        )
     if version is family.latest and len(family.versions) > 1:
         reasons.append(f"it is the latest version; run `dcg promote {family.name}` first")
     readers = VersionReaders.ask(project, work.notes, must_know=not reasons)

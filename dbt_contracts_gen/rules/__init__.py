@@ -58,9 +58,7 @@ class Rule(Struct, Generic[C], frozen=True):
     # Whose readers the gate traces. Default: the column's for a break, and otherwise nobody's.
     reaches: Literal["column", "rows", "unpinned"] | None = None
     hurts: Literal["readers", "writers"] = "readers"  # "writers" blocks under `protect: both`
-    sign_off: SignOffKind | None = (
-        None  # the `policy.sign_off` kind that covers it, besides "break"
-    )
+    sign_off: SignOffKind | None = None  # the kind that covers it, besides "break"
     same_cause_as: str | None = None  # the rule that a manifest may report for the same change
     needs_dbt: bool = False  # contracts alone may get it wrong, so a manifest has the last word
     about: Literal["notice", "bump", "waiver", "wire"] | None = None

@@ -237,7 +237,7 @@ def test_the_users_own_test_runs_on_both_versions(life, version, column):
 
 
 def test_retiring_waits_for_the_date_and_for_the_readers(life):
-    assert "its date is 2030-04-01, in 90 days" in life.too_early
+    assert "its deprecation date is 2030-04-01, in 90 days" in life.too_early
     assert "model laggard (models/laggard.sql:1) still reads it" in life.still_read
 
 
