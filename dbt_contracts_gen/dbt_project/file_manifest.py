@@ -15,15 +15,13 @@ from dbt_contracts_gen.dbt_project.manifest import NEWEST_SCHEMA, Manifest, deco
 from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.semver import dbt_version
+from dbt_contracts_gen.sql.macros import macro_blocks, macros_called
 from dbt_contracts_gen.sql.refs import Ref, refs_in_file, refs_in_text
 from dbt_contracts_gen.system.files import FileTree, read_text, stem_of
 from dbt_contracts_gen.system.text import readable
 from dbt_contracts_gen.yamlio.data import Entry, children, texts_in
 
-_BLOCK = r"\{%-?\s*KIND\s+(\w+).*?\{%-?\s*endKIND\s*-?%\}"
-_MACRO, _SNAPSHOT = (
-    re.compile(_BLOCK.replace("KIND", kind), re.DOTALL) for kind in ("macro", "snapshot")
-)
+_SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+).*?\{%-?\s*endsnapshot\s*-?%\}", re.DOTALL)
 _READERS = {"exposures": "exposure", "semantic_models": "semantic_model", "unit_tests": "unit_test"}
 _KEPT = ("config", "meta", "owner", "defaults", "entities", "dimensions", "measures", "given")
 
@@ -156,19 +154,10 @@ class _Files:
     def _code(self, kind: str, name: str, path: str, code: str | None = None) -> Entry:
         code = self._text(path) if code is None else code
         refs = refs_in_file(path, code)
-        refs += (ref for text in self._macros_called_by(code) for ref in refs_in_file("", text))
+        for macro in macros_called(code, self._own_macros):
+            refs += refs_in_file("", self._own_macros[macro])
         language = "python" if path.endswith(".py") else "sql"
         return self._node(kind, name, path, refs) | {"raw_code": code, "language": language}
-
-    def _macros_called_by(self, code: str) -> list[str]:
-        texts = [code]
-        seen: set[str] = set()
-        for text in texts:
-            words = {*re.findall(r"\w+(?=\s*\()", text)}
-            called = sorted(words.intersection(self._own_macros) - seen)
-            seen.update(called)
-            texts += (self._own_macros[name] for name in called)
-        return texts[1:]
 
     def _macros(self) -> Iterator[Entry]:
         packages = f"{self._inputs.packages_folder}/"
@@ -176,8 +165,9 @@ class _Files:
             if path.endswith(".sql") and b"endmacro" in data:
                 inside = path.removeprefix(packages)
                 package = self._layout.name if inside == path else inside.partition("/")[0]
-                for block in _MACRO.finditer(readable(data)):
-                    yield {"name": block[1], "package_name": package, "macro_sql": block[0]}
+                text = readable(data)
+                for name, start, end in macro_blocks(text):
+                    yield {"name": name, "package_name": package, "macro_sql": text[start:end]}
 
     def _load_documents(self) -> Iterator[tuple[str, Any]]:
         for path in self._layout.files(self._tree, self._layout.all_paths, ".yml", ".yaml"):

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from msgspec import Struct, field
@@ -46,16 +46,18 @@ class DbtProject(Struct, frozen=True):
 
     def folder_config(self, path: str, key: str, names: Iterable[str] = ()) -> Any:
         """What dbt_project.yml sets for a model file. `names` is its name, then `v1` or so."""
+        values = (v for v in self.folder_values(path, key, names) if not isinstance(v, dict))
+        return [None, *values][-1]
+
+    def folder_values(self, path: str, key: str, names: Iterable[str] = ()) -> Iterator[Any]:
+        """From each level, the outermost first."""
         top = next((top for top in self.model_paths if path.startswith(f"{top}/")), "")
-        level, value = self.model_configs, None
+        level = self.model_configs
         for step in (self.name, *path[len(top) :].strip("/").split("/")[:-1], *names, None):
-            for spelling in (key, f"+{key}"):
-                if level.get(spelling) is not None and not isinstance(level[spelling], dict):
-                    value = level[spelling]
+            yield from (level[name] for name in (key, f"+{key}") if level.get(name) is not None)
             if step is None or not isinstance(level.get(step), dict):
                 break
             level = level[step]
-        return value
 
 
 def read_project(tree: FileTree) -> DbtProject:

@@ -105,7 +105,13 @@ def _generic_test(manifest: Manifest, entry: n.ManifestNode, node: Node) -> Node
         node.parents if stated else ()
     )
     return replace(
-        node, parents=parents, code="", compiled=None, stated_columns=stated, tests=tested
+        node,
+        parents=parents,
+        code="",
+        compiled=None,
+        stated_columns=stated,
+        tests=tested,
+        test_macro=f"test_{test.name}",
     )
 
 

@@ -3,6 +3,7 @@
 from dbt_contracts_gen.compare.interfaces import changed_columns
 from dbt_contracts_gen.lifecycle.family import Version
 from dbt_contracts_gen.lifecycle.readers import VersionReader, VersionReaders
+from dbt_contracts_gen.lifecycle.references import MACRO
 from dbt_contracts_gen.lifecycle.serving import Serving
 from dbt_contracts_gen.model.graph import words
 from dbt_contracts_gen.model.impact import CONSUMER, Effect
@@ -16,8 +17,16 @@ def move_edited_readers(serving: Serving, before: Version, notes: list[str]) -> 
         earlier = {one.reader.id for one in there.of(before, column) if _names(one)}
         for one in here.still_reading(serving.old, column):
             is_new_to_it = _names(one) and one.reader.id not in earlier
-            if one.uses and (is_new_to_it or _now_mentions(serving, one, column)):
+            if one.can_be_pinned and (is_new_to_it or _now_mentions(serving, one, column)):
                 moved[one.reader.id] = one
+    others = (one for one in here.of(serving.old) if one.reader.id not in moved)
+    shared = {use for one in others for use in one.uses if use.section == MACRO}
+    for one in [one for one in moved.values() if shared.intersection(one.uses)]:
+        del moved[one.reader.id]
+        notes.append(
+            f"{one} reads a new column through a macro that others share; "
+            f"have it read v{serving.new.number} yourself"
+        )
     for one in moved.values():
         notes.append(f"{one} reads a new column, so it is pinned to v{serving.new.number}")
     uses = (use for one in moved.values() for use in one.uses)

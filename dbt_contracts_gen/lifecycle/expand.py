@@ -5,11 +5,13 @@ from datetime import date
 from dbt_contracts_gen.contracts.editing import ContractData, editing_contract, node_at
 from dbt_contracts_gen.lifecycle.family import Version, family_of, find_family
 from dbt_contracts_gen.lifecycle.model_code import selecting_from
+from dbt_contracts_gen.lifecycle.serving import edit_between
 from dbt_contracts_gen.lifecycle.shaping import retype, sql_type
 from dbt_contracts_gen.lifecycle.succession import column_named, identifier
 from dbt_contracts_gen.lifecycle.work import BaseBranch, MigrateRequest, Work
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump, parse_version
 from dbt_contracts_gen.project.project import Project
@@ -85,6 +87,12 @@ def _bring_back(
     if value is None and (new.type, new.keys.unit) != (old.type, old.keys.unit):
         fix = f"say how to get it: --derive '{old.name} = ...'"
         raise DcgError(f"{old.name} and {new.name} differ in type or unit", fix, new.location)
+    if value is None and version.file:
+        edit = edit_between(work.original, base, before, version)
+        if edit.doubt or edit.renamed.get(old.name.lower()) != new.name.lower():
+            cause = f"the SQL does not show that {new.name} holds what {old.name} did"
+            fix = f"say how to get it; if it is the same, --derive '{old.name} = {new.name}'"
+            raise DcgError(cause, fix, Location(version.file.path))
     value = f"cast({value} as {adapter.render(old.type)})" if value and old.type else value
     original = Document(old.location.file, base.tree.read(old.location.file) or b"").data
     node = node_at(original, old.location.path)

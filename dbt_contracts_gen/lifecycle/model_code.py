@@ -1,7 +1,7 @@
 """Small edits to the text of a model's SQL or Python."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
@@ -9,6 +9,12 @@ from dbt_contracts_gen.sql.calls import calls_in_file
 from dbt_contracts_gen.sql.words import names_any
 
 _INCREMENTAL_PART = re.compile(r"is_incremental\s*\(.*?\{%-?\s*endif", re.DOTALL)
+POST_HOOK_KEYS = ("post_hook", "post-hook")
+_BLOCK_TAG = re.compile(r"\{%[-+]?\s*(end)?(?:if|for)\b")
+_LEAVES_ROWS = re.compile(
+    r"\s*(?:grant|revoke|analy[sz]e|vacuum|comment\s+on|create\s+(?:unique\s+)?index)\b",
+    re.IGNORECASE,
+)
 _VOLATILE = re.compile(
     r"\b(?:current_(?:timestamp|time)|localtimestamp|sysdate|(?:now|getdate|rand|random|\w*uuid\w*)\s*\()"
     r"[^\n]*?\bas\s+\W?(\w+)\W?\s*,?\s*$",
@@ -18,7 +24,7 @@ _VOLATILE = re.compile(
 
 def split_config(path: str, code: str) -> tuple[str, str]:
     """The `config()` with the Jinja that leads up to it, and the query."""
-    calls = calls_in_file(path, code, "config")
+    calls = [c for c in calls_in_file(path, code, "config") if not _is_in_a_block(code, c.start)]
     tags = [(code.rfind("{", 0, call.start) - 1, code.index("}", call.end) + 2) for call in calls]
     if not tags:
         return "", code.lstrip("\ufeff")
@@ -26,6 +32,26 @@ def split_config(path: str, code: str) -> tuple[str, str]:
     if _is_only_jinja(code[:start]) and "{% if" not in code[:start]:
         return code[:end].rstrip() + "\n\n", code[end:].lstrip("\r\n")
     return "".join(f"{code[start:end]}\n\n" for start, end in tags), code
+
+
+def has_conditional_config(path: str, code: str) -> bool:
+    return any(_is_in_a_block(code, call.start) for call in calls_in_file(path, code, "config"))
+
+
+def _is_in_a_block(code: str, position: int) -> bool:
+    tags = _BLOCK_TAG.findall(code, 0, position)
+    return tags.count("") > tags.count("end")
+
+
+def post_hooks_in(path: str, code: str) -> Iterator[str]:
+    """One that is not a plain string is given as its Jinja."""
+    for call in calls_in_file(path, code, "config"):
+        for hook in (a for a in call.arguments if a.name in POST_HOOK_KEYS):
+            yield hook.literal or f"{{{{ {hook.code} }}}}"
+
+
+def may_change_rows(hook: str) -> bool:
+    return not all(_LEAVES_ROWS.match(part) for part in hook.split(";") if part.strip())
 
 
 def _is_only_jinja(text: str) -> bool:

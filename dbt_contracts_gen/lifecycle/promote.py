@@ -1,6 +1,6 @@
 """Move `latest_version`, without breaking a reader that follows it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 
@@ -67,7 +67,7 @@ def _deal_with_readers(
     readers = VersionReaders.ask(project, work.notes, must_know=not request.force)
     risks = _risks(readers, old, new)
     following = {one.reader.id: one for risk in risks for one in risk.through}
-    pinned = {key: one for key, one in following.items() if request.pin and one.uses}
+    pinned = {key: one for key, one in following.items() if request.pin and one.can_be_pinned}
     lines = [f"These follow the latest version of {family.name}:"] if risks else []
     stopping = 0
     for risk in risks:
@@ -80,8 +80,8 @@ def _deal_with_readers(
         advice = f"Update them, pin them to v{old.number} {how}, or pass --force."
         refused = f"Not promoted: {counted(stopping, 'reader')} would or may break. {advice}"
         raise Refusal("\n".join([*lines, refused]))
-    uses = (use for one in pinned.values() for use in one.uses if use.pinned is None)
-    readers.references.pin(work.pending, uses, old.number)
+    uses = readers.pinned_together(old, (use for one in pinned.values() for use in one.uses))
+    readers.references.pin(work.pending, (use for use in uses if use.pinned is None), old.number)
     return lines
 
 
@@ -98,6 +98,7 @@ def _risks(readers: VersionReaders, old: Version, new: Version) -> list[_Risk]:
             found.append(_Risk(one, why, stops, _followers_behind(one, reached)))
     found.sort(key=lambda risk: risk.who.reader.order())
     succession = find_succession(old.interface, new.interface, QueryEdit(), {}, {}, adapter)
+    found += (r for added in succession.added for r in _outgrown(readers, old, added.name.lower()))
     for promise in succession.lost_promises[:1]:
         why = f"may break: v{new.number} does not promise that {promise}"
         followers = (one for one in readers.of(old, unpinned_only=True) if _follows(one))
@@ -107,6 +108,16 @@ def _risks(readers: VersionReaders, old: Version, new: Version) -> list[_Risk]:
         worst = risks.setdefault(risk.who.reader.id, risk)
         risks[risk.who.reader.id] = replace(worst, through=(*worst.through, *risk.through))
     return list(risks.values())
+
+
+def _outgrown(readers: VersionReaders, old: Version, column: str) -> Iterator[_Risk]:
+    """An enforced contract refuses a new column that `select *` brings in."""
+    reached = {one.reader.id: one for one in readers.of(old, column, unpinned_only=True)}
+    for key, one in reached.items():
+        node = readers.analysis.graph.nodes.get(key)
+        if node and node.enforced and column in one.reader.columns and column not in node.columns:
+            why = f"would break: it would pass on {column}, which its enforced contract lacks"
+            yield _Risk(one, why, True, _followers_behind(one, reached))
 
 
 def _follows(one: VersionReader) -> bool:

@@ -1,6 +1,6 @@
 """Who reads a version: the answer of `dcg impact`, with the lines where each reader says so."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,13 +10,15 @@ from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.lifecycle.family import Version
 from dbt_contracts_gen.lifecycle.reconciliation import is_reconciliation
-from dbt_contracts_gen.lifecycle.references import CODE, MACRO, References, Use
-from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.lifecycle.references import CODE, HOOK, MACRO, References, Use
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.model.graph import Node, NodeKind
+from dbt_contracts_gen.model.graph import Node, NodeKind, words
 from dbt_contracts_gen.model.impact import CONSUMER, Effect, Reader
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.sql.macros import macros_called
+from dbt_contracts_gen.sql.refs import has_computed_ref
 from dbt_contracts_gen.system.files import stem_of
 
 
@@ -24,9 +26,13 @@ class VersionReader(Struct, frozen=True):
     reader: Reader
     name: str
     at: Location | None
-    # The refs to pin. Another project's reader has none, and nor has one whose ref is computed.
-    uses: tuple[Use, ...]
+    uses: tuple[Use, ...]  # the refs that were written for it
     is_direct: bool
+    has_computed_ref: bool = False
+
+    @property
+    def can_be_pinned(self) -> bool:
+        return bool(self.uses) and not self.has_computed_ref
 
     def __str__(self) -> str:
         kind = (
@@ -41,6 +47,7 @@ class VersionReader(Struct, frozen=True):
 class VersionReaders:
     project: Project
     analysis: Analysis
+    is_from_dbt: bool = False
 
     @classmethod
     def ask(cls, project: Project, notes: list[str], *, must_know: bool) -> "VersionReaders":
@@ -52,13 +59,13 @@ class VersionReaders:
             notes.append(f"some readers may be missing: {error.at or ''} {error.cause}")
 
         try:
-            manifest = project.manifest
+            manifest, is_from_dbt = project.manifest, True
         except DcgError as error:
             if project.manifest_file:
                 raise
             why = error.cause.partition("\n")[0].rstrip(":")
             notes.append(f"{why}, so the readers were looked up in the project's files")
-            manifest = project.manifest_of_files
+            manifest, is_from_dbt = project.manifest_of_files, False
             if at := References(project).computed:
                 cause = f"only dbt can tell which model this ref() reads, and {error.cause}"
                 give_up(DcgError(cause, error.fix, at))
@@ -68,9 +75,8 @@ class VersionReaders:
         except DcgError as error:
             give_up(error)
         contracts = project.generated_contracts
-        return cls(
-            project, project.analysis(manifest, others, contracts=contracts, with_tests=True)
-        )
+        analysis = project.analysis(manifest, others, contracts=contracts, with_tests=True)
+        return cls(project, analysis, is_from_dbt)
 
     @classmethod
     def in_files(cls, project: Project) -> "VersionReaders":
@@ -83,7 +89,7 @@ class VersionReaders:
     def _node_of(self, version: Version) -> Node | None:
         """None for a version that is disabled, since dbt lets nothing read one."""
         table, project = version.interface, self.project
-        if project.manifest_file and version.file:
+        if project.manifest_file and self.is_from_dbt and version.file:
             known = project.manifest.models.get(table.name, ())
             if not any(node.v in (None, table.version) for node in known):
                 fix = "run `dcg generate` and `dbt parse`, and use that manifest"
@@ -97,7 +103,41 @@ class VersionReaders:
         if (node := self._node_of(version)) is None:
             return []
         readers = self.analysis.impact(node, column, unpinned_only).readers
-        return [self._located(reader, node) for reader in readers]
+        found = {reader.id: self._located(reader, node) for reader in readers}
+        for one in self._unseen(version, node, column, list(found.values())):
+            if not (unpinned_only and one.reader.pinned):
+                found[one.reader.id] = one
+        return list(found.values())
+
+    def _unseen(
+        self, version: Version, table: Node, column: str | None, seen: list[VersionReader]
+    ) -> Iterator[VersionReader]:
+        """dbt's graph lacks what only another target, `run-operation` or a project hook runs."""
+        explained = {u for one in seen for u in one.uses if u.pinned or not one.reader.pinned}
+        left = [use for use in self._uses_of(table) if use not in explained]
+        if left and self.is_from_dbt:
+            for one in self._in_files.of(version, column):
+                if set(left).intersection(one.uses):
+                    explained.update(one.uses)
+                    yield one
+        for use in (u for u in left if u not in explained and u.section in (MACRO, HOOK)):
+            is_named = not column or column.lower() in words(use.text) or "*" in use.text
+            effect = Effect.POSSIBLE if is_named else Effect.UNAFFECTED
+            reason = f"reads {table.label} in SQL that lineage cannot follow"
+            reader = Reader(str(use.at) + use.name, use.name, use.section, effect, reason)
+            reader = replace(reader, direct=True, pinned=bool(use.pinned))
+            yield VersionReader(reader, use.name, use.at, (use,), is_direct=True)
+
+    @cached_property
+    def _in_files(self) -> "VersionReaders":
+        return self.in_files(self.project)
+
+    def pinned_together(self, version: Version, uses: Iterable[Use]) -> set[Use]:
+        """A model and its unit tests must read one version, and so must the callers of a macro."""
+        chosen, groups = set(uses), [set(one.uses) for one in self.of(version)]
+        while more := [group for group in groups if group & chosen and group - chosen]:
+            chosen = chosen.union(*more)
+        return chosen
 
     def still_reading(self, version: Version, column: str | None = None) -> list[VersionReader]:
         """Those that would fail if the version, or that column of it, went today."""
@@ -108,14 +148,6 @@ class VersionReaders:
             is_hurt = one.is_direct and one.reader.effect is not Effect.UNAFFECTED
             if is_hurt and not self._goes_along(one, node):
                 found.append(one)
-        # dbt knows nothing of a macro that only `run-operation` calls.
-        named = {use for one in found for use in one.uses}
-        for use in () if column else self._uses_of(node):
-            if use.section == MACRO and use not in named:
-                reader = Reader(
-                    use.at.file, use.name, MACRO, Effect.POSSIBLE, "", pinned=bool(use.pinned)
-                )
-                found.append(VersionReader(reader, use.name, use.at, (use,), is_direct=True))
         return sorted(found, key=lambda one: one.reader.kind == CONSUMER)
 
     def _goes_along(self, one: VersionReader, table: Node) -> bool:
@@ -124,7 +156,7 @@ class VersionReaders:
         if test is None or test.kind is not NodeKind.TEST:
             return False
         if test.tests:
-            return test.tests == table.id or not one.uses
+            return test.tests == table.id or (one.reader.pinned and not one.uses)
         return is_reconciliation(self.project.layout, test.file or "")
 
     def _uses_of(self, table: Node) -> list[Use]:
@@ -140,28 +172,32 @@ class VersionReaders:
         if node is None:
             own = tuple(u for u in uses if u.section == CONSUMER and u.name == reader.name)
             file = self.analysis.consumers[reader.name].file
-            contract = next(
-                (c for c in self.project.generated_contracts if self._lists(c, table)), None
-            )
-            place = file or (contract and contract.file)
-            at = own[0].at if own else Location(place) if place else None
+            at = own[0].at if own else Location(file) if file else self._contract_of(table)
             return VersionReader(reader, reader.name, at, own, is_direct)
         if node.project or node.package != self.analysis.graph.project:
             return VersionReader(reader, f"{node.package}.{node.label}", None, (), is_direct)
         tested = self.analysis.graph.nodes.get(node.tests or "")
-        own = tuple(use for use in uses if _is_written_for(use, node, tested))
-        if reader.direct and node.code and not any(use.section == CODE for use in own):
-            own += tuple(use for use in uses if use.section == MACRO)
+        code = f"{node.code} {node.hooks} {node.test_macro or ''}()" if reader.direct else ""
+        called = macros_called(code, self.references.macros) if code else []
+        own = tuple(u for u in uses if _is_written_for(u, node, tested, called))
         name = tested.name if tested else stem_of(node.file or "") if node.version else node.name
         first = next((use.at for use in own if use.at.file == node.file), None)
         at = first or (Location(node.file) if node.file else None)
-        return VersionReader(reader, name, at, own, is_direct)
+        if tested and not own:  # the test is generated, so its contract is the file to edit
+            at = self._contract_of(tested) or at
+        is_computed = any(
+            map(has_computed_ref, (code, *map(self.references.macros.__getitem__, called)))
+        )
+        return VersionReader(reader, name, at, own, is_direct, is_computed)
 
-    def _lists(self, contract: Contract, table: Node) -> bool:
-        return any((t.name, t.version) == (table.name, table.version) for t in contract.interfaces)
+    def _contract_of(self, table: Node) -> Location | None:
+        tables = (t for contract in self.project.generated_contracts for t in contract.interfaces)
+        return next((t.location for t in tables if t.label == table.label), None)
 
 
-def _is_written_for(use: Use, node: Node, tested: Node | None) -> bool:
+def _is_written_for(use: Use, node: Node, tested: Node | None, macros: Sequence[str]) -> bool:
+    if use.section in (MACRO, HOOK):
+        return use.name in macros if use.section == MACRO else use.text in node.hooks
     if tested:
         return use.is_in_a_test and use.name == tested.name.partition(".")[0]
     if use.section == CODE:

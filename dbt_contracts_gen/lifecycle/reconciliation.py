@@ -54,6 +54,7 @@ def reconciliation_context(
         "new": succession.new.version,
         "columns": [_sides(comparable[name], types[name], adapter) for name in names],
         "key": [identifier(comparable[name].old, adapter) for name in key],
+        "only_warns": succession.edit.is_unread,
         "keys_only": is_regrained,
         "old_may_have_more": is_still_key and (keeps_history or succession.changes_rows),
         "new_may_have_more": is_still_key and succession.changes_rows,

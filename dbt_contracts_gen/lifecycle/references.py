@@ -8,18 +8,20 @@ from typing import Any
 from msgspec import Struct
 
 from dbt_contracts_gen.contracts.editing import editing, node_at
+from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, read_mapping
 from dbt_contracts_gen.dbt_project.written_tests import TEST_KEYS
 from dbt_contracts_gen.generation.merge.statements import statements, walk
 from dbt_contracts_gen.model.impact import CONSUMER
 from dbt_contracts_gen.model.location import Location, Step
 from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.sql.macros import macro_blocks
 from dbt_contracts_gen.sql.refs import Ref, refs_in_file, refs_in_text
 from dbt_contracts_gen.system.files import stem_of
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.system.text import encoded, verbatim
 from dbt_contracts_gen.yamlio.data import Entry, as_mapping
 
-CODE, MACRO = "code", "macro"
+CODE, MACRO, HOOK = "code", "macro", "hook"
 
 
 class Use(Struct, frozen=True):
@@ -27,10 +29,11 @@ class Use(Struct, frozen=True):
 
     model: str
     pinned: str | None
-    section: str  # CODE, MACRO, CONSUMER, or a top-level key of dbt's YAML
-    name: str  # of the file, or of the entry that holds it
+    section: str  # CODE, MACRO, HOOK (in dbt_project.yml), CONSUMER, or a key of dbt's YAML
+    name: str  # of the file, the macro or the entry that holds it
     at: Location
     tested: str | None = None  # for a unit test, its model
+    text: str = ""  # the macro or the YAML value that holds it
 
     @property
     def is_in_a_test(self) -> bool:
@@ -47,7 +50,7 @@ class References:
     @property
     def computed(self) -> Location | None:
         """The first `ref()` whose table only dbt can name."""
-        found = ((path, ref) for _, path, refs in self._code for ref in refs)
+        found = ((path, ref) for path, refs in self._code.items() for ref in refs)
         places = (
             self._line(path, ref) for path, ref in found if ref.is_computed and not ref.is_source
         )
@@ -69,7 +72,10 @@ class References:
                     holder[key] = self._pinned(holder[key], refs_in_text(holder[key]), use, number)
             else:
                 code = verbatim(pending.read(path))
-                edited = self._pinned(code, refs_in_file(path, code), use, number)
+                refs = [
+                    r for r in refs_in_file(path, code) if _holder(path, code, r)[1] == use.name
+                ]
+                edited = self._pinned(code, refs, use, number)
                 pending.write(path, encoded(edited))
 
     def _pinned(self, text: str, refs: list[Ref], use: Use, number: str) -> str:
@@ -89,23 +95,39 @@ class References:
             for read in consumer.reads
             if read.location
         )
-        return [*self._in_code(), *self._in_properties(), *declared]
+        return [*self._in_code(), *self._in_properties(), *self._in_project_file(), *declared]
 
     @cached_property
-    def _code(self) -> list[tuple[str, str, list[Ref]]]:
+    def macros(self) -> dict[str, str]:
+        """The source of each of the project's own macros and generic tests."""
+        texts = map(self.project.text, self._code)
+        return {name: text[start:end] for text in texts for name, start, end in macro_blocks(text)}
+
+    @cached_property
+    def _code(self) -> dict[str, list[Ref]]:
         layout, tree = self.project.layout, self.project.tree
-        macros = set(layout.files(tree, layout.macro_paths, ".sql"))
-        return [
-            (MACRO if path in macros else CODE, path, refs_in_file(path, self.project.text(path)))
+        return {
+            path: refs_in_file(path, self.project.text(path))
             for path in layout.files(tree, layout.all_paths, ".sql", ".py")
             if not path.startswith(f"{layout.macro_paths[0]}/dcg/")
-        ]
+        }
 
     def _in_code(self) -> Iterator[Use]:
-        for section, path, refs in self._code:
-            first = {(ref.name, ref.version): ref for ref in reversed(self._own(refs))}
-            for target, ref in first.items():
-                yield Use(*target, section, stem_of(path), self._line(path, ref))
+        for path, refs in self._code.items():
+            code = self.project.text(path) if refs else ""
+            first = {
+                (r.name, r.version, *_holder(path, code, r)): r for r in reversed(self._own(refs))
+            }
+            for (model, pinned, section, name, text), ref in first.items():
+                yield Use(model, pinned, section, name, self._line(path, ref), text=text)
+
+    def _in_project_file(self) -> Iterator[Use]:
+        for steps, text in _texts(read_mapping(self.project.tree, PROJECT_FILE), (), set()):
+            name = next(str(step) for step in reversed(steps) if isinstance(step, str))
+            for ref in self._own(refs_in_text(text)):
+                yield Use(
+                    ref.name, ref.version, HOOK, name, Location(PROJECT_FILE, steps), text=text
+                )
 
     def _line(self, path: str, ref: Ref) -> Location:
         return Location(path, line=self.project.text(path).count("\n", 0, ref.start) + 1)
@@ -129,9 +151,16 @@ class References:
         tested = str(entry.get("model")) if section == "unit_tests" else None
         for steps, text in _texts(entry, (), skip):
             for ref in self._own(refs_in_text(text)):
-                yield Use(
-                    ref.name, ref.version, section, str(entry.get("name")), at.child(*steps), tested
-                )
+                name = str(entry.get("name"))
+                yield Use(ref.name, ref.version, section, name, at.child(*steps), tested, text)
+
+
+def _holder(path: str, code: str, ref: Ref) -> tuple[str, str, str]:
+    """The section, the name and the text of what a ref stands in."""
+    for name, start, end in macro_blocks(code):
+        if start <= ref.start < end:
+            return MACRO, name, code[start:end]
+    return CODE, stem_of(path), ""
 
 
 def _texts(

@@ -11,6 +11,10 @@ from dbt_contracts_gen.lifecycle.family import Family, Version, family_of
 from dbt_contracts_gen.lifecycle.guide import guide_context, guide_path
 from dbt_contracts_gen.lifecycle.hand_written import columns_of_version, version_node
 from dbt_contracts_gen.lifecycle.model_code import (
+    POST_HOOK_KEYS,
+    has_conditional_config,
+    may_change_rows,
+    post_hooks_in,
     split_config,
     volatile_columns,
     with_line_ends_of,
@@ -30,6 +34,7 @@ from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.sql.answers import QueryEdit
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.system.text import encoded
+from dbt_contracts_gen.yamlio.data import as_mapping, texts_in
 
 
 class Serving(Struct, frozen=True):
@@ -58,7 +63,7 @@ class Serving(Struct, frozen=True):
         """`written` is the new query as the engineer left it, before `shape` was put around it."""
         family = family_of(project, request.model)
         old, new = family.version(before.number), family.version(number)
-        edit = _edit(project, base, before, new, written)
+        edit = edit_between(project, base, before, new, written)
         computed = {name.lower() for name in shape.formulas} if shape else set()
         edit = replace(edit, recomputed=edit.recomputed | computed)
         succession = find_succession(
@@ -119,10 +124,31 @@ class Serving(Struct, frozen=True):
             yield "the new version has the same columns so far, and is yours to change"
         elif is_shaped and users_yaml.unit_tests_of(self.project, self.family.name):
             yield "the model's unit tests depend on that code"
+        elif file and has_conditional_config(file.path, self.project.text(file.path)):
+            yield "its config() depends on a condition in its Jinja"
+        elif any(map(may_change_rows, self._post_hooks())):
+            yield "it has a post-hook, which a thin query would apply to the rows a second time"
         else:
             yield from self.succession.obstacles(self.shape.renames)
             if self.new.file and self.new.file.materialized == "incremental":
                 yield "the new version is incremental, and keeps rows that the old one drops"
+
+    def _post_hooks(self) -> Iterator[str]:
+        """Of both versions. dbt adds up those of the code, the YAML and dbt_project.yml."""
+        entry = self.family.found.entry if self.family.found else {}
+        for version in (self.old, self.new):
+            path, names = (
+                version.file.path if version.file else "",
+                (self.family.name, f"v{version.number}"),
+            )
+            yield from post_hooks_in(path, self.project.text(path) if path else "")
+            configs = (
+                as_mapping(n.get("config")) for n in (entry, version_node(entry, version.number))
+            )
+            written = [config.get(key) for config in configs for key in POST_HOOK_KEYS]
+            for key in POST_HOOK_KEYS:
+                written += self.project.layout.folder_values(path, key, names)
+            yield from texts_in(written)
 
     def _is_copy(self) -> bool:
         succession = self.succession
@@ -189,8 +215,8 @@ def _changed_inputs(project: Project, base: Project, old: Version, *, is_frozen:
     return [*changed, *(f"the macro {name}" for name in macros)]
 
 
-def _edit(
-    project: Project, base: Project, before: Version, new: Version, written: str | None
+def edit_between(
+    project: Project, base: Project, before: Version, new: Version, written: str | None = None
 ) -> QueryEdit:
     was, now = (sql.Renderer(side.graph(side.manifest_of_files)) for side in (base, project))
     old_node = was.graph.find(before.interface.name, before.interface.version)

@@ -111,7 +111,11 @@ def find_succession(
             used = [by_name[n] for n in by_name.keys() - had if names_any(given[name], [n])]
             mapped = mapped or (used[0] if len(used) == 1 else None)
             mappings.append(ColumnMapping(column, mapped, given[name], is_given=True))
-        elif mapped and name not in edit.recomputed and _holds_the_same(column, mapped):
+        elif (
+            mapped
+            and edit.recomputed.isdisjoint((name, mapped.name.lower()))
+            and _holds_the_same(column, mapped)
+        ):
             mappings.append(ColumnMapping(column, mapped, identifier(mapped, adapter)))
         else:
             mappings.append(ColumnMapping(column, mapped, None))

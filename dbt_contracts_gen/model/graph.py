@@ -63,6 +63,7 @@ class Node(Struct, frozen=True):
     # The columns that it says it reads, by the model's label or name.
     stated_columns: Mapping[str, tuple[str, ...]] = msgspec.field(default_factory=dict)
     tests: str | None = None  # for a generic test, the id of the table that it is written on
+    test_macro: str | None = None  # and the macro that holds its SQL
     project: str | None = None  # set for a node of another dbt project
 
     @property

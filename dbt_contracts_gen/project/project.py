@@ -244,7 +244,7 @@ class Project:
         return (
             read_manifest(self.manifest_file)
             if self.manifest_file
-            else self.parser().whole(self.tree)
+            else self.parser(self.settings.check.target).whole(self.tree)
         )
 
     @cached_property

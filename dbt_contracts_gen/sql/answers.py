@@ -17,6 +17,7 @@ class QueryEdit(Struct, frozen=True):
     added: frozenset[str] = frozenset()
     changes_rows: bool = False
     doubt: str | None = None  # why any column or row may differ
+    is_unread: bool = False  # the code changed where we cannot see, so even `recomputed` is a guess
 
 
 # A table's name, where it starts and ends in the query, and whether it can do without an alias.

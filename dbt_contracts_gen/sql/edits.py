@@ -27,24 +27,30 @@ _BY_ALL_ITEMS = ("distinct", "group", "kind")
 
 def compare_models(base: Renderer, old: Node, head: Renderer, new: Node) -> QueryEdit:
     """Each side is rendered with its own macros and variables."""
+    is_edited = old.code != new.code
     if not (old.is_sql and new.is_sql):
-        return QueryEdit(doubt="it is a Python model")
+        return QueryEdit(doubt="it is a Python model", is_unread=is_edited)
     try:
         before, after = base.variants(old), head.variants(new)
+        is_unread = is_edited and not head.renders_every_branch(new)
         upstream = _renamed_upstream(base, old, head, new)
         edits = [
             compare_queries(was, now, head.dialect, upstream)
             for was, now in zip(before, after, strict=False)
         ]
     except Unresolved as error:
-        return QueryEdit(doubt=f"the query cannot be read: {error}")
-    doubtful = next((edit for edit in edits if edit.doubt), None)
+        return QueryEdit(doubt=f"the query cannot be read: {error}", is_unread=is_edited)
+    edit = next((edit for edit in edits if edit.doubt), edits[0])
     # A value that only the run knows renders as one word, whichever value it is.
     if base.jinja_of(old) != head.jinja_of(new) or len(before) != len(after):
-        return doubtful or replace(edits[0], doubt="its Jinja or its config() is different")
-    if any(edit != edits[0] for edit in edits):
-        return doubtful or QueryEdit(doubt="the edit is not the same in every branch of its Jinja")
-    return edits[0]
+        doubt = "its Jinja or its config() is different"
+    elif is_unread:
+        doubt = "a branch of its Jinja cannot be rendered without dbt"
+    elif any(other != edit for other in edits):
+        doubt, is_unread = "the edit is not the same in every branch of its Jinja", True
+    else:
+        return edit
+    return replace(edit, doubt=edit.doubt or doubt, is_unread=is_unread)
 
 
 def _renamed_upstream(base: Renderer, old: Node, head: Renderer, new: Node) -> Mapping[str, str]:

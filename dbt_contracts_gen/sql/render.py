@@ -6,6 +6,7 @@ Where a condition depends on the run, such as `is_incremental()`, each outcome i
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
+from itertools import count
 from typing import Any, NoReturn
 
 import jinja2
@@ -13,6 +14,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.model.graph import Graph, Macros, Node, NodeKind
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.trace import UNMENTIONED
 
@@ -20,6 +22,7 @@ PARENT_SCHEMA = "dcg_parent_"  # followed by the parent's position
 MOST_VARIANTS = 16
 _ASKS_THE_WAREHOUSE = ("run_query", "statement", "load_result", "load_relation")
 _SNAPSHOT_TAG = re.compile(r"\{%-?\s*(?:end)?snapshot\b.*?%\}", re.DOTALL)
+_BRANCH = re.compile(r"\{%[-+]?\s*(?:if|elif|else|for)\b.*?%\}", re.DOTALL)
 _WORDS = ("name", "string", "integer", "float", "operator")
 _NO_DEFAULT = object()
 
@@ -113,6 +116,13 @@ class Renderer:
         """The words inside the Jinja tags of a model that renders."""
         tokens = self._environment.lex(node.code)
         return [text.strip("'\"") for _, kind, text in tokens if kind in _WORDS]
+
+    def renders_every_branch(self, node: Node) -> bool:
+        """A variable or a filter can steer the run into a branch that no variant holds."""
+        numbers = count()
+        marked = _BRANCH.sub(lambda tag: f"{tag[0]}\0{next(numbers)}\0", node.code)
+        shown = "".join(self.variants(replace(node, code=marked)))
+        return all(f"\0{number}\0" in shown for number in range(next(numbers)))
 
     def template(self, source: str) -> jinja2.Template:
         if source not in self._templates:

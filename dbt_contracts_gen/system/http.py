@@ -1,7 +1,8 @@
 """HTTP with timeouts and retries. Only ever called when the user asked for it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 TIMEOUT_SECONDS = 20
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30
+_AGENT = {"User-Agent": "dbt-contracts-gen"}
 _RETRIES = 3
 _WORTH_RETRYING = frozenset({408, 429, 500, 502, 503, 504})
 
@@ -52,39 +54,49 @@ def send(
     headers: Mapping[str, str] | None = None,
     timeout: float = TIMEOUT_SECONDS,
     tls: "SSLContext | None" = None,
-    redirects: int = 0,
 ) -> Response:
     """The last answer, whatever its status. Raises DcgError if none came.
 
-    A redirect would take credentials along, so none is followed unless `redirects` allows it.
+    A redirect would take credentials along, so none is followed.
     """
     import urllib3
 
-    _require_web_address(url)
-    retries = urllib3.Retry(
-        total=_RETRIES + redirects,
-        redirect=redirects,
+    class Retry(urllib3.Retry):
+        RETRY_AFTER_STATUS_CODES = _WORTH_RETRYING
+
+        def parse_retry_after(self, retry_after: str) -> float:
+            # Some services send a fraction of a second, which urllib3 takes for an error.
+            return super().parse_retry_after(retry_after) if retry_after.isdecimal() else 0
+
+    retries = Retry(
+        total=_RETRIES,
         allowed_methods=None,
         status_forcelist=_WORTH_RETRYING,
         backoff_factor=FIRST_PAUSE_SECONDS,
         retry_after_max=LONGEST_PAUSE_SECONDS,
         raise_on_status=False,
     )
-    named = {"User-Agent": "dbt-contracts-gen", **(headers or {})}
+    with _connected(url, tls) as pool:
+        answer = pool.request(
+            method,
+            url,
+            body=body,
+            headers=_AGENT | dict(headers or {}),
+            timeout=timeout,
+            retries=retries,
+            redirect=False,
+        )
+        return Response(answer.status, answer.data)
+
+
+@contextmanager
+def _connected(url: str, tls: "SSLContext | None" = None) -> Iterator["PoolManager"]:
+    import urllib3
+
+    _require_web_address(url)
     try:
         with _connections(url, tls) as pool:
-            answer = pool.request(
-                method,
-                url,
-                body=body,
-                headers=named,
-                timeout=timeout,
-                retries=retries,
-                redirect=bool(redirects),
-                preload_content=False,
-            )
-            with answer:
-                return Response(answer.status, answer.read(MAX_FILE_BYTES + 1))
+            yield pool
     except ValueError:
         fix = "look for a stray space or line break in the address and the credentials"
         raise DcgError(f"cannot form a request to {origin(url)}", fix) from None
@@ -127,13 +139,27 @@ def _require_web_address(url: str) -> None:
 
 
 def fetch_document(url: str) -> bytes:
-    """A file that a contract points at."""
-    answer = send("GET", url.replace(" ", "%20"), redirects=5)
-    if not answer.ok:
+    """A file that a contract points at. It is asked for once, and redirects are followed."""
+    import urllib3
+
+    address = url.replace(" ", "%20")
+    once = urllib3.Retry(connect=0, read=0, other=0, respect_retry_after_header=False)
+    with _connected(address) as pool:
+        answer = pool.request(
+            "GET",
+            address,
+            headers=_AGENT,
+            timeout=TIMEOUT_SECONDS,
+            retries=once,
+            preload_content=False,
+        )
+        with answer:
+            fetched = Response(answer.status, answer.read(MAX_FILE_BYTES + 1))
+    if not fetched.ok:
         fix = "check the address, or copy that file into the repository"
-        raise DcgError(f"cannot fetch {url}: the server answered {answer.status}", fix)
-    check_size(len(answer.body), url)
-    return answer.body
+        raise DcgError(f"cannot fetch {url}: the server answered {fetched.status}", fix)
+    check_size(len(fetched.body), url)
+    return fetched.body
 
 
 def trusting(certificates: str) -> "SSLContext":

@@ -1,5 +1,10 @@
 -- Fails when v<< old >> and v<< new >> of << model >> disagree<< " on which keys exist" if keys_only else "" >>.
 -- Written once by `dcg migrate`, so it is yours to edit. `dcg retire` removes it.
+<% if only_warns %>
+-- It only warns, because dcg could not tell which columns were meant to change. Take those out of
+-- the lists below, and then delete the next line.
+{{ config(severity='warn') }}
+<% endif %>
 with old_version as (
     select<< " distinct" if keys_only else "" >>
 <% for column in columns %>

@@ -154,7 +154,7 @@ def test_public_pair(pair):
         ),
         (
             {"model": {"config": {"dbt": {"deprecation_date": "2030-05-01"}}}},
-            "and no longer on 2031-01-01",
+            "instead of 2031-01-01",
         ),
         ({"amount": {"minimum": 0}}, "needs a minor bump, but stays at 1.2.0"),
         ({"amount": {"minimum": 0}, "info": {"version": "1.2.1"}}, "set the version to 1.3.0"),

@@ -85,7 +85,7 @@ def test_a_read_of_what_does_not_exist_is_reported(tmp_path, old, new, hint):
         ("team:", "name: ML\nteam:", "also declared"),
         ("team:", "name: ../x\nteam:", "cannot name"),
         ("team:", 'approvers: ["@a\\n* @b"]\nteam:', "CODEOWNERS cannot name"),
-        ("model: claims", "model: claims') }}", "no dbt model name"),
+        ("model: claims", "model: claims') }}", "not the name of a dbt model"),
         ("freshness: 24h", "max_null_percent: {id: 101}", "no percentage"),
     ],
 )

@@ -138,7 +138,7 @@ def test_a_declared_reader_keeps_a_break_from_skipping_the_window(tmp_path):
 def test_approve_writes_nothing_on_a_dry_run_or_an_error(broken):
     before = snapshot(broken)
     assert "+consumer: ml" in approve(broken, "ml", "--dry-run").stdout
-    assert "altered" in approve(broken, "ml", "0123456789abcdef", expect=2).output
+    assert "edited since" in approve(broken, "ml", "0123456789abcdef", expect=2).output
     approve(broken, "../ml", expect=2)
     approve(broken, "ml", "--reason", " ", expect=2)
     assert snapshot(broken) == before

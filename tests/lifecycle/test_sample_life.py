@@ -38,7 +38,9 @@ def test_break_migrate_promote_retire(tmp_path):
     assert build(root) == released
     merge(root)
 
-    assert "its date is" in dcg(root, "retire", "fct_claims.v2", *TODAY, expect=1).stdout
+    assert (
+        "its deprecation date is" in dcg(root, "retire", "fct_claims.v2", *TODAY, expect=1).stdout
+    )
     assert "still reads it" in dcg(root, "retire", "fct_claims.v2", *LATER, expect=1).stdout
     for path in (*root.glob("models/*/*.sql"), *root.glob("consumers/*")):
         text = path.read_text()

@@ -6,7 +6,7 @@ import pytest
 from dbt_contracts_gen.sql.edits import compare_queries
 from tests.lifecycle import shop
 from tests.lifecycle.shop import TODAY, dcs, edit
-from tests.support.projects import dcg, write_files
+from tests.support.projects import dbt, dcg, query, write_files
 
 ROWS = "create table t as from (values (1, 5), (1, 6), (2, 4), (3, null)) as v (a, b)"
 FINAL = "with f as (select {} from t) select * from f"
@@ -69,6 +69,10 @@ def test_an_edit_that_changes_another_column_or_the_rows_is_never_proved(before,
 QUERY = "select id, status, {} as amount from {{{{ ref('rows') }}}}"
 MACRO = "{{% macro price() %}}amount * {}{{% endmacro %}}"
 
+BRANCH = "amount {{% if {} %}} {} {{% endif %}}"
+TESTS = ("var('gross', false)", "env_var('A', 'dev') == 'prod'", "target.name | lower == 'dev'")
+HOOK = "{{{{ config(post_hook='{}') }}}}amount"
+
 
 @pytest.mark.parametrize(
     ("before", "after", "edited", "is_shim"),
@@ -79,6 +83,11 @@ MACRO = "{{% macro price() %}}amount * {}{{% endmacro %}}"
         ("{{ env_var('A') }}", "{{ env_var('B') }}", {}, False),
         ("{{ var('a', 1) }}", "{{ var('b', 1) }}", {}, False),
         ("{{ run_query('q') }}", "{{ run_query('q') }}", {}, False),
+        *((BRANCH.format(test, "+ 4"), BRANCH.format(test, "* 100"), {}, False) for test in TESTS),
+        (*[BRANCH.format("target.name == 'dev'", "+ 4")] * 2, {}, True),
+        (*[HOOK.format("update {{ this }} set amount = amount * 100")] * 2, {}, False),
+        (*[HOOK.format("grant select on {{ this }} to bi")] * 2, {}, True),
+        (*["{% if target.name == 'ci' %}{{ config(tags='a') }}{% endif %}amount"] * 2, {}, False),
         ("amount", "cast(amount as integer)", {}, False),
         ("amount", "{{ config(post_hook='delete from {{ this }}') }}amount", {}, False),
     ],
@@ -103,3 +112,45 @@ def test_a_rename_that_only_the_contract_claims_gets_no_shim(tmp_path):
     edit(root, "contracts/orders.yaml", " status:", claim)
     assert "does not show that state holds" in dcg(root, "migrate", "orders", *TODAY).stdout
     assert (root / "models/orders.sql").read_text() == query
+
+
+def released(root, amount="amount", files=None):
+    own = {"contracts/orders.yaml": dcs("orders"), "models/orders.sql": QUERY.format(amount)}
+    return shop.released(root, own | (files or {}))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"models/orders.yml": "models: [{name: orders, config: {post_hook: 'delete from x'}}]"},
+        {"dbt_project.yml": "name: shop\nprofile: shop\nmodels: {+post-hook: ['{{ tidy() }}']}"},
+    ],
+)
+def test_a_post_hook_from_any_file_prevents_a_shim(tmp_path, files):
+    said = dcg(released(tmp_path, files=files), "migrate", "orders", "--rename=status=state").stdout
+    assert "it has a post-hook" in said
+
+
+def test_an_edit_in_an_unseen_branch_keeps_the_old_values_and_builds(tmp_path):
+    root = released(tmp_path, BRANCH.format(TESTS[0], "+ 4"))
+    edit(root, "models/orders.sql", "+ 4", "* 100", "status", "status as state")
+    edit(root, "contracts/orders.yaml", " status:", " state:")
+    dcg(root, "migrate", "orders", *TODAY)
+    assert "WARN=1" in dbt(root, "build", "--vars", "{gross: true}").stdout
+    assert query(root, "select max(amount) from orders") == [(14.25,)]
+
+
+def test_a_column_that_is_renamed_and_then_computed_gets_no_shim(tmp_path):
+    root = released(tmp_path)
+    edit(root, "models/orders.sql", "as amount", "as cents")
+    edit(root, "contracts/orders.yaml", " amount:", " cents:")
+    options = "--rename=amount=cents", "--compute=cents = cents * 100"
+    assert "is frozen" in dcg(root, "migrate", "orders", *options).stdout
+
+
+def test_a_column_is_not_brought_back_from_another_formula(tmp_path):
+    root = released(tmp_path)
+    edit(root, "models/orders.sql", "amount as amount", "amount * 100 as cents")
+    edit(root, "contracts/orders.yaml", " amount:", " cents:")
+    assert "--derive" in dcg(root, "migrate", "orders", "--column=amount=cents", expect=2).stderr
+    dcg(root, "migrate", "orders", "--column=amount=cents", "--derive=amount = cents / 100")

@@ -81,7 +81,7 @@ def test_following_the_advice_on_a_replaced_field_passes_each_step(tmp_path):
     write_files(tmp_path, {TOPIC: orders(CENTS)})
     said = check(tmp_path, expect=1).stdout
     assert "old records read total_cents as 0" in said
-    assert "legal under BACKWARD_TRANSITIVE" in said
+    assert "compatible under BACKWARD_TRANSITIVE" in said
     assert "write both fields for 90 days" in said
     keys = {"deprecation_date": "2030-04-01", "replaced_by": "total_cents"}
     assert json.dumps(keys) in said

@@ -1,0 +1,33 @@
+"""The macros that a file defines, and those that some code calls."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+_BLOCK = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+).*?\{%[-+]?\s*end\1\s*-?%\}", re.DOTALL)
+_CALLED = re.compile(r"\w+(?=\s*\()")
+_DISPATCHED = re.compile(r"""dispatch\(\s*(?:macro_name\s*=\s*)?['"](\w+)""")
+
+
+class MacroBlock(NamedTuple):
+    name: str  # dbt calls a generic test `test_<name>`
+    start: int
+    end: int
+
+
+def macro_blocks(text: str) -> Iterator[MacroBlock]:
+    for found in _BLOCK.finditer(text):
+        yield MacroBlock(f"test_{found[2]}" if found[1] == "test" else found[2], *found.span())
+
+
+def macros_called(code: str, sources: Mapping[str, str]) -> list[str]:
+    """Which of these it calls, directly or through one another."""
+    texts, called = [code], dict[str, None]()
+    for text in texts:
+        endings = tuple(f"__{name}" for name in _DISPATCHED.findall(text))
+        dispatched = [name for name in sources if name.endswith(endings)] if endings else []
+        for name in (*_CALLED.findall(text), *dispatched):
+            if name in sources and name not in called:
+                called[name] = None
+                texts.append(sources[name])
+    return list(called)
