@@ -91,7 +91,7 @@ def _untested(contracts: Sequence[Contract], built: Sequence[Interface]) -> Iter
         for level in contract.service_levels:
             table = tables.get(level.model or "")
             if level.name != "freshness":
-                why = "no dbt test can check it"
+                why = "no dbt test can hold it"
             elif table is None or level.duration is None:
                 why = "it needs a column and a duration"
             elif table.role is Role.MODEL and (table.name, table.version) not in tested:

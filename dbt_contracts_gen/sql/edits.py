@@ -28,8 +28,9 @@ _BY_ALL_ITEMS = ("distinct", "group", "kind")
 def compare_models(base: Renderer, old: Node, head: Renderer, new: Node) -> QueryEdit:
     """Each side is rendered with its own macros and variables."""
     is_edited = old.code != new.code
+    new = replace(new, address=old.address)  # so that `this` reads the same in both
     if not (old.is_sql and new.is_sql):
-        return QueryEdit(doubt="it is a Python model", is_unread=is_edited)
+        return QueryEdit(doubt="it is a Python model")
     try:
         before, after = base.variants(old), head.variants(new)
         is_unread = is_edited and not head.renders_every_branch(new)
