@@ -51,7 +51,7 @@ class Row:
         return f"| {' | '.join(cells)} |"
 
 
-HEADER = "| Work | dcg | Beside | Its cost | Time ratio |\n" + "|---" * 5 + "|"
+HEADER = "| Work | dcg | Compared with | Its cost | Time ratio |\n" + "|---" * 5 + "|"
 
 
 def run_once(command: Command) -> Sample:
