@@ -1,8 +1,7 @@
 """HTTP with timeouts and retries. Only ever called when the user asked for it."""
 
 import json
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
 
@@ -14,12 +13,11 @@ from dbt_contracts_gen.system.files import MAX_FILE_BYTES, check_size
 if TYPE_CHECKING:
     from ssl import SSLContext
 
-    from urllib3 import PoolManager
+    from urllib3 import PoolManager, Retry
 
 TIMEOUT_SECONDS = 20
 FIRST_PAUSE_SECONDS = 0.5
 LONGEST_PAUSE_SECONDS = 30
-_AGENT = {"User-Agent": "dbt-contracts-gen"}
 _RETRIES = 3
 _WORTH_RETRYING = frozenset({408, 429, 500, 502, 503, 504})
 
@@ -61,14 +59,14 @@ def send(
     """
     import urllib3
 
-    class Retry(urllib3.Retry):
+    class Patient(urllib3.Retry):
         RETRY_AFTER_STATUS_CODES = _WORTH_RETRYING
 
         def parse_retry_after(self, retry_after: str) -> float:
             # Some services send a fraction of a second, which urllib3 takes for an error.
             return super().parse_retry_after(retry_after) if retry_after.isdecimal() else 0
 
-    retries = Retry(
+    retries = Patient(
         total=_RETRIES,
         allowed_methods=None,
         status_forcelist=_WORTH_RETRYING,
@@ -76,31 +74,48 @@ def send(
         retry_after_max=LONGEST_PAUSE_SECONDS,
         raise_on_status=False,
     )
-    with _connected(url, tls) as pool:
-        answer = pool.request(
-            method,
-            url,
-            body=body,
-            headers=_AGENT | dict(headers or {}),
-            timeout=timeout,
-            retries=retries,
-            redirect=False,
-        )
-        return Response(answer.status, answer.data)
+    return _request(method, url, retries, body=body, headers=headers, timeout=timeout, tls=tls)
 
 
-@contextmanager
-def _connected(url: str, tls: "SSLContext | None" = None) -> Iterator["PoolManager"]:
-    import urllib3
+def _request(
+    method: str,
+    url: str,
+    retries: "Retry",
+    *,
+    body: bytes | None = None,
+    headers: Mapping[str, str] | None = None,
+    timeout: float = TIMEOUT_SECONDS,
+    tls: "SSLContext | None" = None,
+    redirect: bool = False,
+) -> Response:
+    """No more of the answer is read than it takes to see that it is too large."""
+    from urllib3.exceptions import HTTPError
 
     _require_web_address(url)
     try:
         with _connections(url, tls) as pool:
-            yield pool
+            while True:
+                answer = pool.request(
+                    method,
+                    url,
+                    body=body,
+                    headers={"User-Agent": "dbt-contracts-gen", **(headers or {})},
+                    timeout=timeout,
+                    retries=retries,
+                    redirect=redirect,
+                    preload_content=False,
+                )
+                try:
+                    with answer:
+                        return Response(answer.status, answer.read(MAX_FILE_BYTES + 1))
+                except HTTPError as error:
+                    # urllib3 retries a broken body only when it reads the whole of it itself.
+                    retries = (answer.retries or retries).increment(method, url, error=error)
+                    retries.sleep()
     except ValueError:
         fix = "look for a stray space or line break in the address and the credentials"
         raise DcgError(f"cannot form a request to {origin(url)}", fix) from None
-    except urllib3.exceptions.HTTPError as error:
+    except HTTPError as error:
         # urllib3's own messages quote the whole address, which may be a secret.
         reason = getattr(error, "reason", None) or error
         why = reason.__cause__ if isinstance(reason.__cause__, OSError) else type(reason).__name__
@@ -142,19 +157,8 @@ def fetch_document(url: str) -> bytes:
     """A file that a contract points at. It is asked for once, and redirects are followed."""
     import urllib3
 
-    address = url.replace(" ", "%20")
     once = urllib3.Retry(connect=0, read=0, other=0, respect_retry_after_header=False)
-    with _connected(address) as pool:
-        answer = pool.request(
-            "GET",
-            address,
-            headers=_AGENT,
-            timeout=TIMEOUT_SECONDS,
-            retries=once,
-            preload_content=False,
-        )
-        with answer:
-            fetched = Response(answer.status, answer.read(MAX_FILE_BYTES + 1))
+    fetched = _request("GET", url.replace(" ", "%20"), once, redirect=True)
     if not fetched.ok:
         fix = "check the address, or copy that file into the repository"
         raise DcgError(f"cannot fetch {url}: the server answered {fetched.status}", fix)

@@ -25,3 +25,17 @@ def test_a_document_is_asked_for_once_and_redirects_are_followed():
         with pytest.raises(DcgError, match="503"):
             http.fetch_document(f"{url}/busy")
     assert seen == ["/old", "/new", "/busy"]
+
+
+def test_an_endless_answer_is_not_read_whole(monkeypatch):
+    monkeypatch.setattr(http, "MAX_FILE_BYTES", 10)
+    with serving(lambda *request: (200, "x" * 1000)) as url:
+        assert len(http.send("GET", url).body) == 11
+
+
+def test_an_answer_that_breaks_off_is_asked_for_again(monkeypatch):
+    monkeypatch.setattr(http, "FIRST_PAUSE_SECONDS", 0)
+    answers = [(200, 7), (200, 7, {"Transfer-Encoding": "chunked"})]
+    with serving(lambda *request: answers.pop()) as url:
+        assert http.send("GET", url).body == b"7"
+    assert answers == []
