@@ -12,14 +12,14 @@ from dbt_contracts_gen.dbt_project.entry_manifest import test_nodes
 from dbt_contracts_gen.dbt_project.inputs import DbtInputs
 from dbt_contracts_gen.dbt_project.layout import load_as_dbt_does
 from dbt_contracts_gen.dbt_project.manifest import NEWEST_SCHEMA, Manifest, decode_manifest
-from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry
+from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry, stem_of_version
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.semver import dbt_version
 from dbt_contracts_gen.sql.macros import macro_blocks, macros_called
 from dbt_contracts_gen.sql.refs import Ref, refs_in_file, refs_in_text
 from dbt_contracts_gen.system.files import FileTree, read_text, stem_of
 from dbt_contracts_gen.system.text import readable
-from dbt_contracts_gen.yamlio.data import Entry, children, texts_in
+from dbt_contracts_gen.yamlio.data import Entry, as_mapping, children, texts_in
 
 _SNAPSHOT = re.compile(r"\{%-?\s*snapshot\s+(\w+).*?\{%-?\s*endsnapshot\s*-?%\}", re.DOTALL)
 _READERS = {"exposures": "exposure", "semantic_models": "semantic_model", "unit_tests": "unit_test"}
@@ -64,8 +64,7 @@ class _Files:
             numbers = [dbt_version(version.get("v")) for version in versions]
             latest = latest_in_entry(entry)
             for number, version in zip(numbers, versions, strict=True):
-                stem = str(version.get("defined_in") or f"{name}_v{number}")
-                if path := paths.pop(name if stem not in paths and number == latest else stem, ""):
+                if path := paths.pop(stem_of_version(name, number, version, latest, paths), ""):
                     yield self._model(name, path, entry, version) | {
                         "unique_id": f"model.{self._layout.name}.{name}.v{number}",
                         "version": number,
@@ -195,5 +194,5 @@ def _without_meta(value: Any) -> Any:
 
 
 def _alias(entry: Entry) -> str | None:
-    config = entry.get("config")
-    return str(config["alias"]) if isinstance(config, dict) and config.get("alias") else None
+    alias = as_mapping(entry.get("config")).get("alias")
+    return str(alias) if alias else None

@@ -10,6 +10,7 @@ from msgspec import Struct, field
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.system.files import FileTree, read_text
+from dbt_contracts_gen.yamlio.data import as_mapping
 from dbt_contracts_gen.yamlio.loading import Hints, load_yaml, written
 
 PROJECT_FILE = "dbt_project.yml"
@@ -90,7 +91,7 @@ def read_project(tree: FileTree) -> DbtProject:
         analysis_paths=paths("analysis-paths", "analyses"),
         required_dbt=tuple(filter(None, required.split(","))),
         model_configs=data["models"] if isinstance(data.get("models"), dict) else {},
-        variables=data["vars"] if isinstance(data.get("vars"), dict) else {},
+        variables=as_mapping(data.get("vars")),
         target_path=target_path if tree.holds(target_path) else "target",
         is_ignored=_ignore_rules(read_text(tree, ".dbtignore")),
     )
@@ -114,8 +115,7 @@ def load_as_dbt_does(text: str, file: str) -> Any:
 
 def read_mapping(tree: FileTree, path: str) -> dict[str, Any]:
     """A YAML file of dbt's. One that is missing or is no mapping holds nothing."""
-    document = load_as_dbt_does(read_text(tree, path) or "", path)
-    return document if isinstance(document, dict) else {}
+    return as_mapping(load_as_dbt_does(read_text(tree, path) or "", path))
 
 
 def with_defaults(text: str) -> str:

@@ -6,8 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from dbt_contracts_gen.adapters import all_adapters
-from dbt_contracts_gen.dbt_project.layout import load_as_dbt_does
-from dbt_contracts_gen.dbt_project.profiles import profiles_text, rendered, setting_of
+from dbt_contracts_gen.dbt_project.profiles import read_profile, rendered
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.system.files import FileTree
 from dbt_contracts_gen.yamlio.data import as_mapping
@@ -30,10 +29,8 @@ def parsing_profile(
     tree: FileTree, name: str | None, target: str | None, fallback: Callable[[], str | None]
 ) -> Profile:
     """`fallback` gives the adapter to use when the user has no profile."""
-    profiles = as_mapping(load_as_dbt_does(profiles_text(tree), "profiles.yml"))
-    profile = as_mapping(profiles.get(setting_of("PROFILE") or rendered(name) or ""))
-    outputs = as_mapping(profile.get("outputs"))
-    target = target or setting_of("TARGET") or rendered(profile.get("target")) or "default"
+    outputs, usual = read_profile(tree, name)
+    target = target or usual
     real = as_mapping(outputs.get(target) or next(iter(outputs.values()), None))
     adapter = rendered(real.get("type")) or fallback()
     if adapter is None:

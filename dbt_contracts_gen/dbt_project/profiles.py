@@ -8,28 +8,32 @@ from typing import Any
 from dbt_contracts_gen.dbt_project.layout import load_as_dbt_does, with_defaults
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.system.files import FileTree, Folder, read_text
-from dbt_contracts_gen.yamlio.data import as_mapping
+from dbt_contracts_gen.yamlio.data import Entry, as_mapping
 
 _PROFILES = "profiles.yml"
 _ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*["'](\w+)["'][^}]*\}\}""")
 
 
-def profile_adapter(tree: FileTree, profile: str | None) -> str | None:
+def profile_adapter(tree: FileTree, name: str | None) -> str | None:
     """None when there is no such profile, or it leaves the adapter open."""
-    name = setting_of("PROFILE") or rendered(profile)
     try:
-        found = as_mapping(
-            as_mapping(load_as_dbt_does(profiles_text(tree), _PROFILES)).get(name or "")
-        )
+        outputs, target = read_profile(tree, name)
     except DcgError:
         return None
-    outputs = as_mapping(found.get("outputs"))
-    types = {target: rendered(as_mapping(output).get("type")) for target, output in outputs.items()}
+    types = {key: rendered(as_mapping(output).get("type")) for key, output in outputs.items()}
     only = next(iter(types.values())) if len(set(types.values())) == 1 else None
-    return types.get(setting_of("TARGET") or rendered(found.get("target")) or "default", only)
+    return types.get(target, only)
 
 
-def profiles_text(tree: FileTree) -> str:
+def read_profile(tree: FileTree, name: str | None) -> tuple[Entry, str]:
+    """The profile's targets, and the name of the one that dbt takes when it is told none."""
+    profiles = as_mapping(load_as_dbt_does(_profiles_text(tree), _PROFILES))
+    profile = as_mapping(profiles.get(setting_of("PROFILE") or rendered(name) or ""))
+    target = setting_of("TARGET") or rendered(profile.get("target")) or "default"
+    return as_mapping(profile.get("outputs")), target
+
+
+def _profiles_text(tree: FileTree) -> str:
     """From where dbt looks: the folder that the environment names, the project, then home."""
     if folder := setting_of("PROFILES_DIR"):
         return read_text(Folder(Path(folder).expanduser()), _PROFILES) or ""

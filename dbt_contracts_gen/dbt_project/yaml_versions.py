@@ -1,6 +1,6 @@
 """What dbt's YAML says about models' versions, read without running dbt."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 
 from dbt_contracts_gen.dbt_project.layout import (
     DbtProject,
@@ -55,3 +55,11 @@ def _models(
 def _enabled(parent: Entry, key: str) -> list[Entry]:
     entries = children(parent, key)
     return [e for e in entries if as_mapping(e.get("config")).get("enabled") is not False]
+
+
+def stem_of_version(
+    name: str, number: str | None, version: Entry, latest: str | None, stems: Container[str]
+) -> str:
+    """The name of its file. dbt lets the latest version live in the model's plain file."""
+    stem = str(version.get("defined_in") or f"{name}_v{number}")
+    return name if stem not in stems and number == latest else stem

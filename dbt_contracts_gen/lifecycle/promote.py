@@ -80,8 +80,9 @@ def _deal_with_readers(
         advice = f"Update them, pin them to v{old.number} {how}, or pass --force."
         refused = f"Not promoted: {counted(stopping, 'reader')} would or may break. {advice}"
         raise Refusal("\n".join([*lines, refused]))
-    uses = readers.pinned_together(old, (use for one in pinned.values() for use in one.uses))
-    readers.references.pin(work.pending, (use for use in uses if use.pinned is None), old.number)
+    if pinned:
+        uses = readers.pinned_together(old, (use for one in pinned.values() for use in one.uses))
+        readers.references.pin(work.pending, (u for u in uses if u.pinned is None), old.number)
     return lines
 
 

@@ -164,15 +164,19 @@ class VersionReaders:
         return [u for u in uses if table.version in (None, u.pinned or table.latest_version)]
 
     def _located(self, reader: Reader, table: Node) -> VersionReader:
-        node, is_direct = (
-            self.analysis.graph.nodes.get(reader.id),
-            self.analysis.reads_directly(reader, table),
-        )
+        node = self.analysis.graph.nodes.get(reader.id)
+        is_direct = self.analysis.reads_directly(reader, table)
         uses = self._uses_of(table) if reader.direct else []
         if node is None:
             own = tuple(u for u in uses if u.section == CONSUMER and u.name == reader.name)
             file = self.analysis.consumers[reader.name].file
-            at = own[0].at if own else Location(file) if file else self._contract_of(table)
+            at = (
+                own[0].at
+                if own
+                else Location(file)
+                if file
+                else self._in_contracts.get(table.label)
+            )
             return VersionReader(reader, reader.name, at, own, is_direct)
         if node.project or node.package != self.analysis.graph.project:
             return VersionReader(reader, f"{node.package}.{node.label}", None, (), is_direct)
@@ -184,15 +188,16 @@ class VersionReaders:
         first = next((use.at for use in own if use.at.file == node.file), None)
         at = first or (Location(node.file) if node.file else None)
         if tested and not own:  # the test is generated, so its contract is the file to edit
-            at = self._contract_of(tested) or at
-        is_computed = any(
-            map(has_computed_ref, (code, *map(self.references.macros.__getitem__, called)))
-        )
+            at = self._in_contracts.get(tested.label) or at
+        texts = (code, *(self.references.macros[macro] for macro in called))
+        is_computed = any(map(has_computed_ref, texts))
         return VersionReader(reader, name, at, own, is_direct, is_computed)
 
-    def _contract_of(self, table: Node) -> Location | None:
-        tables = (t for contract in self.project.generated_contracts for t in contract.interfaces)
-        return next((t.location for t in tables if t.label == table.label), None)
+    @cached_property
+    def _in_contracts(self) -> dict[str, Location | None]:
+        """Where each table is described, by its label."""
+        tables = [t for contract in self.project.generated_contracts for t in contract.interfaces]
+        return {table.label: table.location for table in reversed(tables)}
 
 
 def _is_written_for(use: Use, node: Node, tested: Node | None, macros: Sequence[str]) -> bool:

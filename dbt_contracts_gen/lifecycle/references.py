@@ -45,7 +45,7 @@ class References:
     project: Project
 
     def to(self, model: str) -> list[Use]:
-        return [use for use in self._uses if use.model == model]
+        return self._uses.get(model, [])
 
     @property
     def computed(self) -> Location | None:
@@ -88,33 +88,40 @@ class References:
         return [ref for ref in refs if ref.is_to(self.project.layout.name)]
 
     @cached_property
-    def _uses(self) -> list[Use]:
+    def _uses(self) -> dict[str, list[Use]]:
         declared = (
             Use(read.model, read.version, CONSUMER, consumer.name, read.location)
             for consumer in self.project.consumers
             for read in consumer.reads
             if read.location
         )
-        return [*self._in_code(), *self._in_properties(), *self._in_project_file(), *declared]
+        by_model: dict[str, list[Use]] = {}
+        for use in (*self._in_code(), *self._in_properties(), *self._in_project_file(), *declared):
+            by_model.setdefault(use.model, []).append(use)
+        return by_model
 
     @cached_property
     def macros(self) -> dict[str, str]:
         """The source of each of the project's own macros and generic tests."""
-        texts = map(self.project.text, self._code)
+        texts = self._sources.values()
         return {name: text[start:end] for text in texts for name, start, end in macro_blocks(text)}
 
     @cached_property
     def _code(self) -> dict[str, list[Ref]]:
+        return {path: refs_in_file(path, text) for path, text in self._sources.items()}
+
+    @cached_property
+    def _sources(self) -> dict[str, str]:
         layout, tree = self.project.layout, self.project.tree
         return {
-            path: refs_in_file(path, self.project.text(path))
+            path: self.project.text(path)
             for path in layout.files(tree, layout.all_paths, ".sql", ".py")
             if not path.startswith(f"{layout.macro_paths[0]}/dcg/")
         }
 
     def _in_code(self) -> Iterator[Use]:
         for path, refs in self._code.items():
-            code = self.project.text(path) if refs else ""
+            code = self._sources[path]
             first = {
                 (r.name, r.version, *_holder(path, code, r)): r for r in reversed(self._own(refs))
             }
@@ -130,7 +137,7 @@ class References:
                 )
 
     def _line(self, path: str, ref: Ref) -> Location:
-        return Location(path, line=self.project.text(path).count("\n", 0, ref.start) + 1)
+        return Location(path, line=self._sources[path].count("\n", 0, ref.start) + 1)
 
     def _in_properties(self) -> Iterator[Use]:
         properties = self.project.properties

@@ -181,7 +181,7 @@ class Serving(Struct, frozen=True):
 
     def _volatile_columns(self) -> set[str]:
         """In either version's query, or in a parent that is computed anew each time it is read."""
-        graph = self.project.graph(self.project.manifest_of_files)
+        graph = self.project.graph_of_files
         found = (graph.find(self.family.name, version.number) for version in (self.old, self.new))
         nodes = [node for node in found if node]
         seen = {node.id for node in nodes}
@@ -201,7 +201,7 @@ class Serving(Struct, frozen=True):
 
 def _changed_inputs(project: Project, base: Project, old: Version, *, is_frozen: bool) -> list[str]:
     """Its parents and macros, which neither a shim nor frozen code holds still."""
-    was, now = (sql.Renderer(side.graph(side.manifest_of_files)) for side in (base, project))
+    was, now = (sql.Renderer(side.graph_of_files) for side in (base, project))
     node = now.graph.find(old.interface.name, old.number)
     changed = []
     for parent in (now.graph.nodes[key] for key in (node.parents if node else ())):
@@ -218,7 +218,7 @@ def _changed_inputs(project: Project, base: Project, old: Version, *, is_frozen:
 def edit_between(
     project: Project, base: Project, before: Version, new: Version, written: str | None = None
 ) -> QueryEdit:
-    was, now = (sql.Renderer(side.graph(side.manifest_of_files)) for side in (base, project))
+    was, now = (sql.Renderer(side.graph_of_files) for side in (base, project))
     old_node = was.graph.find(before.interface.name, before.interface.version)
     new_node = now.graph.find(new.interface.name, new.number)
     if old_node is None or new_node is None:

@@ -144,8 +144,10 @@ class Project:
             raise DcgError(f"{path} lies outside the repository", fix, at)
         files = set(contract_files(tree, places))
         recorded = (file for record in self.properties.records() for file in record.contracts)
-        places += (f for f in recorded if f not in files and tree.holds(f) and tree.read(f))
-        return read_contracts(tree, places, fetch=self.fetch)
+        earlier = [f for f in recorded if f not in files and tree.holds(f) and tree.read(f)]
+        if not (paths or earlier):
+            return self.contracts
+        return read_contracts(tree, places + earlier, fetch=self.fetch)
 
     @cached_property
     def is_dbt(self) -> bool:
@@ -258,6 +260,10 @@ class Project:
         """For a tree that dbt cannot be asked about, such as one in the middle of an edit."""
         adapter = self.known_adapter(self.contracts)
         return manifest_of_files(self.tree, read_inputs(self.tree, self.disk), adapter)
+
+    @cached_property
+    def graph_of_files(self) -> Graph:
+        return self.graph(self.manifest_of_files)
 
     @cached_property
     def other_projects(self) -> list[Manifest]:

@@ -89,14 +89,13 @@ def _follow(upstream: Mapping[str, str], old: Any, new: Any) -> dict[str, str]:
     final = _final_select(new)
     given = {a.alias.lower() for a in new.find_all(exp.Alias) if a.parent is not final}
     given |= {c.name.lower() for alias in new.find_all(exp.TableAlias) for c in alias.columns}
-    known = {identifier.name.lower() for identifier in old.find_all(exp.Identifier)}
+    spelled = {identifier.name.lower(): identifier for identifier in old.find_all(exp.Identifier)}
     followed = {
         was: now
         for was, now in upstream.items()
-        if len(tables) == 1 and now not in known and given.isdisjoint((was, now))
+        if len(tables) == 1 and now not in spelled and given.isdisjoint((was, now))
     }
     back = {now: was for was, now in followed.items()}
-    spelled = {identifier.name.lower(): identifier for identifier in old.find_all(exp.Identifier)}
     for column in list(new.find_all(exp.Column)):
         if (name := back.get(column.name.lower())) in spelled:
             if column.parent is final and column.arg_key == "expressions":

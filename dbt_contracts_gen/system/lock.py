@@ -54,8 +54,7 @@ else:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
-        except (
-            OSError
-        ):  # no locks on this file system; a write still refuses a file that has changed
+        except OSError:
+            # This file system has no locks. A write still refuses a file that has changed.
             return True
         return True

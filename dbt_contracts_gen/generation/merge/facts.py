@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dbt_contracts_gen.dbt_project.layout import DbtProject, with_defaults
-from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry
+from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry, stem_of_version
 from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.properties import Found, Properties
 from dbt_contracts_gen.generation.merge.statements import ENTRY, Place, statements
@@ -99,8 +99,7 @@ class _Files(Mapping[str, ModelFile]):
             configs = [self._config(self.paths[name], (name,), on_model)]
             files[None] = self._file(name, configs[0])
         for number, version in versions.items():
-            stem = str(version.get("defined_in") or f"{name}_v{number}")
-            stem = name if stem not in self.paths and number == latest else stem
+            stem = stem_of_version(name, number, version, latest, self.paths)
             config = on_model | _values(theirs.get(Place(number), {}))
             if "alias" in _values(version):  # ours, if it is not theirs: it hides the model's
                 config["alias"] = _values(theirs.get(Place(number), {})).get("alias")
