@@ -46,6 +46,20 @@ class JsonSql(Struct, frozen=True, kw_only=True):
     item_count: str
 
 
+class Semantics(Struct, frozen=True, kw_only=True):
+    """Where the same query means something else. With the defaults, the least is proved."""
+
+    # Whether a select item or `where` may use an item's alias, when a column has that name too.
+    aliases: Literal["never", "after columns", "first"] = "after columns"
+    groups_by_alias: bool = False  # in `group by`, an alias goes before a column
+    names_by_function: bool = True  # an item with no alias may be named after a word in it
+    orders_nan: bool = False  # NaN is greater than every number
+    plus_joins: bool = True  # `+` also joins texts or lists, so its sides cannot swap
+    pads_with_nulls: bool = True  # an outer join fills in nulls, and not each type's default
+    recurs_unasked: bool = False  # a CTE may read itself without the word `recursive`
+    using_comes_first: bool = True  # among the columns of `select *`
+
+
 class Ddl(Struct, frozen=True, kw_only=True):
     """What `create table` looks like. A comment has a `{}` for its text."""
 
@@ -83,6 +97,8 @@ class Adapter:
     # Spellings by the keys of `type_writing`; a missing key falls back to a wider type.
     writes: Mapping[str, str]
     types_keep_case: bool = False
+    # What dbt's `api.Column.translate_type` makes of a name, which `dbt.type_string()` asks.
+    type_labels: Mapping[str, str] = field(default_factory=lambda: {"STRING": "TEXT"})
     max_precision: int = 38
     max_length: int | None = None  # of sized text; longer is written unsized
     enforces_length: bool = True
@@ -97,6 +113,7 @@ class Adapter:
     nests_untyped: bool = False  # a bare `array` or `object` is a whole type
     sql: Sql
     ddl: Ddl = field(default_factory=Ddl)
+    semantics: Semantics = field(default_factory=Semantics)
     profile: ProfileKeys
     installs: str | None = None  # the dbt adapter that its package brings along
     inherits_macros: bool = False  # dispatch tries a relative's macro before the default one

@@ -40,21 +40,26 @@ def may_matter_to_dbt(path: str) -> bool:
 def read_inputs(tree: FileTree, disk: Folder) -> DbtInputs:
     """Local packages come from `tree`. Others are not committed, and come from `disk`."""
     project = read_project(tree)
-    settings = read_mapping(tree, PROJECT_FILE)
-    folder = posixpath.normpath(
-        with_defaults(str(settings.get("packages-install-path", "dbt_packages")))
-    )
+    folder = _packages_folder(tree)
     files = _own_files(tree, "")
     files[PROJECT_FILE] = _with_warnings_allowed(files[PROJECT_FILE])
-    if not disk.holds(folder) or posixpath.isabs(folder) or "{" in folder:
-        # dbt reads a folder elsewhere on the machine for itself.
-        return DbtInputs(project, files, folder)
     for name, (source, root) in _packages(tree, disk, folder).items():
         inner = _own_files(source, f"{root}/")
         files |= {
             f"{folder}/{name}/{path}": data for path, data in inner.items() if ".." not in path
         }
     return DbtInputs(project, files, folder)
+
+
+def package_files(tree: FileTree, disk: Folder) -> dict[str, tuple[FileTree, str]]:
+    """Where each package's own dbt_project.yml is, by the package's name."""
+    found = _packages(tree, disk, _packages_folder(tree))
+    return {name: (source, f"{root}/{PROJECT_FILE}") for name, (source, root) in found.items()}
+
+
+def _packages_folder(tree: FileTree) -> str:
+    folder = read_mapping(tree, PROJECT_FILE).get("packages-install-path", "dbt_packages")
+    return posixpath.normpath(with_defaults(str(folder)))
 
 
 def missing_packages(disk: Folder, inputs: DbtInputs) -> DcgError | None:
@@ -93,6 +98,8 @@ def _listed(tree: FileTree, root: str) -> list[dict[str, Any]]:
 def _packages(tree: FileTree, disk: Folder, folder: str) -> dict[str, tuple[FileTree, str]]:
     """Where each package's files are, by its name."""
     found: dict[str, tuple[FileTree, str]] = {}
+    if not disk.holds(folder) or posixpath.isabs(folder) or "{" in folder:
+        return found  # dbt reads a folder elsewhere on the machine for itself
     for file in sorted((disk.root / folder).glob(f"*/{PROJECT_FILE}")):
         root = f"{folder}/{file.parent.name}"
         source = tree if tree.read(f"{root}/{PROJECT_FILE}") else disk

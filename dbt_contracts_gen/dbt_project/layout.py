@@ -30,7 +30,6 @@ class DbtProject(Struct, frozen=True):
     analysis_paths: tuple[str, ...]
     required_dbt: tuple[str, ...] = ()  # such as ">=1.7.0"
     model_configs: Mapping[str, Any] = field(default_factory=dict)
-    variables: Mapping[str, Any] = field(default_factory=dict)
     target_path: str = "target"
     is_ignored: Callable[[str], bool] | None = None  # by .dbtignore
 
@@ -91,7 +90,6 @@ def read_project(tree: FileTree) -> DbtProject:
         analysis_paths=paths("analysis-paths", "analyses"),
         required_dbt=tuple(filter(None, required.split(","))),
         model_configs=data["models"] if isinstance(data.get("models"), dict) else {},
-        variables=as_mapping(data.get("vars")),
         target_path=target_path if tree.holds(target_path) else "target",
         is_ignored=_ignore_rules(read_text(tree, ".dbtignore")),
     )

@@ -9,11 +9,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import md5
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec import Raw, Struct
 
-from dbt_contracts_gen.dbt_project.manifest_nodes import GenericTest, ManifestNode, decoded, mapping
+from dbt_contracts_gen.dbt_project.manifest_nodes import (
+    NULL,
+    GenericTest,
+    ManifestNode,
+    decoded,
+    mapping,
+)
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Owner
 from dbt_contracts_gen.model.location import Location
@@ -51,6 +58,10 @@ class _Document(_Header):
     unit_tests: dict[str, Raw] | None = None
 
 
+class _WholeNodes(Struct):
+    nodes: dict[str, Raw] = {}
+
+
 @dataclass(frozen=True)
 class Manifest:
     project: str
@@ -64,6 +75,14 @@ class Manifest:
     # Metrics, semantic models, saved queries and unit tests, which only lineage reads.
     definitions: Mapping[str, Raw] = field(default_factory=dict)
     data: bytes = field(default=b"{}", repr=False)  # the JSON, for the cache
+
+    def entry(self, key: str) -> dict[str, Any]:
+        """All that dbt wrote of a node or a macro."""
+        return mapping(self.macros.get(key) or self._whole_nodes.get(key, NULL))
+
+    @cached_property
+    def _whole_nodes(self) -> Mapping[str, Raw]:
+        return msgspec.json.decode(self.data, type=_WholeNodes).nodes
 
     def owner_of(self, node: ManifestNode) -> Owner | None:
         """An exposure's own, else the one in `meta`, else that of the node's group."""

@@ -1,7 +1,7 @@
 """A manifest as lineage needs it: the edges, the SQL, and who owns what."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +10,7 @@ from dbt_contracts_gen.dbt_project import manifest_nodes as n
 from dbt_contracts_gen.dbt_project.known_tests import unquoted
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_promises import guarantees_of_test, test_arguments
+from dbt_contracts_gen.dbt_project.storage import stamp_of, storage_of
 from dbt_contracts_gen.model.graph import TEST_KINDS, Graph, Macros, Node, NodeKind, words
 from dbt_contracts_gen.model.promises import Reference
 from dbt_contracts_gen.model.records import replace
@@ -39,8 +40,8 @@ def read_graph(manifest: Manifest, *, with_tests: bool = False) -> Graph:
             elif kind is NodeKind.UNIT_TEST:
                 node = _unit_test(manifest, n.mapping(raw), node)
             nodes[node.id] = node
-    macros = partial(_macros, manifest)
-    return Graph(manifest.project, manifest.adapter, _without_dangling_edges(nodes), macros)
+    nodes, macros = _without_dangling_edges(nodes), cache(partial(macros_in, manifest))
+    return Graph(manifest.project, manifest.adapter, nodes, macros, manifest.entry)
 
 
 def _entries(manifest: Manifest) -> Iterator[tuple[n.ManifestNode, msgspec.Raw]]:
@@ -78,8 +79,14 @@ def _node(
         materialized=config.materialized,
         is_sql=entry.language in (None, "sql"),
         code=n.decoded(entry.raw_code, str, ""),
+        declared=tuple(
+            (f'"{unquoted(c.name)}"' if c.quote else c.name, c.data_type) for c in columns.values()
+        ),
+        has_dbt_contract=entry.enforced,
+        storage=storage_of(entry),
+        stamp=stamp_of(entry),
         compiled=n.decoded(entry.compiled_code, str, "") or None,
-        hooks=" ".join(texts_in(hooks)),
+        hooks=";\n".join(texts_in(hooks)),
         foreign_keys=" ".join(_foreign_keys(entry, columns.values())),
         parts=parts,
         consumer=str(declared["name"]) if declared.get("name") else None,
@@ -185,7 +192,7 @@ def _parts(kind: NodeKind, raw: msgspec.Raw) -> dict[str, frozenset[str]]:
     return parts
 
 
-def _macros(manifest: Manifest) -> Macros:
+def macros_in(manifest: Manifest) -> Macros:
     macros: dict[str, dict[str, str]] = {}
     for raw in manifest.macros.values():
         macro = n.decoded(raw, _Macro, _Macro("", ""))

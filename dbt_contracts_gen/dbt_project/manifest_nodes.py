@@ -42,6 +42,28 @@ class Config(Struct, frozen=True, gc=False):
     group: str | None = None
     pre_hook: Raw = field(default=NULL, name="pre-hook")
     post_hook: Raw = field(default=NULL, name="post-hook")
+    # These decide which rows a table keeps from one run to the next.
+    unique_key: Raw = NULL
+    incremental_strategy: Raw = NULL
+    incremental_predicates: Raw = NULL
+    merge_update_columns: Raw = NULL
+    merge_exclude_columns: Raw = NULL
+    partition_by: Raw = NULL
+    partitions: Raw = NULL
+    event_time: Raw = NULL
+    begin: Raw = NULL
+    lookback: Raw = NULL
+    strategy: Raw = NULL
+    updated_at: Raw = NULL
+    check_cols: Raw = NULL
+    hard_deletes: Raw = NULL
+    invalidate_hard_deletes: Raw = NULL
+    dbt_valid_to_current: Raw = NULL
+    # And these what the text of a model or a seed means.
+    sql_header: Raw = NULL
+    column_types: Raw = NULL
+    delimiter: Raw = NULL
+    quote_columns: Raw = NULL
 
 
 class DependsOn(Struct, frozen=True, gc=False):
@@ -88,6 +110,7 @@ class ManifestNode(Struct, frozen=True, gc=False):
     compiled_code: Raw = NULL
     owner: Raw = NULL
     time_spine: Raw = NULL
+    checksum: Raw = NULL
 
     @property
     def label(self) -> str:

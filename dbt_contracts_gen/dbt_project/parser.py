@@ -8,12 +8,15 @@ from msgspec import Struct
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.dbt_project.inputs import DbtInputs, missing_packages, read_inputs
-from dbt_contracts_gen.dbt_project.layout import read_project
+from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, read_project
 from dbt_contracts_gen.dbt_project.manifest import Manifest
+from dbt_contracts_gen.dbt_project.manifest_graph import macros_in
 from dbt_contracts_gen.dbt_project.parse_profile import Profile, parsing_profile
 from dbt_contracts_gen.dbt_project.parsing import Parse, ParseError, dbt_program, parse_all
 from dbt_contracts_gen.dbt_project.release import packages_beside
 from dbt_contracts_gen.dbt_project.slicing import Slices, Unsliceable, slice_projects
+from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.graph import Macros
 from dbt_contracts_gen.system.files import FileTree, Folder
 from dbt_contracts_gen.system.git_tree import CommitTree
 
@@ -61,6 +64,13 @@ class Parser:
     def whole(self, tree: FileTree) -> Manifest:
         return parse_all([self._parse(isinstance(tree, CommitTree), self.inputs(tree).files)])[0]
 
+    def dbt_macros(self) -> Macros:
+        """Those that come with dbt and its adapter, which even an empty project has."""
+        try:
+            return macros_in(parse_all([self._parse(False, {PROJECT_FILE: b"name: dcg_empty"})])[0])
+        except DcgError:
+            return {}  # a model that calls one is then said to be unreadable
+
     def both(
         self,
         base: DbtInputs,
@@ -69,10 +79,12 @@ class Parser:
         *,
         sliced: bool,
         descendants: bool = False,
+        ancestors: bool = False,
     ) -> Parsed:
         """Slices hold the changed models, those in `also`, and their readers or descendants."""
         try:
-            slices = slice_projects(base, head, also, descendants=descendants) if sliced else None
+            extent = {"descendants": descendants, "ancestors": ancestors}
+            slices = slice_projects(base, head, also, **extent) if sliced else None
             if slices and slices.models_left_out >= WORTH_SLICING:
                 parts = self._parse(False, slices.head, True), self._parse(True, slices.base, True)
                 after, before = parse_all(parts)

@@ -2,7 +2,8 @@
 
 dbt parses each model from its own file, its own YAML entry, the project's config and the macros.
 Other models count only through `ref()`, which needs their name, versions and access. So a slice
-keeps the changed models and their direct readers whole, and hollow stand-ins for what those ref.
+keeps the changed models and their direct readers whole. Reading their SQL takes the columns of
+what they ref, so those models keep their code and lose their tests. Beyond them are stand-ins.
 """
 
 import re
@@ -24,8 +25,13 @@ _QUOTED = re.compile(r"""['"]([\w.\- ]+?)\\?['"]""")
 _STAND_IN = b"{{ config(contract={'enforced': false}) }}\nselect 1"
 # Generated for each audited model, and looked up only when that model is built.
 _AUDIT_PLAN = re.compile(rb"\s*\{% macro dcg_audit_of__\w+\(\) %\}.*?\{% endmacro %\}", re.DOTALL)
-_NOT_FOR_STAND_INS = ("contract", "pre_hook", "pre-hook", "post_hook", "post-hook")
-_FEW = 12
+_STAR_OR_MACRO = re.compile(
+    rb"(?i)(?:select|distinct|[,.)/]|\n)\s*\*(?!\s*[\d/)])|\{%|\{\{(?!\s*(?:ref|source|config)\()"
+    rb"|pivot|columns\s*\(|(?:\A|\()\s*from\b"
+)
+_HOOKS = ("pre_hook", "pre-hook", "post_hook", "post-hook")
+_NOT_FOR_STAND_INS = ("contract", *_HOOKS)
+_FEW = 48
 _NODE_SECTIONS = ("models", "seeds", "sources", "exposures")
 _HOLLOW_KEYS = (
     "name",
@@ -37,7 +43,7 @@ _HOLLOW_KEYS = (
     "v",
     "defined_in",
 )
-_SOURCE_DETAILS = ("columns", "tests", "data_tests")
+_TESTS = ("tests", "data_tests", "constraints", "description")
 
 
 class Unsliceable(Exception):
@@ -52,7 +58,12 @@ class Slices(Struct, frozen=True):
 
 
 def slice_projects(
-    base: DbtInputs, head: DbtInputs, also: Iterable[str] = (), *, descendants: bool = False
+    base: DbtInputs,
+    head: DbtInputs,
+    also: Iterable[str] = (),
+    *,
+    descendants: bool = False,
+    ancestors: bool = False,
 ) -> Slices:
     """`also` names models to treat as changed. Raises `Unsliceable`."""
     sides = _Side(base), _Side(head)
@@ -68,19 +79,40 @@ def slice_projects(
         focus, is_direct = _with_families(readers - whole, sides), False
         whole |= focus
     complete = frozenset(() if focus else whole)
-    hollow: set[str] = set()
-    while True:
-        needed = {name for side in sides for name in side.needed_by(whole)} - whole - hollow
-        if not needed:
-            break
-        needed = _with_families(needed, sides)
-        # A model that may switch itself off, or hide itself, cannot be stood in for.
-        opaque = {name for name in needed for side in sides if side.configures_itself(name)}
-        whole |= _with_families(opaque, sides)
-        hollow |= needed
-    left_out = len(sides[1].models.keys() - whole)
-    files = [side.cut(whole, hollow - whole) for side in sides]
+    # An edit that reads other models may be proved the same by any of the models behind those.
+    goes_all_the_way = any(_refs_differ(path, sides) for path in changed)
+    untested, hollow = _upstream(whole, sides, goes_all_the_way=goes_all_the_way or ancestors)
+    while ancestors and untested:
+        whole |= untested
+        untested, hollow = _upstream(whole, sides, goes_all_the_way=True)
+    left_out = len(sides[1].models.keys() - whole - untested)
+    files = [side.cut(whole, untested, hollow) for side in sides]
     return Slices(files[0], files[1], complete, left_out)
+
+
+def _refs_differ(path: str, sides: tuple["_Side", "_Side"]) -> bool:
+    old, new = (set(_called(side.text(path))) for side in sides)
+    return old != new and path.endswith(CODE) and all(path in side.files for side in sides)
+
+
+def _upstream(
+    whole: set[str], sides: tuple["_Side", "_Side"], *, goes_all_the_way: bool
+) -> tuple[set[str], set[str]]:
+    """The names that keep their code and columns, and those that need only be there."""
+    untested, hollow = set[str](), set[str]()
+    coming = {name for side in sides for name in side.needed_by(whole)}
+    while coming := _with_families(coming - whole - untested, sides) - whole - untested:
+        untested |= coming
+        open_ = {
+            n for n in coming if goes_all_the_way or any(s.may_pass_columns_on(n) for s in sides)
+        }
+        behind = {name for side in sides for name in side.named_in_code(coming - open_)}
+        behind = _with_families(behind - whole - untested - hollow, sides)
+        hollow |= behind
+        # A model that may switch itself off, or hide itself, cannot be stood in for.
+        coming = {name for name in behind for side in sides if side.configures_itself(name)}
+        coming |= {name for side in sides for name in side.named_in_code(open_)}
+    return untested, hollow - untested - whole
 
 
 def _changed_names(path: str, sides: tuple["_Side", "_Side"]) -> Iterator[str]:
@@ -142,6 +174,9 @@ class _Side:
         self.models: dict[str, list[str]] = {}
         for path in model_files:
             self.models.setdefault(stem_of(path), []).append(path)
+        self.code_files: dict[str, list[str]] = {}
+        for path in self.node_files:
+            self.code_files.setdefault(stem_of(path), []).append(path)
         self.properties = under(project.all_paths, *PROPERTIES) - {"dbt_project.yml"}
         rest = self.files.keys() - self.node_files - self.properties
         self.always = "\n".join(self.text(path) for path in rest if not path.endswith(".md"))
@@ -215,13 +250,20 @@ class _Side:
                 yield str(entry.get("name"))
 
     def needed_by(self, whole: set[str]) -> set[str]:
-        code = [self.text(path) for path in self.node_files if stem_of(path) in whole]
         entries = self.entries(self.declaring(whole), *_NODE_SECTIONS)
         texts = [_strings(entry) for entry in entries if str(entry.get("name")) in whole]
         texts += map(_strings, self.entries(self._sharing, "snapshots", "functions"))
+        called = {name for text in (self.always, *texts) for name in _called(text)}
+        return called | self.named_in_code(whole)
+
+    def named_in_code(self, names: set[str]) -> set[str]:
+        code = [self.text(path) for name in names for path in self.code_files.get(name, ())]
         # A model may hand a name to a macro that refs it.
         handed = {word for text in code for word in _QUOTED.findall(text) if word in self.models}
-        return handed | {name for text in (self.always, *code, *texts) for name in _called(text)}
+        return handed | {name for text in code for name in _called(text)}
+
+    def may_pass_columns_on(self, name: str) -> bool:
+        return any(_STAR_OR_MACRO.search(self.files[path]) for path in self.models.get(name, ()))
 
     @property
     def _sharing(self) -> list[str]:
@@ -231,38 +273,51 @@ class _Side:
         code = (self.files[path] for path in self.models.get(name, ()))
         return any(re.search(rb"enabled|access|config\s*\(\s*\*", text) for text in code)
 
-    def cut(self, whole: set[str], hollow: set[str]) -> dict[str, bytes]:
+    def cut(self, whole: set[str], untested: set[str], hollow: set[str]) -> dict[str, bytes]:
         left_out = (self.node_files | self.properties) - {
             p for p in self.files if p.endswith(".csv")
         }
+        with_code = whole | (untested & self.models.keys())
         kept = {path: data for path, data in self.files.items() if path not in left_out}
-        kept |= {path: self.files[path] for path in self.node_files if stem_of(path) in whole}
+        kept |= {path: self.files[path] for path in self.node_files if stem_of(path) in with_code}
         for name in hollow:
             kept |= {
                 f"{path.rpartition('.')[0]}.sql": _STAND_IN for path in self.models.get(name, ())
             }
-        for path in {*self.declaring(whole | hollow), *self._sharing}:
+        for path in {*self.declaring(whole | untested | hollow), *self._sharing}:
             document = self.document(path)
-            sections = {key: list(_cut(document, key, whole, hollow)) for key in document}
+            sections = {key: list(_cut(document, key, whole, untested, hollow)) for key in document}
             if smaller := {key: entries for key, entries in sections.items() if entries}:
                 kept[path] = Writer().document({"version": 2, **smaller}).encode()
         return kept
 
 
-def _cut(document: Entry, section: str, whole: set[str], hollow: set[str]) -> Iterator[Entry]:
+def _cut(
+    document: Entry, section: str, whole: set[str], untested: set[str], hollow: set[str]
+) -> Iterator[Entry]:
     for entry in children(document, section):
         name = str(entry.get("name"))
         if section in ("groups", "snapshots", "functions") or (
             section in _NODE_SECTIONS and name in whole
         ):
             yield entry
-        elif section == "sources" and name in hollow:
-            tables = (t for t in children(entry, "tables") if str(t.get("name")) in hollow | whole)
-            yield entry | {
-                "tables": [{k: v for k, v in t.items() if k not in _SOURCE_DETAILS} for t in tables]
-            }
+        elif section == "sources" and (name in untested or name in hollow):
+            named = hollow | untested | whole
+            tables = (t for t in children(entry, "tables") if str(t.get("name")) in named)
+            yield entry | {"tables": list(map(_untested, tables))}
+        elif section in ("models", "seeds") and name in untested:
+            yield _untested(entry)
         elif section in ("models", "seeds") and name in hollow:
             yield _hollowed(entry)
+
+
+def _untested(entry: Entry) -> Entry:
+    """Without all that may ref another model, which is also most of what takes dbt its time."""
+    kept = {key: value for key, value in entry.items() if key not in _TESTS}
+    if isinstance(kept.get("config"), dict):
+        kept["config"] = {key: value for key, value in kept["config"].items() if key not in _HOOKS}
+    parts = (key for key in ("columns", "versions") if children(entry, key))
+    return kept | {key: list(map(_untested, children(entry, key))) for key in parts}
 
 
 def _hollowed(entry: Entry) -> Entry:

@@ -1,33 +1,46 @@
 """The manifests of both branches: the ones that were given, or else what dbt parses."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
+from functools import partial
 
 from msgspec import Struct
 
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, pair_manifests
+from dbt_contracts_gen.dbt_project.parser import Parsed
 from dbt_contracts_gen.gate.contracts import Contracts
 from dbt_contracts_gen.gate.request import CheckRequest
 from dbt_contracts_gen.model.versions import ModelVersion
 from dbt_contracts_gen.project.branches import Branches
+from dbt_contracts_gen.system.files import stem_of
+
+_SLICED = "dbt parsed only the models that this change can affect."
 
 
 class Manifests(Struct, frozen=True):
-    pair: ManifestPair  # of slices, this holds only the direct readers of what changed
-    # The base's and the head's, with every descendant of the named models. This may run dbt.
-    with_descendants: Callable[[Sequence[str]], tuple[Manifest, Manifest]]
-    is_slice: bool = False
+    pair: ManifestPair  # of slices, this may hold no more than the direct readers of what changed
+    is_one_target: bool
     notes: tuple[str, ...] = ()
+    complete: frozenset[str] = frozenset()  # the names whose every descendant a slice holds
+    parse_more: Callable[[Collection[str]], "Manifests"] | None = None  # for slices
 
     @classmethod
     def whole(cls, base: Manifest, head: Manifest, *notes: str, same_target: bool) -> "Manifests":
-        pair = pair_manifests(base, head, same_target=same_target)
-        return cls(pair, lambda models: (base, head), notes=notes)
+        return cls(pair_manifests(base, head, same_target=same_target), same_target, notes)
+
+    @property
+    def is_slice(self) -> bool:
+        return self.parse_more is not None
 
     @property
     def guarded(self) -> set[ModelVersion]:
         families = (f for side in (self.pair.base, self.pair.head) for f in side.models.values())
         return {ModelVersion(n.name, n.v) for family in families for n in family if n.is_guarded}
+
+    def widened(self, names: Collection[str]) -> "Manifests":
+        """With every descendant of these. This may run dbt."""
+        wanted = {name.partition(".")[0] for name in names}  # a source goes by its first name
+        return self if not self.parse_more or wanted <= self.complete else self.parse_more(wanted)
 
 
 def manifests_of(
@@ -51,23 +64,39 @@ def manifests_of(
         base = base or parser.whole((earlier or project).tree)
         return Manifests.whole(base, head, same_target=False)
     new, old = parser.inputs(project.tree), parser.inputs(earlier.tree)
-    also = contracts.changed_models
+    also = contracts.changed_models | set(map(stem_of, edited_seeds(branches)))
     if old.files == new.files and not also and not request.full_parse:
         return None
     # What a consumer needs is held against the whole model, so a stand-in will not do.
     reads = (read for consumer in project.consumers for read in consumer.reads)
     contracted = {model.name for contract in contracts.after for model in contract.interfaces}
     also |= {read.model for read in reads if read.has_needs} - contracted
-    parsed = parser.both(old, new, also, sliced=not request.full_parse)
-    if parsed.slices is None:
-        return Manifests.whole(parsed.base, parsed.head, same_target=True)
-    complete = parsed.slices.with_descendants
+    parse = partial(
+        parser.both, old, new, sliced=not request.full_parse, ancestors=request.examples
+    )
 
-    def with_descendants(models: Sequence[str]) -> tuple[Manifest, Manifest]:
-        is_there = complete.issuperset(models)
-        found = parsed if is_there else parser.both(old, new, models, sliced=True, descendants=True)
-        return found.base, found.head
+    def manifests(parsed: Parsed) -> Manifests:
+        if parsed.slices is None:
+            return Manifests.whole(parsed.base, parsed.head, same_target=True)
+        pair = pair_manifests(parsed.base, parsed.head, same_target=True)
+        return Manifests(
+            pair,
+            True,
+            (_SLICED,),
+            parsed.slices.with_descendants,
+            lambda names: manifests(parse(also | set(names), descendants=True)),
+        )
 
-    pair = pair_manifests(parsed.base, parsed.head, same_target=True)
-    note = "dbt parsed only the models that this change can affect."
-    return Manifests(pair, with_descendants, is_slice=True, notes=(note,))
+    return manifests(parse(also))
+
+
+def edited_seeds(branches: Branches) -> frozenset[str]:
+    head, base = branches.head, branches.base
+    if not (base and base.is_dbt and head.is_dbt):
+        return frozenset()
+    changed = branches.changed
+    if changed is not None and not any(path.endswith(".csv") for path in changed):
+        return frozenset()
+    files = head.layout.files(head.tree, head.layout.seed_paths, ".csv")
+    suspects = files if changed is None else set(files).intersection(changed)
+    return frozenset(f for f in suspects if head.facts.read_file(f) != base.facts.read_file(f))

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.compare.contracts import pair_contracts
 from dbt_contracts_gen.gate.changes import circumstances, judge_changes
+from dbt_contracts_gen.gate.queries import judge_queries
 from dbt_contracts_gen.gate.readers import Impacts, readers_hit_by, trace_readers
 from dbt_contracts_gen.gate.reading import Comparison, read_comparison
 from dbt_contracts_gen.gate.request import CheckRequest
@@ -38,6 +39,9 @@ def check(request: CheckRequest) -> Checked:
     context = rules.context
 
     of_contracts, of_dbt = judge_changes(compared, context)
+    if compared.queries and compared.pair:
+        told = [*of_contracts, *of_dbt]
+        of_dbt += judge_queries(compared.queries, compared.pair, branches.head, told, context)
     impacts = trace_readers([*of_contracts, *of_dbt], compared)
     of_dbt += judge(circumstances(compared), context)
     opened_gaps, other_gaps = review_needs(compared, context)

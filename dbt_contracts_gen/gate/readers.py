@@ -28,7 +28,7 @@ def trace_readers(findings: Sequence[Finding], compared: Comparison) -> Impacts:
     if not wanted:
         return {}
     branches, manifests = compared.branches, compared.manifests
-    base = manifests.with_descendants(sorted({t.model for t in wanted}))[0] if manifests else None
+    base = manifests.widened({t.model for t in wanted}).pair.base if manifests else None
     analysis = (branches.base or branches.head).analysis(
         base,
         branches.tip.other_projects if base else (),

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from dbt_contracts_gen import sql
 from dbt_contracts_gen.contracts.reading import CONTRACT_ENDINGS
 from dbt_contracts_gen.dbt_project.inputs import may_matter_to_dbt
 from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE
@@ -14,6 +15,7 @@ from dbt_contracts_gen.dbt_project.yaml_versions import read_dated_models
 from dbt_contracts_gen.gate.contracts import Contracts, contracts_of
 from dbt_contracts_gen.gate.manifests import Manifests, manifests_of
 from dbt_contracts_gen.gate.request import CheckRequest
+from dbt_contracts_gen.gate.sql_sides import read_queries
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.wording import counted
@@ -25,6 +27,7 @@ from dbt_contracts_gen.system.files import Folder
 from dbt_contracts_gen.system.git import ci_bases
 
 _NOTHING_GUARDED = "No model is guarded: none has an enforced dbt contract or a data contract."
+_NO_VARIABLES = "A manifest holds no variables, so without --base an edit to one is not seen."
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
@@ -36,6 +39,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     guarded: int | None  # how many model versions; None when they were not all counted
     sees_all_findings: bool  # so a waiver that matches none is stale
     scope: tuple[str, ...] = ()  # notes on what was left unread
+    queries: "sql.Judge | None" = None  # None when no SQL can differ
 
     @property
     def pair(self) -> ManifestPair | None:
@@ -59,15 +63,21 @@ def read_comparison(request: CheckRequest) -> Comparison:
     if base and head and request.base is None:
         project = _project_of(head, request.project_dir)
         if not (project and project.disk.repository and ci_bases()):
-            return _of_manifests(project, base, head)
+            return _of_manifests(project, base, head, request)
     return _of_branches(request, base, head)
 
 
-def _of_manifests(project: Project | None, base: Manifest, head: Manifest) -> Comparison:
+def _of_manifests(
+    project: Project | None, base: Manifest, head: Manifest, request: CheckRequest
+) -> Comparison:
     note = "Without --base, no contract files are compared and this branch's dcg.yml applies."
-    manifests = Manifests.whole(base, head, same_target=False)
+    branches = Branches.alone(project, note) if project else Branches.alone(Project.empty())
+    whole = Manifests.whole(base, head, same_target=False)
+    manifests, queries = read_queries(branches, whole, request.variables)
     return Comparison(
-        branches=Branches.alone(project, note) if project else Branches.alone(Project.empty()),
+        branches=branches,
+        queries=queries,
+        scope=(_NO_VARIABLES,) if queries else (),
         contracts=Contracts(),
         manifests=manifests,
         adapter=manifests.pair.head.adapter,
@@ -116,6 +126,7 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
     manifests = manifests_of(branches, contracts, request, (base, head))
     if manifests is None:
         return _unchanged(branches, contracts)
+    manifests, queries = read_queries(branches, manifests, request.variables)
     guarded = len(manifests.guarded | contracts.versions)
     is_uncounted = manifests.is_slice and (guarded or _may_hold_promises(project))
     return Comparison(
@@ -126,6 +137,7 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
         dated=_dated(project, contracts),
         guarded=None if is_uncounted else guarded,
         sees_all_findings=branches.base is not None,
+        queries=queries,
     )
 
 

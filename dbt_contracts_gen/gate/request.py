@@ -15,6 +15,7 @@ class CheckRequest(Struct, frozen=True):
     contracts_only: bool = False
     warn_only: bool = False
     full_parse: bool = False
+    examples: bool = False
     target: str | None = None
     variables: str | None = None
     allow_remote_refs: bool = False

@@ -62,7 +62,8 @@ def review_policy(compared: Comparison, context: Context) -> list[Finding]:
     head, base = branches.head, branches.base or branches.head
     before = after = None
     if PII_LINEAGE in policy.require and compared.manifests:
-        before, after = compared.manifests.with_descendants(sorted(table_names(head) or ()))
+        pair = compared.manifests.widened(table_names(head) or ()).pair
+        before, after = pair.base, pair.head
     found = violations(
         policy, contracts.after, head.disk, context, head.graph(after) if after else None
     )

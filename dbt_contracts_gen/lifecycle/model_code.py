@@ -11,10 +11,6 @@ from dbt_contracts_gen.sql.words import names_any
 _INCREMENTAL_PART = re.compile(r"is_incremental\s*\(.*?\{%-?\s*endif", re.DOTALL)
 POST_HOOK_KEYS = ("post_hook", "post-hook")
 _BLOCK_TAG = re.compile(r"\{%[-+]?\s*(end)?(?:if|for)\b")
-_LEAVES_ROWS = re.compile(
-    r"\s*(?:grant|revoke|analy[sz]e|vacuum|comment\s+on|create\s+(?:unique\s+)?index)\b",
-    re.IGNORECASE,
-)
 _VOLATILE = re.compile(
     r"\b(?:current_(?:timestamp|time)|localtimestamp|sysdate|(?:now|getdate|rand|random|\w*uuid\w*)\s*\()"
     r"[^\n]*?\bas\s+\W?(\w+)\W?\s*,?\s*$",
@@ -48,10 +44,6 @@ def post_hooks_in(path: str, code: str) -> Iterator[str]:
     for call in calls_in_file(path, code, "config"):
         for hook in (a for a in call.arguments if a.name in POST_HOOK_KEYS):
             yield hook.literal or f"{{{{ {hook.code} }}}}"
-
-
-def may_change_rows(hook: str) -> bool:
-    return not all(_LEAVES_ROWS.match(part) for part in hook.split(";") if part.strip())
 
 
 def _is_only_jinja(text: str) -> bool:

@@ -13,7 +13,6 @@ from dbt_contracts_gen.lifecycle.hand_written import columns_of_version, version
 from dbt_contracts_gen.lifecycle.model_code import (
     POST_HOOK_KEYS,
     has_conditional_config,
-    may_change_rows,
     post_hooks_in,
     split_config,
     volatile_columns,
@@ -28,10 +27,11 @@ from dbt_contracts_gen.lifecycle.reconciliation import (
 from dbt_contracts_gen.lifecycle.shaping import Shape
 from dbt_contracts_gen.lifecycle.succession import Succession, find_succession, identifier
 from dbt_contracts_gen.lifecycle.work import MigrateRequest
-from dbt_contracts_gen.model.graph import words
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.sql.answers import QueryEdit
+from dbt_contracts_gen.sql.macros import macros_called
+from dbt_contracts_gen.sql.words import may_change_rows
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.system.text import encoded
 from dbt_contracts_gen.yamlio.data import as_mapping, texts_in
@@ -200,33 +200,29 @@ class Serving(Struct, frozen=True):
 
 
 def _changed_inputs(project: Project, base: Project, old: Version, *, is_frozen: bool) -> list[str]:
-    """Its parents and macros, which neither a shim nor frozen code holds still."""
-    was, now = (sql.Renderer(side.graph_of_files) for side in (base, project))
-    node = now.graph.find(old.interface.name, old.number)
-    changed = []
-    for parent in (now.graph.nodes[key] for key in (node.parents if node else ())):
-        earlier = was.graph.nodes.get(parent.id)
-        if earlier and earlier.code.split() != parent.code.split():
-            edit = sql.compare_models(was, earlier, now, parent)
-            changed += [parent.name] if is_frozen or edit.doubt or edit.recomputed else []
-    before, after = (side.macros.get(side.graph.project, {}) for side in (was, now))
-    called = words(node.code if node else "")
-    macros = (name for name in before if name.lower() in called and before[name] != after.get(name))
-    return [*changed, *(f"the macro {name}" for name in macros)]
+    """The parents and macros of frozen code, which it does not hold still."""
+    was, now = base.graph_of_files, project.graph_of_files
+    node = now.find(old.interface.name, old.number)
+    if node is None or not is_frozen:
+        return []
+    before, after = (side.load_macros().get(side.project, {}) for side in (was, now))
+    macros = (name for name in macros_called(node.code, before) if before[name] != after.get(name))
+    parents = (parent.name for parent in sql.changed_parents(was, now, node))
+    return [*parents, *(f"the macro {name}" for name in macros)]
 
 
 def edit_between(
     project: Project, base: Project, before: Version, new: Version, written: str | None = None
 ) -> QueryEdit:
-    was, now = (sql.Renderer(side.graph_of_files) for side in (base, project))
-    old_node = was.graph.find(before.interface.name, before.interface.version)
-    new_node = now.graph.find(new.interface.name, new.number)
+    was, now = base.graph_of_files, project.graph_of_files
+    old_node = was.find(before.interface.name, before.interface.version)
+    new_node = now.find(new.interface.name, new.number)
     if old_node is None or new_node is None:
         return QueryEdit(doubt="the query cannot be found")
     codes = (
         without_alias(old_node.file or "", old_node.code),
         without_alias(new_node.file or "", (written or new_node.code).lstrip("\ufeff")),
     )
-    return sql.compare_models(
+    return sql.compare_versions(
         was, replace(old_node, code=codes[0]), now, replace(new_node, code=codes[1])
     )

@@ -80,11 +80,6 @@ class Succession(Struct, frozen=True):
             new = mapped.new if mapped.expression and not mapped.is_given else None
             if new and later.get(name, name) != new.name.lower():
                 yield f"the SQL does not show that {new.name} holds what {mapped.old.name} did"
-        derivations = " ".join(
-            mapped.expression or "" for mapped in self.mappings if mapped.is_given
-        )
-        if any(not names_any(derivations, [name]) for name in self.edit.added):
-            yield "the SQL changes more than the names of its final columns"
 
 
 def find_succession(

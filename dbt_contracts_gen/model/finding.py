@@ -1,6 +1,6 @@
 """Something to tell the user. Findings are data; only reports format them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import Enum
 from hashlib import sha256
@@ -47,6 +47,8 @@ class Finding:
     waivable: bool = False  # `dcg waive` can accept it
     waiver: Waiver | None = None
     excerpt: str | None = None  # the line that `location` points at
+    # Findings with the same cause are shown to people as one.
+    cause: object = field(default=None, repr=False)
 
     @property
     def subject(self) -> str:

@@ -54,6 +54,11 @@ class Node(Struct, frozen=True):
     materialized: str | None = None
     is_sql: bool = True
     code: str = ""
+    # The columns that its YAML declares, as written, each with its type or None.
+    declared: tuple[tuple[str, str | None], ...] = ()
+    has_dbt_contract: bool = False  # so dbt builds it only with just those columns and types
+    storage: str = ""  # the config that decides which rows its table keeps; a seed's checksum
+    stamp: int = 0  # differs if anything does that its Jinja can read about it
     compiled: str | None = None
     hooks: str = ""
     foreign_keys: str = ""  # the tables and columns that they point at, as written
@@ -75,13 +80,29 @@ class Node(Struct, frozen=True):
 Macros = Mapping[str, Mapping[str, str]]
 
 
+class SqlFacts(Struct, frozen=True):
+    """What reading a project's SQL takes, and no manifest holds."""
+
+    variables: Mapping[str, Any] = {}  # `vars` in dbt_project.yml
+    package_variables: Mapping[str, Mapping[str, Any]] = {}  # and in each package's own
+    given_variables: Mapping[str, Any] = {}  # `--vars`
+    dispatch: Mapping[str, tuple[str, ...]] = {}  # the search order of each macro namespace
+    # The columns that dbt last saw in the warehouse, with their types, by a table's id.
+    load_catalog: Callable[[], Mapping[str, Mapping[str, str]]] = dict
+    load_dbt_macros: Callable[[], Macros] = dict  # for a graph that dbt did not make
+    edited_seeds: frozenset[str] = frozenset()  # their files, which a parse does not read
+    load_yaml: Callable[[str], Any] = str
+    read_file: Callable[[str], str | None] = dict[str, str]().get
+
+
 @dataclass(frozen=True)
 class Graph:
     project: str
     adapter: str | None
     nodes: Mapping[str, Node]
     load_macros: Callable[[], Macros] = dict
-    variables: Mapping[str, Any] = field(default_factory=dict)  # `vars` in dbt_project.yml
+    load_entry: Callable[[str], Mapping[str, Any]] = lambda key: {}  # all of a node or a macro
+    facts: SqlFacts = field(default_factory=SqlFacts)
 
     @cached_property
     def children(self) -> Mapping[str, list[str]]:

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.contracts.formats.refs import Fetch
 from dbt_contracts_gen.contracts.reading import contract_files, read_contracts
+from dbt_contracts_gen.dbt_project.facts import catalog_in, read_facts
 from dbt_contracts_gen.dbt_project.file_manifest import manifest_of_files
 from dbt_contracts_gen.dbt_project.inputs import read_inputs
 from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, DbtProject, read_project
@@ -33,7 +34,7 @@ from dbt_contracts_gen.impact.graphs import project_graph, with_listed
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.model.graph import Graph
+from dbt_contracts_gen.model.graph import Graph, SqlFacts
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.policy import Policy
 from dbt_contracts_gen.model.records import replace
@@ -278,8 +279,18 @@ class Project:
         return found
 
     def graph(self, manifest: Manifest, *, with_tests: bool = False) -> Graph:
-        variables = self.layout.variables if self.is_dbt else {}
-        return replace(read_graph(manifest, with_tests=with_tests), variables=variables)
+        return replace(read_graph(manifest, with_tests=with_tests), facts=self.facts)
+
+    @cached_property
+    def facts(self) -> SqlFacts:
+        if not self.is_dbt:
+            return SqlFacts()
+        current = self.working_tree or self
+        return replace(
+            read_facts(self.tree, self.disk),
+            load_catalog=cache(lambda: catalog_in(current.target_folder)),
+            load_dbt_macros=cache(lambda: current.parser().dbt_macros()),
+        )
 
     def analysis(
         self,

@@ -3,13 +3,13 @@
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.reports.escaping import one_line
-from dbt_contracts_gen.reports.parts import full_text, line_of, repository_path
+from dbt_contracts_gen.reports.parts import by_cause, full_text, line_of, repository_path
 
 _COMMANDS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
 
 
 def render(report: Report) -> str:
-    lines = [_annotation(report, finding) for finding in report.findings]
+    lines = [_annotation(report, finding) for finding in by_cause(report.findings)]
     lines += [*map(one_line, report.notes), f"{report.verdict}: {report.tally}"]
     return "\n".join(lines) + "\n"
 

@@ -4,7 +4,7 @@ from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.reports.escaping import markdown_code, markdown_text
-from dbt_contracts_gen.reports.parts import labelled_lines, line_of, repository_path
+from dbt_contracts_gen.reports.parts import by_cause, labelled_lines, line_of, repository_path
 
 # GitHub takes 65,536 characters. The rest is for headings and the closing lines.
 _BUDGET = 60_000
@@ -24,7 +24,7 @@ def render(report: Report) -> str:
     left_out = 0
     for heading in ("Errors", "Warnings", "Waived", "Notes"):
         items = []
-        for finding in (f for f in report.findings if _heading(f) == heading):
+        for finding in by_cause(f for f in report.findings if _heading(f) == heading):
             item = "" if left_out else _item(report, finding)
             if left_out or _size(item) > room:
                 left_out += 1

@@ -1,9 +1,14 @@
 """What every format says about a finding."""
 
 import posixpath
+from collections.abc import Iterable
 
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
+
+_OF_READERS = ("affects", "may affect", "unaffected")
+_MOST_SUBJECTS, _MOST_READERS = 20, 12
 
 
 def labelled_lines(finding: Finding) -> list[tuple[str, str]]:
@@ -14,7 +19,7 @@ def labelled_lines(finding: Finding) -> list[tuple[str, str]]:
     elif finding.help:
         lines.append(("help", finding.help))
     if finding.waivable and finding.severity is Severity.ERROR:
-        lines.append(("to accept it", f'`dcg waive {finding.fingerprint} --reason "..."`'))
+        lines.append(_how_to_waive(finding.fingerprint))
     return lines
 
 
@@ -33,3 +38,45 @@ def repository_path(report: Report, finding: Finding) -> str:
 
 def line_of(finding: Finding) -> int:
     return (finding.location and finding.location.line) or 1
+
+
+def by_cause(findings: Iterable[Finding]) -> list[Finding]:
+    """For people: one edit that reaches many columns is told once."""
+    groups: dict[object, list[Finding]] = {}
+    for number, finding in enumerate(findings):
+        key = (
+            finding.rule,
+            finding.severity,
+            finding.cause,
+            finding.waiver and finding.waiver.reason,
+        )
+        groups.setdefault(key if finding.cause else number, []).append(finding)
+    return [_as_one(group) if group[1:] else group[0] for group in groups.values()]
+
+
+def _as_one(group: list[Finding]) -> Finding:
+    first = max(group, key=lambda finding: any(label == "example" for label, _ in finding.details))
+    others = list(dict.fromkeys(f.subject for f in group if f.subject != first.subject))
+    details = [detail for detail in first.details if detail[0] not in _OF_READERS]
+    if others:
+        more = f", and {len(others) - _MOST_SUBJECTS} more" * (len(others) > _MOST_SUBJECTS)
+        details.append(("also reaches", ", ".join(others[:_MOST_SUBJECTS]) + more))
+    readers: dict[str, tuple[str, str]] = {}
+    for label in _OF_READERS[:2]:
+        for text in (text for f in group for own, text in f.details if own == label):
+            readers.setdefault(text.partition(": ")[0] if ": " in text else "", (label, text))
+    is_cut = readers.pop("", None) or len(readers) > _MOST_READERS
+    details += list(readers.values())[:_MOST_READERS]
+    details += [("may affect", "more, which `dcg impact` names")] * bool(is_cut)
+    said = {*details, *first.details}
+    extra = (
+        d for f in group for d in f.details if d[0] in ("breaks", "waiting for") and d not in said
+    )
+    details += dict.fromkeys(extra)
+    if first.waivable and first.severity is Severity.ERROR:
+        details.append(_how_to_waive(*(finding.fingerprint for finding in group)))
+    return replace(first, details=tuple(details), waivable=False)
+
+
+def _how_to_waive(*fingerprints: str) -> tuple[str, str]:
+    return "to accept it", f'`dcg waive {" ".join(fingerprints)} --reason "..."`'

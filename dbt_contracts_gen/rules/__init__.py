@@ -60,6 +60,7 @@ class Rule(Struct, Generic[C], frozen=True):
     hurts: Literal["readers", "writers"] = "readers"  # "writers" blocks under `protect: both`
     sign_off: SignOffKind | None = None  # the kind that covers it, besides "break"
     same_cause_as: str | None = None  # the rule that a manifest may report for the same change
+    covers_values: bool = False  # it tells that the column's values change, so no other rule does
     needs_dbt: bool = False  # contracts alone may get it wrong, so a manifest has the last word
     about: Literal["notice", "bump", "waiver", "wire"] | None = None
     points_at: str = "id"  # the key to show, for a finding about a whole contract

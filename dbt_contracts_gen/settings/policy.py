@@ -14,7 +14,7 @@ Requirement = Literal[
     "pii-classification",
     "pii-lineage",
 ]
-SignOffKind = Literal["break", "early-retirement", "loosened-sla"]
+SignOffKind = Literal["break", "early-retirement", "loosened-sla", "changed-rows", "changed-values"]
 
 
 class PolicySettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -8,8 +8,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 _MODULES = {
-    "Renderer": "render",
-    "compare_models": "edits",
+    "Judge": "edits.verdicts",
+    "Listings": "listings",
+    "changed_parents": "edits.versions",
+    "compare_versions": "edits.versions",
     "filters_in": "conditions",
     "guarantees_in": "conditions",
     "same_query": "conditions",
@@ -24,8 +26,10 @@ if TYPE_CHECKING:
     from dbt_contracts_gen.sql.conditions import guarantees_in as guarantees_in
     from dbt_contracts_gen.sql.conditions import same_query as same_query
     from dbt_contracts_gen.sql.ddl import tables_created_by as tables_created_by
-    from dbt_contracts_gen.sql.edits import compare_models as compare_models
-    from dbt_contracts_gen.sql.render import Renderer as Renderer
+    from dbt_contracts_gen.sql.edits.verdicts import Judge as Judge
+    from dbt_contracts_gen.sql.edits.versions import changed_parents as changed_parents
+    from dbt_contracts_gen.sql.edits.versions import compare_versions as compare_versions
+    from dbt_contracts_gen.sql.listings import Listings as Listings
     from dbt_contracts_gen.sql.tables import tables_in as tables_in
     from dbt_contracts_gen.sql.tables import transpile as transpile
     from dbt_contracts_gen.sql.trace import trace_query as trace_query

@@ -14,7 +14,6 @@ class QueryEdit(Struct, frozen=True):
 
     renamed: Mapping[str, str] = field(default_factory=dict)  # the same value under a new name
     recomputed: frozenset[str] = frozenset()  # the same name for another value
-    added: frozenset[str] = frozenset()
     changes_rows: bool = False
     doubt: str | None = None  # why any column or row may differ
     is_unread: bool = False  # the code changed where we cannot see, so even `recomputed` is a guess
@@ -22,3 +21,53 @@ class QueryEdit(Struct, frozen=True):
 
 # A table's name, where it starts and ends in the query, and whether it can do without an alias.
 Mention = tuple[str, int, int, bool]
+
+
+class Place(Struct, frozen=True):
+    """A line of `source`, which is all of the file or a part of it, such as one macro."""
+
+    file: str
+    source: str = ""
+    line: int | None = None
+    keys: tuple[str, ...] = ()  # in a YAML file
+
+
+class Cause(Struct, frozen=True):
+    """One edited piece of a model. `old` or `new` is None for one that was added or removed."""
+
+    model: str
+    piece: str  # such as "the filter" or "column amount"
+    old: str | None
+    new: str | None
+    place: Place
+
+
+class Break(Struct, frozen=True):
+    column: str | None
+    problem: str
+    causes: tuple[Cause, ...]
+    is_of_contract: bool = False  # the contract was edited, and the query was not
+
+
+class Unread(Struct, frozen=True):
+    model: str
+    reason: str
+    place: Place
+
+
+class Verdict(Struct, frozen=True):
+    """What the edits do to one model. With nothing set, it is proved the same."""
+
+    breaks: tuple[Break, ...] = ()
+    rows: tuple[Cause, ...] = ()
+    values: Mapping[str, tuple[Cause, ...]] = field(default_factory=dict)  # by column
+    unread: tuple[Unread, ...] = ()
+    edits: str = ""  # a digest of the lines that were edited upstream
+
+
+class Crossed(Struct, frozen=True):
+    """A branch of a union that has the first one's columns in another order."""
+
+    first: tuple[str, ...]
+    other: tuple[str, ...]
+    place: Place

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
@@ -10,6 +11,9 @@ from dbt_contracts_gen import sql
 from dbt_contracts_gen.model.graph import Graph, Node, words
 from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.relations import NOTHING, Origins, Relation, merged, side_by_side
+
+if TYPE_CHECKING:
+    from dbt_contracts_gen.sql.render import Renderer
 
 _BRANCHES = re.compile(r"\{%-?\s*(if|endif)\b")
 _TAGS = re.compile(r"\{[{%]-?(?!-?\s*(?:config|ref|source)\b)(.*?)[%}]\}", re.DOTALL)
@@ -38,17 +42,20 @@ class Lineage:
         return self._known[node.id]
 
     @cached_property
-    def _renderer(self) -> "sql.Renderer":
-        return sql.Renderer(self.graph)
+    def _renderer(self) -> "Renderer":
+        return sql.Listings(self.graph).models.renderer
 
     def _trace(self, node: Node) -> ModelLineage:
         if not node.is_sql:
             return ModelLineage(Relation(), problem="it is a Python model")
         try:
-            texts = [node.compiled] if node.compiled else self._renderer.variants(node)
-            find_parent = partial(self._find_parent, node)
+            rendering = None if node.compiled else self._renderer.render(node, stars=True)
+            texts = (
+                dict.fromkeys(v.sql for v in rendering.variants) if rendering else [node.compiled]
+            )
+            find_parent = partial(self._renderer.parent_at, node)
             traces = [
-                sql.trace_query(text, self._renderer.dialect, find_parent, self._values_only)
+                sql.trace_query(text or "", self._renderer.dialect, find_parent, self._values_only)
                 for text in texts
             ]
         except Unresolved as error:
@@ -56,11 +63,12 @@ class Lineage:
         seen = frozenset().union(*(traced.parents for traced in traces))
         # dbt may have compiled it from what the warehouse said about a column.
         in_tags = " ".join(_TAGS.findall(node.code)) if node.compiled else ""
+        asked = " ".join(rendering.queries) if rendering else ""
         return ModelLineage(
             side_by_side(traced.result for traced in traces),
             merged(traced.named for traced in traces),
             seen,
-            words(f"{node.hooks} {_in_branches(node.code)} {in_tags}"),
+            words(f"{node.hooks} {_in_branches(node.code)} {in_tags} {asked}"),
             dict(self._aside(node, seen)),
         )
 
@@ -77,24 +85,7 @@ class Lineage:
 
     @cached_property
     def _own_macros(self) -> list[tuple[str, str]]:
-        return list(self._renderer.macros.get(self.graph.project, {}).items())
-
-    def _find_parent(self, node: Node, database: str, schema: str, table: str) -> str | None:
-        if rendered := re.fullmatch(r"dcg_parent_(\d+)", schema):
-            return node.parents[int(rendered[1])]
-        if schema == "dcg_this":
-            return None
-        parents = [self.graph.nodes[parent] for parent in node.parents]
-        if table.startswith("__dbt__cte__"):
-            table = table.removeprefix("__dbt__cte__")
-            found = [p for p in parents if table in (p.address[2], p.name.lower())]
-        else:
-            found = [p for p in parents if p.address[2] == table]
-        # Another project's manifest may have been compiled for another target, so the schema and
-        # the database only tell namesakes apart.
-        if len(found) > 1:
-            found = [p for p in found if p.address[1] == schema and database in ("", p.address[0])]
-        return found[0].id if len(found) == 1 else None
+        return list(self._renderer.lookup.macros.get(self.graph.project, {}).items())
 
 
 def _in_branches(code: str) -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from dbt_contracts_gen.model.graph import Macros
+
 _BLOCK = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+).*?\{%[-+]?\s*end\1\s*-?%\}", re.DOTALL)
 _CALLED = re.compile(r"\w+(?=\s*\()")
 _DISPATCHED = re.compile(r"""dispatch\(\s*(?:macro_name\s*=\s*)?['"](\w+)""")
@@ -31,3 +33,22 @@ def macros_called(code: str, sources: Mapping[str, str]) -> list[str]:
                 called[name] = None
                 texts.append(sources[name])
     return list(called)
+
+
+def short_name(macro: str) -> str:
+    """`dateadd` for `postgres__dateadd`, which dispatch finds by that name."""
+    return macro.split("__", 1)[-1] or macro
+
+
+def macros_named(code: str, macros: Macros) -> list[str]:
+    """The source of each macro, of any package, that a word in it may lead to."""
+    by_word: dict[str, list[str]] = {}
+    for sources in macros.values():
+        for name, source in sources.items():
+            for word in {name, short_name(name)}:
+                by_word.setdefault(word, []).append(source)
+    texts = [code]
+    for text in texts:
+        for word in dict.fromkeys(_CALLED.findall(text) + _DISPATCHED.findall(text)):
+            texts += by_word.pop(word, ())
+    return sorted(texts[1:])

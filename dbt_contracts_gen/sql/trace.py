@@ -1,15 +1,14 @@
 """Follow columns through one SQL query: renames, CTEs, stars, joins, filters and unions."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-import sqlglot
 from msgspec import Struct
 from sqlglot import exp
 
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.sql.answers import Unresolved
+from dbt_contracts_gen.sql.parsing import parse_query
 from dbt_contracts_gen.sql.relations import (
     NOTHING,
     Origin,
@@ -22,11 +21,10 @@ from dbt_contracts_gen.sql.relations import (
     stacked,
 )
 from dbt_contracts_gen.sql.scope import Scope
+from dbt_contracts_gen.sql.words import OTHER_COLUMNS, UNKNOWN, UNMENTIONED
 
 # A table's database, schema and name, to the id of the parent that it is.
 FindParent = Callable[[str, str, str], str | None]
-# In `* except (...)`, marks a name that a macro left out and the real SQL never mentions.
-UNMENTIONED = "dcg_unmentioned__"
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery)
 _READ_FIRST = ("expressions", "from_", "joins", "laterals", "with_", "pivots")
 _BY_POSITION_OR_PATTERN = (exp.Columns, exp.PositionalColumn, exp.Parameter)
@@ -37,18 +35,6 @@ class Trace(Struct, frozen=True):
     result: Relation
     named: Origins  # the query fails without these, even where its result does not use them
     parents: frozenset[str]  # those that it was seen to read
-
-
-def parse_query(sql: str, dialect: str | None) -> Any:
-    logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
-    try:
-        parsed = sqlglot.parse(sql, read=dialect)
-    except Exception as error:  # on odd input sqlglot raises more than its own errors
-        raise Unresolved("its SQL could not be parsed") from error
-    statements = [s for s in parsed if s and not isinstance(s, exp.Semicolon)]
-    if len(statements) != 1 or not isinstance(statements[0], (*_QUERIES, exp.Pivot)):
-        raise Unresolved("its SQL is not a single query")
-    return statements[0]
 
 
 def trace_query(
@@ -179,7 +165,8 @@ class _Tracer:
             return self._star(item.this, source, scope)
         origins = self._read([item], scope)
         name = item.output_name.lower()
-        if item.is_star or item.find(exp.Columns) or isinstance(item, exp.Aliases):
+        is_unnamed = OTHER_COLUMNS in name or UNKNOWN in name
+        if is_unnamed or item.is_star or item.find(exp.Columns) or isinstance(item, exp.Aliases):
             return Relation((), (Star(""),), perhaps(origins))
         if isinstance(item, exp.Alias):
             scope.aliases[name] = origins
@@ -267,7 +254,9 @@ class _Tracer:
                 inner = self.relation(node, scope)
                 found += (inner.rows, NOTHING if _only_counted(node) else inner.everything)
                 continue
-            if isinstance(node, exp.Column) and not node.is_star:
+            if isinstance(node, exp.Column) and OTHER_COLUMNS in node.name.lower():
+                found.append(perhaps(scope.joined.everything))
+            elif isinstance(node, exp.Column) and not node.is_star:
                 found.append(scope.resolve([part.name.lower() for part in node.parts]))
             elif isinstance(node, exp.Star) and not isinstance(node.parent, exp.Count):
                 table = node.parent.text("table").lower() if node.parent else ""

@@ -1,7 +1,27 @@
-"""Column names in a text that we do not parse, such as a YAML value."""
+"""Words in a text that we do not parse, and the words that we put into rendered SQL."""
 
 import re
 from collections.abc import Iterable, Mapping
+
+UNKNOWN = "dcg_unknown_"  # starts the word for a value that only a run knows
+OTHER_COLUMNS = "dcg_other_columns_"  # starts the word for each column that nobody has listed
+OWN_TYPE = "decimal(99, 98)"  # whichever type a column has in the warehouse
+# In `* except (...)`, marks a name that a macro left out and the real SQL never mentions.
+UNMENTIONED = "dcg_unmentioned__"
+_TOKEN = re.compile(r"""--[^\n]*|/\*.*?\*/|('[^']*'|"[^"]*")|(\w+|\S)""", re.DOTALL)
+_LEAVES_ROWS = re.compile(
+    r"\s*(?:grant|revoke|analy[sz]e|vacuum|comment\s+on|create\s+(?:unique\s+)?index)\b",
+    re.IGNORECASE,
+)
+
+
+def tokens(sql: str) -> list[str]:
+    """Without layout and comments, and in lower case outside quotes."""
+    return [quoted or word.lower() for quoted, word in _TOKEN.findall(sql) if quoted or word]
+
+
+def may_change_rows(hook: str) -> bool:
+    return not all(_LEAVES_ROWS.match(part) for part in hook.split(";") if part.strip())
 
 
 def replace_words(text: str, replacements: Mapping[str, str]) -> str:

@@ -67,6 +67,16 @@ def load_yaml(text: str, file: str, hints: Hints = NO_HINTS) -> Any:
         raise DcgError(cause, "remove it, and save the file as UTF-8", at) from None
 
 
+def load_for_jinja(text: str, file: str) -> Any:
+    """With the dates, floats and booleans that dbt would hand to a template."""
+    load_yaml(text, file, Hints(last_key_wins=True))  # for its errors, and its limits
+    try:
+        return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except (yaml.YAMLError, ValueError) as error:
+        cause = f"dbt cannot read it: {' '.join(str(error).split())}"
+        raise DcgError(cause, "put that value in quotes", Location(file)) from None
+
+
 def events(text: str) -> Iterator[Any]:
     if text.lstrip().startswith("{"):
         # JSON writes an emoji as two escapes, which libyaml rejects.

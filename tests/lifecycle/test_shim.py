@@ -3,10 +3,18 @@
 import duckdb
 import pytest
 
-from dbt_contracts_gen.sql.edits import compare_queries
+from dbt_contracts_gen.sql.edits.versions import compare_versions
+from tests.impact.graphs import graph_of, model
 from tests.lifecycle import shop
 from tests.lifecycle.shop import TODAY, dcs, edit
 from tests.support.projects import dbt, dcg, query, write_files
+
+
+def compare_queries(before, after):
+    graphs = [graph_of(model("m", query)) for query in (before, after)]
+    old, new = (graph.nodes["model.shop.m"] for graph in graphs)
+    return compare_versions(graphs[0], old, graphs[1], new)
+
 
 ROWS = "create table t as from (values (1, 5), (1, 6), (2, 4), (3, null)) as v (a, b)"
 FINAL = "with f as (select {} from t) select * from f"
@@ -34,7 +42,7 @@ def columns_of(query):
     ],
 )
 def test_a_change_of_final_aliases_is_proved_and_is_true(before, after, renamed):
-    found = compare_queries(before, after, "duckdb", {})
+    found = compare_queries(before, after)
     assert (found.doubt, found.renamed, found.recomputed) == (None, renamed, frozenset())
     was, now = columns_of(before), columns_of(after)
     assert was == {name: now[renamed.get(name, name)] for name in was}
@@ -63,7 +71,8 @@ def test_a_change_of_final_aliases_is_proved_and_is_true(before, after, renamed)
 )
 def test_an_edit_that_changes_another_column_or_the_rows_is_never_proved(before, after):
     assert columns_of(before)["a"] != columns_of(after)["a"]
-    assert compare_queries(before, after, "duckdb", {}).doubt
+    found = compare_queries(before, after)
+    assert found.doubt or "a" in {*found.recomputed, *found.renamed}
 
 
 QUERY = "select id, status, {} as amount from {{{{ ref('rows') }}}}"

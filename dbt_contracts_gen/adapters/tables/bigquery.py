@@ -4,13 +4,15 @@ dbt checks a contract with `cast(null as <type>)`, and BigQuery takes no sizes i
 are written unsized, in a form that holds every value of the sized one.
 """
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, ProfileKeys, Sql, word_set
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, ProfileKeys, Semantics, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 
 BIGQUERY = Adapter(
     name="bigquery",
     dialect="bigquery",
+    semantics=Semantics(aliases="never", groups_by_alias=True, plus_joins=False),
+    type_labels={"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"},
     reads={
         "string float64 bool boolean date time datetime interval bytes json geography": None,
         "int64 int smallint integer bigint tinyint byteint": t.BIGINT,

@@ -1,12 +1,27 @@
 """ClickHouse. Type names are case-sensitive, and a column holds nulls only as `Nullable`."""
 
-from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, Ddl, ProfileKeys, Sql, word_set
+from dbt_contracts_gen.adapters.adapter import (
+    NOWHERE,
+    Adapter,
+    Ddl,
+    ProfileKeys,
+    Semantics,
+    Sql,
+    word_set,
+)
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, timestamp
 from dbt_contracts_gen.model import types as t
 
 CLICKHOUSE = Adapter(
     name="clickhouse",
     dialect="clickhouse",
+    semantics=Semantics(aliases="first", pads_with_nulls=False, using_comes_first=False),
+    type_labels={
+        "STRING": "String",
+        "TIMESTAMP": "DateTime",
+        "FLOAT": "Float32",
+        "INTEGER": "Int32",
+    },
     reads={
         "string fixedstring int16 int32 int64 int128 int256 uint8 uint16 uint32 uint64 uint128"
         " float32 float64 bool date date32 uuid json ipv4 ipv6": None,

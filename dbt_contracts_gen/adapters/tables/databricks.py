@@ -1,6 +1,14 @@
 """Databricks and Spark."""
 
-from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, Ddl, ProfileKeys, Sql, word_set
+from dbt_contracts_gen.adapters.adapter import (
+    NOWHERE,
+    Adapter,
+    Ddl,
+    ProfileKeys,
+    Semantics,
+    Sql,
+    word_set,
+)
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.records import replace
@@ -8,6 +16,8 @@ from dbt_contracts_gen.model.records import replace
 SPARK = Adapter(
     name="spark",
     dialect="spark",
+    semantics=Semantics(orders_nan=True, plus_joins=False),
+    type_labels={},
     aliases=("dataframe", "hive"),
     reads={
         "string tinyint byte smallint short int integer bigint long real double boolean date"

@@ -1,12 +1,21 @@
 """DuckDB."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, JsonSql, ProfileKeys, Sql, word_set
+from dbt_contracts_gen.adapters.adapter import (
+    Adapter,
+    Ddl,
+    JsonSql,
+    ProfileKeys,
+    Semantics,
+    Sql,
+    word_set,
+)
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal
 from dbt_contracts_gen.model import types as t
 
 DUCKDB = Adapter(
     name="duckdb",
     dialect="duckdb",
+    semantics=Semantics(names_by_function=False, orders_nan=True, using_comes_first=False),
     aliases=("motherduck",),
     reads={
         "text string varchar character_varying nvarchar bpchar tinyint int1 smallint int2 short"

@@ -6,6 +6,7 @@ from dbt_contracts_gen.adapters.adapter import (
     Ddl,
     JsonSql,
     ProfileKeys,
+    Semantics,
     Sql,
     word_set,
 )
@@ -16,6 +17,7 @@ _JSON_ARRAY = "case when jsonb_typeof(to_jsonb({value})) = 'array' then to_jsonb
 POSTGRES = Adapter(
     name="postgres",
     dialect="postgres",
+    semantics=Semantics(aliases="never", orders_nan=True, plus_joins=False),
     aliases=("postgresql", "alloydb", "cloudsql"),
     reads={
         "text varchar character_varying bpchar smallint int2 int integer int4 bigint int8 decimal"

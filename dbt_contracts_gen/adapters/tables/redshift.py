@@ -3,13 +3,14 @@
 Keys are not declared: the planner trusts them unchecked, so a duplicate would give wrong answers.
 """
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, Sql, word_set
+from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, Semantics, Sql, word_set
 from dbt_contracts_gen.adapters.tables.common import decimal, text
 from dbt_contracts_gen.adapters.tables.postgres import POSTGRES
 
 REDSHIFT = Adapter(
     name="redshift",
     dialect="redshift",
+    semantics=Semantics(orders_nan=True),
     reads={
         "smallint int2 int integer int4 bigint int8 real float4 float float8 double_precision"
         " boolean bool date time timetz timestamp timestamp_without_time_zone timestamptz"

@@ -1,12 +1,23 @@
 """Snowflake. Nested data is semi-structured: `object`, `array` and `variant`."""
 
-from dbt_contracts_gen.adapters.adapter import Adapter, Ddl, JsonSql, ProfileKeys, Sql, word_set
+from dbt_contracts_gen.adapters.adapter import (
+    Adapter,
+    Ddl,
+    JsonSql,
+    ProfileKeys,
+    Semantics,
+    Sql,
+    word_set,
+)
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, text
 from dbt_contracts_gen.model import types as t
 
 SNOWFLAKE = Adapter(
     name="snowflake",
     dialect="snowflake",
+    semantics=Semantics(
+        names_by_function=False, orders_nan=True, plus_joins=False, recurs_unasked=True
+    ),
     reads={
         "text string varchar nvarchar nvarchar2 char_varying boolean date time datetime timestamp"
         " timestamp_ntz timestampntz timestamp_tz timestamptz timestamp_ltz timestampltz"

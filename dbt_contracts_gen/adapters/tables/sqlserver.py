@@ -4,7 +4,14 @@ Keys are tested and not declared: Fabric does not check them, SQL Server cannot 
 text, and its unique constraint allows only one null. Regular expressions need SQL Server 2025.
 """
 
-from dbt_contracts_gen.adapters.adapter import NOWHERE, Adapter, ProfileKeys, Sql, word_set
+from dbt_contracts_gen.adapters.adapter import (
+    NOWHERE,
+    Adapter,
+    ProfileKeys,
+    Semantics,
+    Sql,
+    word_set,
+)
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, integer, text, timestamp
 from dbt_contracts_gen.model import types as t
 from dbt_contracts_gen.model.records import replace
@@ -12,6 +19,8 @@ from dbt_contracts_gen.model.records import replace
 SQLSERVER = Adapter(
     name="sqlserver",
     dialect="tsql",
+    semantics=Semantics(aliases="never", orders_nan=True, recurs_unasked=True),
+    type_labels={"STRING": "VARCHAR(8000)", "TIMESTAMP": "DATETIME2(6)", "BOOLEAN": "BIT"},
     aliases=("mssql", "synapse"),
     reads={
         "varchar nvarchar smallint int integer bigint money smallmoney real float date time"
@@ -78,6 +87,7 @@ FABRIC = replace(
     SQLSERVER,
     name="fabric",
     dialect="fabric",
+    type_labels={**SQLSERVER.type_labels, "STRING": "VARCHAR(MAX)"},
     aliases=(),
     reads={
         "varchar smallint int integer bigint real float date varbinary uniqueidentifier": None,

@@ -1,6 +1,14 @@
 """Trino and Athena. Few connectors can store `json` or `uuid`, so both are text."""
 
-from dbt_contracts_gen.adapters.adapter import SERVER, Adapter, Ddl, ProfileKeys, Sql, word_set
+from dbt_contracts_gen.adapters.adapter import (
+    SERVER,
+    Adapter,
+    Ddl,
+    ProfileKeys,
+    Semantics,
+    Sql,
+    word_set,
+)
 from dbt_contracts_gen.adapters.tables.common import RESERVED, decimal, text, timestamp
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
@@ -8,6 +16,8 @@ from dbt_contracts_gen.model.types import DataType, Kind
 TRINO = Adapter(
     name="trino",
     dialect="trino",
+    semantics=Semantics(aliases="never", plus_joins=False),
+    type_labels={"STRING": "VARCHAR", "FLOAT": "DOUBLE"},
     aliases=("presto", "starburst"),
     reads={
         "varchar tinyint smallint int integer bigint real double boolean date time varbinary json"
@@ -70,6 +80,7 @@ ATHENA = replace(
     TRINO,
     name="athena",
     dialect="athena",
+    type_labels={"STRING": "VARCHAR", "TEXT": "VARCHAR"},
     aliases=("glue",),
     enforced=frozenset(),
     ddl=Ddl(obstacle="an Athena table needs a location and a file format"),

@@ -6,7 +6,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("column-retyped", on=TypeChanged, bump=Bump.MAJOR)
+@rule("column-retyped", on=TypeChanged, bump=Bump.MAJOR, covers_values=True)
 def column_retyped(change: TypeChanged, context: Context) -> Iterator[Problem]:
     """A column holds another kind of value, or no longer states its type.
 

@@ -5,7 +5,7 @@ from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, keep_or_migrate, rule
 
 
-@rule("meaning-changed", on=FactChanged, bump=Bump.MAJOR)
+@rule("meaning-changed", on=FactChanged, bump=Bump.MAJOR, covers_values=True)
 def meaning_changed(change: FactChanged, context: Context) -> Iterator[Problem]:
     """A column's declared unit or time zone changed or was withdrawn.
 

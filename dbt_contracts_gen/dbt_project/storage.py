@@ -1,0 +1,53 @@
+"""The config that stands between a node's code and the rows of its table."""
+
+import msgspec
+
+from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode, mapping
+
+_REBUILT = (None, "view", "table", "ephemeral", "materialized_view", "dynamic_table", "external")
+_OF_KEPT_ROWS = (
+    "unique_key",
+    "incremental_strategy",
+    "incremental_predicates",
+    "merge_update_columns",
+    "merge_exclude_columns",
+    "strategy",
+    "updated_at",
+    "check_cols",
+    "hard_deletes",
+    "invalidate_hard_deletes",
+    "dbt_valid_to_current",
+)
+_BY_STRATEGY = {
+    "insert_overwrite": ("partition_by", "partitions"),
+    "microbatch": ("event_time", "begin", "lookback"),
+}
+
+
+def storage_of(node: ManifestNode) -> str:
+    """Empty for a table that always holds just what its query gives."""
+    config, keys = node.settings, ["sql_header"]
+    parts = []
+    if node.resource_type == "seed":
+        keys += ("column_types", "delimiter", "quote_columns")
+    elif config.materialized not in _REBUILT:
+        parts.append(f"materialized: {config.materialized}")
+        strategy = str(msgspec.json.decode(config.incremental_strategy))
+        keys += (*_OF_KEPT_ROWS, *_BY_STRATEGY.get(strategy, ()))
+    for key in keys:
+        value = msgspec.json.decode(getattr(config, key))
+        if key == "unique_key" and value:
+            value = sorted(map(str, value if isinstance(value, list) else [value]))
+        if value not in (None, [], {}, "", ","):
+            parts.append(f"{key}: {' '.join(str(value).split())}")
+    if node.resource_type == "seed":
+        parts.append(f"checksum: {mapping(node.checksum).get('checksum')}")
+    return ", ".join(parts)
+
+
+def stamp_of(node: ManifestNode) -> int:
+    """Of the bytes that a model's Jinja can read about the model, and of its code."""
+    parts = node.raw_code, node.unrendered_config, node.columns, node.meta, node.raw_tags
+    checksum = node.checksum if node.resource_type == "seed" else b""
+    config = msgspec.json.encode(node.config)
+    return hash((*map(bytes, parts), bytes(checksum), config, node.parents, node.alias))

@@ -1,0 +1,63 @@
+"""The two branches as the SQL reader takes them. It is not loaded unless some SQL may differ."""
+
+from collections.abc import Iterator
+
+from dbt_contracts_gen import sql
+from dbt_contracts_gen.dbt_project.facts import given_variables
+from dbt_contracts_gen.dbt_project.manifest import Manifest
+from dbt_contracts_gen.dbt_project.manifest_graph import macros_in, read_graph
+from dbt_contracts_gen.dbt_project.storage import stamp_of
+from dbt_contracts_gen.gate.manifests import Manifests, edited_seeds
+from dbt_contracts_gen.model.graph import Graph, Macros, SqlFacts
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.project.branches import Branches
+from dbt_contracts_gen.sql.edits.reach import changed_words
+
+
+def read_queries(
+    branches: Branches, manifests: Manifests, variables: str | None
+) -> tuple[Manifests, "sql.Judge | None"]:
+    """A slice grows to all that lies downstream, if an edit in it is not proved the same."""
+    reader = _reader(branches, manifests, variables)
+    if reader and manifests.is_slice:
+        wider = manifests.widened(reader.differing())
+        if wider is not manifests:
+            return wider, _reader(branches, wider, variables)
+    return manifests, reader
+
+
+def _reader(branches: Branches, manifests: Manifests, variables: str | None) -> "sql.Judge | None":
+    base, head = manifests.pair.base, manifests.pair.head
+    if not (manifests.is_slice or manifests.guarded):
+        return None
+    before, after = _facts(branches, variables)
+    old = macros_in(base)
+    # Two releases of dbt spell their own macros differently, and that is no edit.
+    of_dbt = {name: old[name] for name in old if name in ("dbt", f"dbt_{base.adapter}")}
+    new = {**macros_in(head), **of_dbt}
+    is_edited = changed_words(old, new, before, after) or after.edited_seeds
+    if not is_edited and list(_stamps(base)) == list(_stamps(head)):
+        return None
+    graphs = _graph(base, before, old), _graph(head, after, new)
+    return sql.Judge(*graphs, same_target=manifests.is_one_target)
+
+
+def _facts(branches: Branches, variables: str | None) -> tuple[SqlFacts, SqlFacts]:
+    after = replace(branches.head.facts, given_variables=given_variables(variables))
+    if branches.base is None:  # so no seed can be compared with its earlier self
+        unseen = replace(after, read_file=SqlFacts().read_file)
+        return unseen, after
+    before = replace(branches.base.facts, given_variables=after.given_variables)
+    return before, replace(after, edited_seeds=edited_seeds(branches))
+
+
+def _graph(manifest: Manifest, facts: SqlFacts, macros: Macros) -> Graph:
+    return replace(read_graph(manifest), facts=facts, load_macros=lambda: macros)
+
+
+def _stamps(manifest: Manifest) -> Iterator[object]:
+    for key in sorted(manifest.nodes):
+        if manifest.nodes[key].resource_type in ("model", "seed", "snapshot"):
+            yield key, stamp_of(manifest.nodes[key])
+    for key, source in sorted(manifest.sources.items()):
+        yield key, source.database, source.schema, source.identifier

@@ -1,0 +1,1 @@
+"""Rules on what an edit does to the SQL of a guarded model."""

@@ -1,0 +1,1 @@
+"""What an edit did to the queries of a project: the one owner of that question."""

@@ -1,0 +1,286 @@
+"""Two branches of a project, read from each edit down as far as a difference reaches."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from dbt_contracts_gen.model.graph import Graph, Node, NodeKind
+from dbt_contracts_gen.model.types import Kind
+from dbt_contracts_gen.sql.answers import Unresolved
+from dbt_contracts_gen.sql.edits.reach import changed_words, pair_nodes, touched
+from dbt_contracts_gen.sql.listings import Listings, with_declared
+from dbt_contracts_gen.sql.models import Models, Query
+from dbt_contracts_gen.sql.normal_form import tables
+from dbt_contracts_gen.sql.normal_form.columns import Column, Columns
+from dbt_contracts_gen.sql.normal_form.rows import Form, closed_form
+from dbt_contracts_gen.sql.normal_form.scope import Fault
+from dbt_contracts_gen.sql.normal_form.terms import Term
+from dbt_contracts_gen.sql.words import OTHER_COLUMNS
+
+BASE, HEAD = 0, 1
+# A form past these sizes is handed on as one table, so that work grows in line with depth.
+_MOST_TABLES, _MOST_CONDITIONS, _GREATEST_HEIGHT = 12, 60, 60
+_SKIPPED = "a branch of its Jinja was edited that runs only with other variables or tables"
+
+
+@dataclass
+class Difference:
+    """A node that is not proved the same."""
+
+    key: str
+    before: Query | None
+    after: Query | None
+    upstream: frozenset[str] = frozenset()  # the edited nodes behind it, itself among them
+    troubled: frozenset[str] = frozenset()  # and those with a doubt or a fault
+    doubt: str | None = None
+
+    @cached_property
+    def faults(self) -> list[Fault]:
+        """Those that the base does not have too."""
+        before, after = self.before, self.after
+        if after is None or (before and before.problem):
+            return []
+        return [fault for fault in after.faults if not before or fault not in before.faults]
+
+
+class Comparison:
+    def __init__(self, base: Graph, head: Graph, *, same_target: bool = True) -> None:
+        self.graphs, self._same_target = (base, head), same_target
+        self.pairs = pair_nodes(base, head)
+        self._keys = {new.id: key for key, (_, new) in self.pairs.items() if new}
+        self.models = tuple(Models(g, partial(self.form, at)) for at, g in enumerate(self.graphs))
+        self.listings = Listings(base), Listings(head)
+        macros = (models.renderer.lookup.macros for models in self.models)
+        changed = changed_words(next(macros), next(macros), base.facts, head.facts)
+        self.touched = {*touched(self.pairs, changed, self._keys), *self._other_inputs()}
+        self.differences: dict[str, Difference] = {}
+        self._begun: set[str] = set()
+        self._done: set[str] = set()
+        self._forms: dict[tuple[int, str], Form] = {}
+        self._proved: dict[str, Columns] = {}
+
+    def key_of(self, side: int, node_id: str) -> str:
+        return self._keys.get(node_id, node_id) if side == HEAD else node_id
+
+    def parents_of(self, key: str) -> list[str]:
+        both = ((side, node) for side, node in enumerate(self.pairs[key]) if node)
+        found = (self.key_of(side, parent) for side, node in both for parent in node.parents)
+        return [parent for parent in dict.fromkeys(found) if parent in self.pairs]
+
+    @cached_property
+    def reached(self) -> set[str]:
+        return self.touched | self._below(self.touched)
+
+    def difference(self, key: str) -> Difference | None:
+        """None when the node is proved the same."""
+        waiting = [(key, False)]
+        while waiting:
+            last, is_ready = waiting.pop()
+            if is_ready:
+                self._settle(last)
+            elif last in self.reached and last not in self._begun:
+                self._begun.add(last)
+                waiting += [(last, True), *((parent, False) for parent in self.parents_of(last))]
+        return self.differences.get(key)
+
+    def form(self, side: int, node: Node) -> Form:
+        """What the node's readers see: its own form if it differs, and otherwise just a table."""
+        key = self.key_of(side, node.id)
+        if key in self.pairs:
+            self.difference(key)
+        if (side, key) not in self._forms:
+            self._forms[side, key] = self._unchanged(side, node, key)
+        return self._forms[side, key]
+
+    def _unchanged(self, side: int, node: Node, key: str) -> Form:
+        # Refs that go one way on the base and the other way now are met before they are settled.
+        is_pending = key in self._begun and key not in self._done
+        if is_pending or (key in self._opened and node.code):
+            query = self.models[side].read(node, key)
+            if is_pending or not query.problem:
+                return query.table
+        columns = self._proved.get(key)
+        if columns is None:
+            current = self.pairs[key].new if key in self.pairs else None
+            columns = self.listings[HEAD if current else side].columns(current or node)
+        return tables.table(self._identity(node, key), columns)
+
+    def _settle(self, key: str) -> None:
+        old, new = self.pairs[key]
+        above = [self.differences[p] for p in self.parents_of(key) if p in self.differences]
+        is_edited = key in self.touched and not self._renders_alike(key)
+        if is_edited or above:
+            before, after = (
+                self._read(at, node, key) if node else None for at, node in enumerate((old, new))
+            )
+            upstream = frozenset([key] * is_edited).union(*(one.upstream for one in above))
+            troubled = frozenset[str]().union(*(one.troubled for one in above))
+            self._keep(Difference(key, before, after, upstream, troubled))
+        self._done.add(key)
+
+    def _keep(self, found: Difference) -> None:
+        before, after, key = found.before, found.after, found.key
+        if before and after:
+            after.table = _without_idle_casts(before, after, self.models[HEAD])
+            if (
+                before.rendering
+                and after.rendering
+                and after.rendering.skips_an_edit(before.rendering)
+            ):
+                found.doubt = _SKIPPED
+        if found.doubt or found.faults:
+            found.troubled |= {key}
+        if before and after and not found.troubled and _is_same(before, after):
+            declared = self.models[HEAD].declared(after.node, is_whole=after.node.has_dbt_contract)
+            self._proved[key] = with_declared(after.table.columns, declared)
+            return
+        self.differences[key] = found
+        read = [(side, query.table) for side, query in enumerate((before, after)) if query]
+        is_large = any(_is_large(form) for _, form in read)
+        for side, form in read:
+            self._forms[side, key] = closed_form(form.rows.term, form.columns) if is_large else form
+
+    def _read(self, side: int, node: Node, key: str) -> Query:
+        for parent in node.parents:  # here, where the stack is still shallow
+            self.form(side, self.graphs[side].nodes[parent])
+        if node.kind is NodeKind.SEED:
+            return self._seed(side, node, key)
+        if node.kind is NodeKind.SOURCE or not node.code:
+            columns = self.listings[side].columns(node)
+            form = tables.table(self._identity(node, key), columns)
+            return Query(node, form, form)
+        return self.models[side].read(node, key)
+
+    def _seed(self, side: int, node: Node, key: str) -> Query:
+        both = [self.listings[at].seed(one) for at, one in enumerate(self.pairs[key]) if one]
+        config = Term("config", data=node.storage.partition("checksum")[0])
+        if all(names for names, _ in both):
+            names, rows = self.listings[side].seed(node)
+            is_shuffled = sorted(both[0][1]) == sorted(both[-1][1])
+            form = tables.seed(key, names, sorted(rows) if is_shuffled else rows, config)
+        else:
+            content = Term(
+                "seed", data=(node.storage, self.graphs[side].facts.read_file(node.file or ""))
+            )
+            form = tables.table(key, self.listings[side].columns(node), content)
+        return Query(node, form, form, storage=config)
+
+    def _identity(self, node: Node, key: str) -> str:
+        if node.kind is not NodeKind.SOURCE:
+            return key
+        # Two targets may keep one source in different schemas.
+        place = (
+            node.address if self._same_target else (node.name.partition(".")[0], node.address[2])
+        )
+        return ".".join(place)
+
+    def _other_inputs(self) -> Iterator[str]:
+        seeds = self.graphs[HEAD].facts.edited_seeds
+        for key, (old, new) in self.pairs.items():
+            has_moved = old and new and self._identity(old, key) != self._identity(new, key)
+            if has_moved or (new and new.kind is NodeKind.SEED and new.file in seeds):
+                yield key
+
+    def _renders_alike(self, key: str) -> bool:
+        """Most models that name an edited macro or variable are settled here, with no parsing."""
+        old, new = self.pairs[key]
+        if not (old and new and old.code) or "{" in old.hooks:
+            return False
+        facts = ((n.hooks, n.storage, n.declared * n.has_dbt_contract) for n in (old, new))
+        parents = {self.key_of(HEAD, parent) for parent in new.parents}
+        if next(facts) != next(facts) or set(old.parents) != parents:
+            return False
+        try:
+            was, now = self.models[BASE].rendering(old), self.models[HEAD].rendering(new)
+        except Unresolved:
+            return False
+        is_alike = (was.variants, was.refused, was.queries) == (
+            now.variants,
+            now.refused,
+            now.queries,
+        )
+        has_patterns = any(OTHER_COLUMNS in sql for _, sql in now.variants)
+        return (
+            is_alike
+            and not now.skips_an_edit(was)
+            and not (has_patterns and was.words != now.words)
+        )
+
+    @cached_property
+    def _opened(self) -> set[str]:
+        """Unchanged models that an edit stopped or started reading, and those that lead to them."""
+        moved, kept = set[str](), set[str]()
+        for old, new in (self.pairs[key] for key in self.touched):
+            was = set(old.parents if old else ())
+            now = {self.key_of(HEAD, parent) for parent in (new.parents if new else ())}
+            moved |= was ^ now
+            kept |= was & now if was != now else set()
+        opened = moved & self.pairs.keys()
+        below = self._below((opened | kept) & self.pairs.keys())
+        waiting = list(opened)
+        for key in waiting:
+            between = [p for p in self.parents_of(key) if p in below and p not in opened]
+            opened.update(between)
+            waiting += between
+        return opened
+
+    def _below(self, keys: set[str]) -> set[str]:
+        found = set[str]()
+        for side, graph in enumerate(self.graphs):
+            roots = [node.id for key in keys if (node := self.pairs[key][side])]
+            children = [child for root in roots for child in graph.children[root]]
+            below = (*children, *(node.id for node in graph.descendants(children)))
+            found.update(self.key_of(side, node_id) for node_id in below)
+        return found & self.pairs.keys()
+
+
+def _is_same(before: Query, after: Query) -> bool:
+    """A contract hides the columns that it does not list, and dbt refuses a query that has any."""
+    shapes = [
+        (sorted(q.result.columns.by_name), len(q.result.columns.listed), q.result.columns.unlisted)
+        for q in (before, after)
+        if q.node.has_dbt_contract
+    ]
+    return before.table.whole == after.table.whole and shapes[:1] == shapes[-1:]
+
+
+def _is_large(form: Form) -> bool:
+    rows = form.rows
+    height = max((term.height for term in (*form.columns.values, rows.term)), default=0)
+    is_wide = len(rows.all_tables) > _MOST_TABLES or len(rows.conditions) > _MOST_CONDITIONS
+    return is_wide or height > _GREATEST_HEIGHT
+
+
+def _without_idle_casts(before: Query, after: Query, models: Models) -> Form:
+    """dbt built the base's column with the contract's type, so a cast to that type does nothing."""
+    old, new = before.node, after.node
+    if not (old.has_dbt_contract and new.has_dbt_contract):
+        return after.table
+    was, now = (models.declared(node, is_whole=True).by_name for node in (old, new))
+
+    def entry(column: Column) -> Column:
+        value, earlier = column.value, before.table.columns.by_name.get(column.name, [None])[0]
+        types = {one.type for one in (*was.get(column.name, ()), *now.get(column.name, ()), value)}
+        if value.op != "cast" or earlier is None or column.name not in was or len(types) > 1:
+            return column
+        inner = value.args[0]
+        if inner.op == "cast" and _holds_all(inner, value):  # widened, and then cast back
+            inner = inner.args[0]
+        is_idle = earlier in (value.args[0], inner) or (
+            value.type is not None
+            and value.type.kind is Kind.INTEGER
+            and earlier == value.with_args([inner])
+        )
+        return column._replace(value=earlier) if is_idle else column
+
+    entries = (entry(e) if isinstance(e, Column) else e for e in after.table.columns.entries)
+    return Form(after.table.rows, Columns(entries))
+
+
+def _holds_all(wide: Term, narrow: Term) -> bool:
+    a, b = wide.type, narrow.type
+    if a is None or b is None or a.kind is not b.kind:
+        return False
+    if a.kind is Kind.DECIMAL:
+        return a.scale is None or (b.scale is not None and a.scale >= b.scale)
+    return a.kind is Kind.INTEGER or (a.kind is Kind.TEXT and a.length is None)

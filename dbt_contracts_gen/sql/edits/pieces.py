@@ -1,0 +1,175 @@
+"""The pieces of one edited model that differ between the branches, old beside new."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from dbt_contracts_gen.model.graph import Graph, NodeKind
+from dbt_contracts_gen.sql.answers import Cause, Place
+from dbt_contracts_gen.sql.edits.comparison import Difference
+from dbt_contracts_gen.sql.edits.places import EditedLine, edited_lines, likeliest
+from dbt_contracts_gen.sql.models import Query
+from dbt_contracts_gen.sql.normal_form.terms import Term
+from dbt_contracts_gen.sql.words import OTHER_COLUMNS, OWN_TYPE, UNKNOWN, tokens
+
+_LONGEST = 110
+_TITLES = {
+    "column": "column {}",
+    "filter": "a {} condition",
+    "join": "the join to {}",
+    "table": "a table",
+    "grouping": "the grouping",
+    "limit": "the limit",
+    "union": "the union",
+    "order": "the order",
+    "config": "the config",
+    "rows": "a row",
+}
+_OUR_WORDS = (
+    (re.compile(r"""[`"]?dcg_(?:parent_\w+|this)[`"]?\.[`"]?(?:__dbt__cte__)?(\w*)[`"]?"""), r"\1"),
+    (re.compile(rf"{UNKNOWN}\w{{12}}", re.IGNORECASE), "{{ ... }}"),
+    (re.compile(rf"{OTHER_COLUMNS}\w{{12}}", re.IGNORECASE), "{{ column }}"),
+    (re.compile(rf"\w+{re.escape(OWN_TYPE[OWN_TYPE.index('(') :])}"), "{{ type }}"),
+)
+
+
+class Piece(NamedTuple):
+    kind: str
+    label: str
+    text: str
+    formulas: frozenset[bytes]
+    line: int = 0  # in the rendered SQL
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    model: "EditedModel"
+    old: Piece | None
+    new: Piece | None
+
+    @property
+    def piece(self) -> Piece:
+        piece = self.new or self.old
+        assert piece is not None
+        return piece
+
+    @cached_property
+    def cause(self) -> Cause:
+        old, new = (piece.text if piece else "" for piece in (self.old, self.new))
+        place = likeliest(self.model.lines, old, new, self.piece.line) or self.model.place
+        label = self.piece.label or (self.old and self.old.label) or "with no name"
+        title = _TITLES[self.piece.kind].format(label)
+        shown = _around_the_difference(_plain(old), _plain(new))
+        return Cause(self.model.label, _plain(title), shown[0] or None, shown[1] or None, place)
+
+
+class EditedModel:
+    def __init__(self, found: Difference, graphs: tuple[Graph, Graph], dialect: str | None) -> None:
+        query = found.after or found.before
+        assert query is not None
+        self._found, self._graphs, self._dialect = found, graphs, dialect
+        self.label, self._node = query.node.label, query.node
+
+    @cached_property
+    def lines(self) -> list[EditedLine]:
+        return edited_lines(self._found, *self._graphs)
+
+    @property
+    def place(self) -> Place:
+        return self.lines[0].place if self.lines else Place(self._node.file or "")
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        both = self._found.before, self._found.after
+        if any(query and query.problem for query in both):
+            return []
+        old, new = (list(self._pieces(query, at)) if query else [] for at, query in enumerate(both))
+        gone, come = _only_in(old, new), _only_in(new, old)
+        edits = []
+        # First those with the same label, so that a column meets itself however it was changed.
+        for by_label in (True, False):
+            for piece in list(come):
+                alike = [one for one in gone if one.kind == piece.kind]
+                alike = [one for one in alike if one.label == piece.label or not by_label]
+                best = max(alike, key=lambda one: _likeness(one, piece), default=None)
+                rivals = [one for one in come if one[:2] == piece[:2]]
+                is_named = by_label and (piece.kind != "filter" or len(alike) == len(rivals) == 1)
+                if best and (is_named or _likeness(best, piece) >= 0.5):
+                    gone.remove(best)
+                    come.remove(piece)
+                    edits.append(Edit(self, best, piece))
+        edits += (Edit(self, None, piece) for piece in come)
+        return [*edits, *(Edit(self, piece, None) for piece in gone)]
+
+    def _pieces(self, query: Query, side: int) -> Iterator[Piece]:
+        node, table = query.node, query.table
+        if query.storage:
+            yield Piece("config", "", str(query.storage.data), _formulas(query.storage))
+        every = _formulas(*table.rows.tables, *table.columns.values)
+        if node.kind is NodeKind.SOURCE:
+            yield Piece("table", "", ".".join(filter(None, node.address)), every)
+        elif node.kind is NodeKind.SEED:
+            texts = ((line.old, line.new)[side] for line in self.lines[:3])
+            yield Piece("rows", "", " ".join(dict.fromkeys(texts)) or " " * side, every)
+        for site in query.sites if self.lines else ():
+            text = site.node.sql(self._dialect, comments=False)
+            yield Piece(site.kind, site.label, text, _formulas(*site.terms), line_of(site.node))
+
+
+def line_of(node: Any) -> int:
+    return next((int(part.meta["line"]) for part in node.dfs() if "line" in part.meta), 0)
+
+
+def _formulas(*terms: Term) -> frozenset[bytes]:
+    return frozenset(term.formula for term in terms)
+
+
+def _only_in(pieces: list[Piece], others: list[Piece]) -> list[Piece]:
+    """A text that stands twice on one branch and once on the other was edited once."""
+    spare: dict[object, list[Piece]] = {}
+    for other in dict.fromkeys(others):
+        spare.setdefault(_key(other), []).append(other)
+    left = list(dict.fromkeys(pieces))
+    for is_exact in (True, False):
+        unmatched = []
+        for piece in left:
+            twins = spare.get(_key(piece), [])
+            twin = next((t for t in twins if t.formulas == piece.formulas or not is_exact), None)
+            if twin:
+                twins.remove(twin)
+            else:
+                unmatched.append(piece)
+        left = unmatched
+    return left
+
+
+def _key(piece: Piece) -> object:
+    return piece.kind, tuple(tokens(piece.text)) or piece.text
+
+
+def _likeness(one: Piece, other: Piece) -> float:
+    if one.formulas == other.formulas:
+        return 1.0
+    return SequenceMatcher(None, tokens(one.text)[:200], tokens(other.text)[:200]).quick_ratio()
+
+
+def _plain(text: str) -> str:
+    for pattern, replacement in _OUR_WORDS:
+        text = pattern.sub(replacement, text)
+    return " ".join(text.replace("`", "").split())
+
+
+def _around_the_difference(old: str, new: str) -> tuple[str, str]:
+    same = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
+    first = min(len(old), len(new)) if same is None else same
+    start = old.rfind(" ", 0, max(first - _LONGEST // 3, 0)) + 1
+    start *= max(len(old), len(new)) > _LONGEST
+
+    def cut(text: str) -> str:
+        shown = text[start : start + _LONGEST]
+        return f"{'... ' * bool(start)}{shown}{' ...' * (len(text) > start + _LONGEST)}"
+
+    return cut(old), cut(new)

@@ -1,0 +1,75 @@
+"""The nodes that an edit may have touched, going by their text alone. It loads no parser."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Macros, Node, SqlFacts
+from dbt_contracts_gen.model.semver import version_order
+from dbt_contracts_gen.sql.macros import short_name
+
+_WORD = re.compile(r"\w+")
+_PLAIN_TAG = re.compile(r"\{\{\s*(?:ref|source)\([\w\s'\",=.-]*\)\s*\}\}")
+
+
+class Pair(NamedTuple):
+    old: Node | None
+    new: Node | None
+
+
+def pair_nodes(base: Graph, head: Graph) -> dict[str, Pair]:
+    """By the base's id. A model that gets its first versions lives on in the lowest."""
+    old, new = ({k: n for k, n in g.nodes.items() if n.kind in TABLE_KINDS} for g in (base, head))
+    pairs = {key: Pair(node, new.pop(key, None)) for key, node in old.items()}
+    unpaired = {key: pair.old for key, pair in pairs.items() if pair.old and not pair.new}
+    for key, node in sorted(unpaired.items(), key=lambda item: version_order(item[1].version)):
+        family = (n for n in head.tables.get(node.name, ()) if n.package == node.package)
+        heir = next((n for n in family if None in (n.version, node.version)), None)
+        if heir and heir.id in new and heir.kind is node.kind:
+            pairs[key] = Pair(node, new.pop(heir.id))
+    return pairs | {key: Pair(None, node) for key, node in new.items()}
+
+
+def changed_words(old: Macros, new: Macros, before: SqlFacts, after: SqlFacts) -> set[str]:
+    """Jinja that holds none of these words renders as it did."""
+    every = {(package, name) for side in (old, new) for package in side for name in side[package]}
+    found = {
+        word
+        for package, name in every
+        if old.get(package, {}).get(name) != new.get(package, {}).get(name)
+        for word in (name, short_name(name))
+    }
+    if before.dispatch != after.dispatch:
+        found.add("dispatch")
+    variables = ((side.variables, side.package_variables) for side in (before, after))
+    if next(variables) != next(variables):
+        found.add("var")
+    return _with_callers(found, (old, new), after) if found else found
+
+
+def _with_callers(found: set[str], sides: Iterable[Macros], facts: SqlFacts) -> set[str]:
+    texts = [item for macros in sides for sources in macros.values() for item in sources.items()]
+    texts.append(("var", repr((facts.variables, facts.package_variables))))
+    waiting = [(name, set(_WORD.findall(text))) for name, text in set(texts)]
+    while callers := [name for name, said in waiting if not said.isdisjoint(found)]:
+        waiting = [(name, said) for name, said in waiting if said.isdisjoint(found)]
+        found |= {*callers, *map(short_name, callers)}
+    return found
+
+
+def touched(pairs: dict[str, Pair], changed: set[str], key_of: dict[str, str]) -> Iterator[str]:
+    """`key_of` gives the key of each id in the head."""
+    for key, (old, new) in pairs.items():
+        if old is None or new is None:
+            yield key
+            continue
+        text = f"{new.code} {new.hooks}"
+        if (
+            (old.code, old.hooks, old.storage, old.is_sql)
+            != (new.code, new.hooks, new.storage, new.is_sql)
+            or set(old.parents) != {key_of.get(parent, parent) for parent in new.parents}
+            or (new.has_dbt_contract and old.declared != new.declared)
+            or (changed and "{" in text and not changed.isdisjoint(_WORD.findall(text)))
+            or (old.stamp != new.stamp and "{" in _PLAIN_TAG.sub("", text))
+        ):
+            yield key

@@ -1,0 +1,87 @@
+"""Whether a query gives the columns that its contract promises."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from dbt_contracts_gen.model.types import NUMERIC_KINDS, TEXT, DataType, Kind
+from dbt_contracts_gen.sql.models import Query, find_promised
+from dbt_contracts_gen.sql.normal_form.columns import Columns
+from dbt_contracts_gen.sql.normal_form.tables import ABSENT
+from dbt_contracts_gen.sql.normal_form.terms import Term, parts_of
+
+_HANDS_ON = ("field", "present", "aggregate", "kept")
+
+
+class Misfit(NamedTuple):
+    kind: Literal["lacks", "adds", "repeats", "type"]
+    column: str
+    found: str = ""  # the type that the query gives
+    promised: str = ""
+
+
+def misfits(query: Query, promised: Columns) -> Iterator[Misfit]:
+    """Only what is certain."""
+    if query.problem or not promised.listed:
+        return
+    columns, is_enforced = query.result.columns, query.node.has_dbt_contract
+    for name, declared, _ in promised.listed:
+        value = find_promised(columns, name)
+        if value is None or _is_ever_absent(value):
+            yield Misfit("lacks", name)
+        elif declared.type and (found := _other_type(value, declared.type, is_enforced)):
+            yield Misfit("type", name, found, str(declared.type))
+    known = {name.lower() for name in promised.names}
+    for name in columns.names if is_enforced else ():
+        if name.lower() not in known and name in columns.by_name:
+            yield Misfit("adds", name)
+        elif len(columns.by_name.get(name, ())) > 1:
+            yield Misfit("repeats", name)
+    nameless = [column for column in columns.listed if not column.name]
+    if (
+        is_enforced
+        and any(known.isdisjoint(c.words) for c in nameless)
+        and all(map(str.isidentifier, known))
+    ):
+        yield Misfit("adds", "")
+
+
+def may_add_columns(before: Query, after: Query, promised: Columns) -> bool:
+    """Whether a star now brings in columns that nobody has listed, which dbt would refuse."""
+    was, now = before.result.columns, after.result.columns
+    if not (after.node.has_dbt_contract and now.is_open):
+        return False
+    listed = set(promised.names)
+    if all(
+        rest.declared and listed.issuperset(set(rest.declared) - rest.hidden) for rest in now.rests
+    ):
+        return bool(now.patterns) and len(now.patterns) > len(was.patterns)
+    hidden = [{rest.find("*").formula: rest.hidden for rest in side.rests} for side in (was, now)]
+    return any(
+        star not in hidden[0] or hidden[0][star] - left_out - listed - {" moved"}
+        for star, left_out in hidden[1].items()
+    ) and (len(now.rests) > len(was.rests) or hidden[0].keys() == hidden[1].keys())
+
+
+def _is_ever_absent(value: Term) -> bool:
+    def enters(term: Term) -> tuple[Term, ...]:
+        return term.args if term.op == "if" else term.args[:1] if term.op in _HANDS_ON else ()
+
+    return ABSENT in parts_of([value], enters)
+
+
+def _other_type(value: Term, promised: DataType, is_enforced: bool) -> str | None:
+    found = value.type
+    while value.op in _HANDS_ON:
+        value = value.args[0]
+    if value.op in ("number", "count", "rownumber"):
+        return None if promised.kind in (*NUMERIC_KINDS, Kind.OTHER) else "a number"
+    found = found or (TEXT if value.op == "string" else None)
+    if found is None or Kind.OTHER in (found.kind, promised.kind):
+        return None
+    if not is_enforced and {found.kind, promised.kind} <= NUMERIC_KINDS:
+        return None
+    # Some warehouses report all smaller integers to dbt as one type.
+    are_long = [(one.bits or 64) >= 64 for one in (found, promised)]
+    is_resized = is_enforced and found.kind is Kind.INTEGER and are_long[0] != are_long[1]
+    is_other = (found.kind, found.zoned) != (promised.kind, promised.zoned) or is_resized
+    return str(found) if is_other else None

@@ -1,0 +1,64 @@
+"""Which macro a name means, and which value a variable has, in the order that dbt tries."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from dbt_contracts_gen.model.graph import Graph, Macros, Node
+
+_INHERITS = {"redshift": "postgres", "databricks": "spark", "sqlserver": "fabric"}
+
+
+class Macro(NamedTuple):
+    package: str
+    name: str
+    source: str
+
+
+class Lookup:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        adapter = graph.adapter or ""
+        self._adapters = [name for name in (adapter, _INHERITS.get(adapter)) if name]
+        self._dbt_packages = (*(f"dbt_{name}" for name in self._adapters), "dbt")
+
+    @cached_property
+    def macros(self) -> Macros:
+        return self._graph.load_macros()
+
+    @cached_property
+    def _of_dbt(self) -> Macros:
+        return self.macros if "dbt" in self.macros else self._graph.facts.load_dbt_macros()
+
+    def own(self, node: Node, name: str) -> Macro | None:
+        """From the node's package or the root project, which may override anything."""
+        return self.in_package(node.package, name) or self.in_package(self._graph.project, name)
+
+    def in_package(self, package: str, name: str) -> Macro | None:
+        packages, macros = (package,), self.macros
+        if package == "dbt":
+            return next(self._all(self._dbt_packages, self._of_dbt, name), None)
+        return next(self._all(packages, macros, name), None)
+
+    def dispatched(self, node: Node, name: str, namespace: str | None) -> Macro | None:
+        names = [f"{prefix}__{name}" for prefix in (*self._adapters, "default")]
+        order = self._graph.facts.dispatch.get(namespace or "")
+        if not order and (namespace == "dbt" or namespace in self.macros):
+            order = self._graph.project, namespace or ""
+        if order:
+            found = (self.in_package(package, one) for package in order for one in names)
+        else:
+            found = (self.own(node, one) or self.in_package("dbt", one) for one in names)
+        return next(filter(None, found), None)
+
+    def variables(self, node: Node) -> Mapping[str, Any]:
+        facts, merged = self._graph.facts, dict[str, Any]()
+        if not node.project:
+            for written in (facts.package_variables.get(node.package, {}), facts.variables):
+                scoped = written.get(node.package)
+                merged |= {**written, **(scoped if isinstance(scoped, Mapping) else {})}
+        return merged | dict(facts.given_variables)
+
+    @staticmethod
+    def _all(packages: tuple[str, ...], macros: Macros, name: str) -> Iterator[Macro]:
+        return (Macro(p, name, macros[p][name]) for p in packages if name in macros.get(p, ()))

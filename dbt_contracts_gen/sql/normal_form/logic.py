@@ -1,0 +1,101 @@
+"""One spelling for conditions and choices. Each rewrite holds when values are null, too."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from dbt_contracts_gen.model.types import BOOLEAN, DataType
+from dbt_contracts_gen.sql.normal_form.terms import Term
+
+NULL = Term("null")
+TRUE, FALSE = Term("true", type=BOOLEAN), Term("false", type=BOOLEAN)
+ARITHMETIC = frozenset({"add", "sub", "mul", "div", "mod", "intdiv", "neg"})
+# Null whenever one of their arguments is.
+_STRICT = ARITHMETIC | {"=", "<>", "<", "<=", "not", "cast", "trycast", "lower", "upper", "abs"}
+_STRICT |= {"length", "floor", "ceil", "round", "trim", "like", "ilike", "extract", "datetrunc"}
+_OPPOSITES = {"=": "<>", "<>": "=", "and": "or", "or": "and"}
+
+
+def connected(op: str, parts: Iterable[Term]) -> Term:
+    """`and` or `or`."""
+    neutral = TRUE if op == "and" else FALSE
+    given = [inner for part in parts for inner in (part.args if part.op == op else (part,))]
+    kept = set(given) - {neutral}
+    # `x and true` is a boolean even where `x` is a number.
+    if len(kept) == 1 and (len(given) == 1 or next(iter(kept)).type == BOOLEAN):
+        return kept.pop()
+    return Term(op, kept, unordered=True, type=BOOLEAN) if kept else neutral
+
+
+def conjuncts(condition: Term) -> tuple[Term, ...]:
+    return () if condition == TRUE else condition.args if condition.op == "and" else (condition,)
+
+
+def compared(op: str, left: Term, right: Term) -> Term:
+    if op in (">", ">="):
+        op, left, right = op.replace(">", "<"), right, left
+    return Term(op, (left, right), unordered=op in ("=", "<>", "same"), type=BOOLEAN)
+
+
+def is_null(value: Term) -> Term:
+    return Term("is null", (value,), type=BOOLEAN)
+
+
+def negated(condition: Term, *, orders_nan: bool) -> Term:
+    """Where NaN is neither less nor more than a number, `not a < b` is not `a >= b`."""
+    op, args = condition.op, condition.args
+    if op == "not" and args[0].type == BOOLEAN:
+        return args[0]
+    if op in ("and", "or"):
+        return connected(_OPPOSITES[op], (negated(arg, orders_nan=orders_nan) for arg in args))
+    if op in ("=", "<>"):
+        return compared(_OPPOSITES[op], *args)
+    if op in ("<", "<=") and orders_nan:
+        return compared(">=" if op == "<" else ">", *args)
+    return Term("not", (condition,), type=BOOLEAN)
+
+
+def common_type(values: Iterable[Term]) -> DataType | None:
+    types = {value.type for value in values if value != NULL}
+    return types.pop() if len(types) == 1 else None
+
+
+def coalesced(values: Iterable[Term]) -> Term:
+    flat = [one for value in values for one in (value.args if value.op == "coalesce" else (value,))]
+    return flat[0] if len(flat) == 1 else Term("coalesce", flat, type=common_type(flat))
+
+
+def case(arms: Sequence[tuple[Term, Term]], otherwise: Term = NULL) -> Term:
+    if len(arms) == 1:
+        condition, value = arms[0]
+        if condition == is_null(otherwise):
+            return coalesced((otherwise, value))
+        if condition.op == "not" and condition.args[0] == is_null(value):
+            return coalesced((value, otherwise))
+        if otherwise.op != "case" and condition.op == "not" and condition.args[0].op == "is null":
+            return case([(condition.args[0], otherwise)], value)
+    rest = otherwise.args if otherwise.op == "case" else (otherwise,)
+    args = (*(part for arm in arms for part in arm), *rest)
+    return Term("case", args, type=common_type((*args[1::2], args[-1])))
+
+
+def is_null_without(value: Term, rows: Collection[Term], known: dict[Term, bool]) -> bool:
+    """Whether it is sure to be null when an outer join finds none of these rows."""
+    if value not in known:
+        inner = (is_null_without(arg, rows, known) for arg in value.args)
+        if value.op == "field":
+            known[value] = value.args[1] in rows
+        elif value.op == "present":
+            known[value] = value.args[1] in rows or next(inner)
+        elif value.op == "coalesce":
+            known[value] = all(inner)
+        else:
+            known[value] = value == NULL or (value.op in _STRICT and any(inner))
+    return known[value]
+
+
+def fails_without(condition: Term, rows: Collection[Term]) -> bool:
+    if condition.op in ("and", "or"):
+        inner = (fails_without(arg, rows) for arg in condition.args)
+        return any(inner) if condition.op == "and" else all(inner)
+    if condition.op == "not" and condition.args[0].op == "is null":
+        condition = condition.args[0].args[0]
+    return is_null_without(condition, rows, {})

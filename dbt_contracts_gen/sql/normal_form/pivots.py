@@ -1,0 +1,45 @@
+"""`pivot` and `unpivot`. Warehouses name their columns differently, so the result is left open."""
+
+from typing import Any
+
+from sqlglot import exp
+
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.sql.normal_form.columns import Column, Columns, Rest
+from dbt_contracts_gen.sql.normal_form.expressions import as_written
+from dbt_contracts_gen.sql.normal_form.joins import Joined
+from dbt_contracts_gen.sql.normal_form.rows import Form, closed_form
+from dbt_contracts_gen.sql.normal_form.scope import Scope
+from dbt_contracts_gen.sql.normal_form.terms import Term, set_of
+
+_NOT_ITS_WORK = ("this", "alias", "columns", "with_")
+
+
+def pivoted(node: exp.Pivot, source: Joined, around: Scope) -> Form:
+    reading = around.reading
+    # The names that it gives look like columns to the parser, so a missing one is no fault.
+    lenient = replace(source.scope(around), reading=replace(reading, faults={}))
+    work = as_written(node, lenient, *_NOT_ITS_WORK)
+    reading.note("grouping", "pivot", node, work)
+    parts = (part for part in node.iter_expressions() if part.arg_key not in _NOT_ITS_WORK)
+    used = {reading.name(column) for part in parts for column in part.find_all(exp.Column)}
+    kept = source.columns.without(used)
+    if node.args.get("this") or node.find(exp.Star, exp.Columns, exp.PivotAny):
+        kept, work = Columns(), Term("pivot", (work, source.columns.whole))
+    if node.args.get("unpivot"):
+        table = Term("unpivot", (source.rows.term, work), closed=2)
+        given = [name for name in _given_names(node, around) if not kept.has(name)]
+        new = [Column(name, Term("unpivoted", data=name)) for name in given]
+        if given and kept.entries:
+            return closed_form(table, Columns([*kept.entries, *new]))
+    else:  # it groups by every column that it does not use
+        keys = set_of(kept.values) if kept.entries else work
+        table = Term("pivot", (source.rows.term, keys), closed=2)
+    rest = Rest(lambda name: Term("pivoted", (work,), name))
+    return closed_form(table, Columns([*kept.entries, rest]))
+
+
+def _given_names(node: Any, scope: Scope) -> list[str]:
+    named = [*(field.this for field in node.args.get("fields") or ()), *node.expressions]
+    flat = (one for name in named for one in (name.expressions or [name]))
+    return [scope.reading.name(name) for name in flat]

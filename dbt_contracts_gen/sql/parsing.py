@@ -1,0 +1,35 @@
+"""A query's text as a tree."""
+
+import logging
+from functools import lru_cache
+from typing import Any
+
+import sqlglot
+from sqlglot import exp
+
+from dbt_contracts_gen.sql.answers import Unresolved
+
+LONGEST_QUERY = 500_000  # characters, not counting blank space
+_QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Pivot, exp.Values)
+
+
+@lru_cache(maxsize=64)
+def parse_query(sql: str, dialect: str | None) -> Any:
+    """Both branches share the tree of a text that they share, so it must not be changed."""
+    if len(sql) > LONGEST_QUERY and sum(map(len, sql.split())) > LONGEST_QUERY:
+        raise Unresolved(f"its SQL is longer than {LONGEST_QUERY:,} characters")
+    logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
+    try:
+        parsed = sqlglot.parse(sql, read=dialect)
+    except Exception as error:  # on odd input sqlglot raises more than its own errors
+        raise Unresolved(f"its SQL could not be parsed{_near(error)}") from error
+    statements = [s for s in parsed if s and not isinstance(s, exp.Semicolon)]
+    if len(statements) != 1 or not isinstance(statements[0], _QUERIES):
+        raise Unresolved("its SQL is not a single query")
+    return statements[0]
+
+
+def _near(error: Exception) -> str:
+    first: dict[str, str] = next(iter(getattr(error, "errors", ())), {})
+    text = f"{first.get('start_context', '')[-30:]}{first.get('highlight', '')}"
+    return f" near `{' '.join(text.replace('`', '').split())}`" if first else ""
