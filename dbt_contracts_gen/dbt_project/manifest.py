@@ -58,8 +58,14 @@ class _Document(_Header):
     unit_tests: dict[str, Raw] | None = None
 
 
-class _WholeNodes(Struct):
-    nodes: dict[str, Raw] = {}
+class _Sections(Struct):
+    """Those of the `graph` that a template sees."""
+
+    nodes: dict[str, Raw] | None = None
+    sources: dict[str, Raw] | None = None
+    exposures: dict[str, Raw] | None = None
+    metrics: dict[str, Raw] | None = None
+    groups: dict[str, Raw] | None = None
 
 
 @dataclass(frozen=True)
@@ -78,11 +84,16 @@ class Manifest:
 
     def entry(self, key: str) -> dict[str, Any]:
         """All that dbt wrote of a node or a macro."""
-        return mapping(self.macros.get(key) or self._whole_nodes.get(key, NULL))
+        sections = (self.macros,) if key.startswith("macro.") else self.sections().values()
+        return mapping(next((section[key] for section in sections if key in section), NULL))
+
+    def sections(self) -> Mapping[str, Mapping[str, Raw]]:
+        return self._sections
 
     @cached_property
-    def _whole_nodes(self) -> Mapping[str, Raw]:
-        return msgspec.json.decode(self.data, type=_WholeNodes).nodes
+    def _sections(self) -> Mapping[str, Mapping[str, Raw]]:
+        found = msgspec.structs.asdict(msgspec.json.decode(self.data, type=_Sections))
+        return {name: section or {} for name, section in found.items()}
 
     def owner_of(self, node: ManifestNode) -> Owner | None:
         """An exposure's own, else the one in `meta`, else that of the node's group."""

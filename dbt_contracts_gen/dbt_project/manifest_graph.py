@@ -41,7 +41,9 @@ def read_graph(manifest: Manifest, *, with_tests: bool = False) -> Graph:
                 node = _unit_test(manifest, n.mapping(raw), node)
             nodes[node.id] = node
     nodes, macros = _without_dangling_edges(nodes), cache(partial(macros_in, manifest))
-    return Graph(manifest.project, manifest.adapter, nodes, macros, manifest.entry)
+    return Graph(
+        manifest.project, manifest.adapter, nodes, macros, manifest.entry, manifest.sections
+    )
 
 
 def _entries(manifest: Manifest) -> Iterator[tuple[n.ManifestNode, msgspec.Raw]]:

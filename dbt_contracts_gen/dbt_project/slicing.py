@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.dbt_project.inputs import CODE, PROPERTIES, DbtInputs
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.sql.macros import macro_blocks, short_name, with_callers
 from dbt_contracts_gen.sql.refs import has_computed_ref, refs_in_text
 from dbt_contracts_gen.system.files import stem_of
 from dbt_contracts_gen.system.text import decode, readable
@@ -25,6 +26,7 @@ _QUOTED = re.compile(r"""['"]([\w.\- ]+?)\\?['"]""")
 _STAND_IN = b"{{ config(contract={'enforced': false}) }}\nselect 1"
 # Generated for each audited model, and looked up only when that model is built.
 _AUDIT_PLAN = re.compile(rb"\s*\{% macro dcg_audit_of__\w+\(\) %\}.*?\{% endmacro %\}", re.DOTALL)
+_GRAPH = re.compile(r"\bgraph\s*(?:\[|\.\s*(?:nodes|sources|exposures|metrics|groups|get)\b)")
 _STAR_OR_MACRO = re.compile(
     rb"(?i)(?:select|distinct|[,.)/]|\n)\s*\*(?!\s*[\d/)])|\{%|\{\{(?!\s*(?:ref|source|config)\()"
     rb"|pivot|columns\s*\(|(?:\A|\()\s*from\b"
@@ -68,6 +70,8 @@ def slice_projects(
     """`also` names models to treat as changed. Raises `Unsliceable`."""
     sides = _Side(base), _Side(head)
     old, new = (side.files for side in sides)
+    if any(side.reads_the_graph() for side in sides):
+        raise Unsliceable("a model is written from dbt's `graph`, which holds every other")
     changed = [p for p in {**old, **new} if old.get(p) != new.get(p)]
     focus = {*also, *(name for path in changed for name in _changed_names(path, sides))}
     focus = _with_families(focus, sides)
@@ -261,6 +265,21 @@ class _Side:
         # A model may hand a name to a macro that refs it.
         handed = {word for text in code for word in _QUOTED.findall(text) if word in self.models}
         return handed | {name for text in code for name in _called(text)}
+
+    def reads_the_graph(self) -> bool:
+        code = [path for paths in self.models.values() for path in paths]
+        if any(_GRAPH.search(self.text(path)) for path in self.mentioning(["graph"], code)):
+            return True
+        blocks = macro_blocks(self.always) if _GRAPH.search(self.always) else ()
+        macros = [(name, self.always[start:end]) for name, start, end in blocks]
+        reading = {
+            word
+            for name, text in macros
+            if _GRAPH.search(text)
+            for word in (name, short_name(name))
+        }
+        called = (f"{word}(" for word in with_callers(reading, macros)) if reading else ()
+        return bool(self.mentioning(called, code))
 
     def may_pass_columns_on(self, name: str) -> bool:
         return any(_STAR_OR_MACRO.search(self.files[path]) for path in self.models.get(name, ()))

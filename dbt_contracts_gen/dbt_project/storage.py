@@ -46,8 +46,8 @@ def storage_of(node: ManifestNode) -> str:
 
 
 def stamp_of(node: ManifestNode) -> int:
-    """Of the bytes that a model's Jinja can read about the model, and of its code."""
-    parts = node.raw_code, node.unrendered_config, node.columns, node.meta, node.raw_tags
+    """Of the bytes that a model's Jinja can read about the model."""
+    parts = node.unrendered_config, node.columns, node.meta, node.raw_tags
     checksum = node.checksum if node.resource_type == "seed" else b""
     config = msgspec.json.encode(node.config)
     return hash((*map(bytes, parts), bytes(checksum), config, node.parents, node.alias))

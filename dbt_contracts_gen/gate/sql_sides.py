@@ -58,6 +58,6 @@ def _graph(manifest: Manifest, facts: SqlFacts, macros: Macros) -> Graph:
 def _stamps(manifest: Manifest) -> Iterator[object]:
     for key in sorted(manifest.nodes):
         if manifest.nodes[key].resource_type in ("model", "seed", "snapshot"):
-            yield key, stamp_of(manifest.nodes[key])
+            yield key, stamp_of(manifest.nodes[key]), manifest.nodes[key].raw_code
     for key, source in sorted(manifest.sources.items()):
         yield key, source.database, source.schema, source.identifier

@@ -58,7 +58,7 @@ class Node(Struct, frozen=True):
     declared: tuple[tuple[str, str | None], ...] = ()
     has_dbt_contract: bool = False  # so dbt builds it only with just those columns and types
     storage: str = ""  # the config that decides which rows its table keeps; a seed's checksum
-    stamp: int = 0  # differs if anything does that its Jinja can read about it
+    stamp: int = 0  # differs when its config or its YAML does, which Jinja can read
     compiled: str | None = None
     hooks: str = ""
     foreign_keys: str = ""  # the tables and columns that they point at, as written
@@ -102,6 +102,7 @@ class Graph:
     nodes: Mapping[str, Node]
     load_macros: Callable[[], Macros] = dict
     load_entry: Callable[[str], Mapping[str, Any]] = lambda key: {}  # all of a node or a macro
+    load_sections: Callable[[], Mapping[str, Iterable[str]]] = dict  # the ids under each key
     facts: SqlFacts = field(default_factory=SqlFacts)
 
     @cached_property

@@ -1,7 +1,7 @@
 """The macros that a file defines, and those that some code calls."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from dbt_contracts_gen.model.graph import Macros
@@ -52,3 +52,13 @@ def macros_named(code: str, macros: Macros) -> list[str]:
         for word in dict.fromkeys(_CALLED.findall(text) + _DISPATCHED.findall(text)):
             texts += by_word.pop(word, ())
     return sorted(texts[1:])
+
+
+def with_callers(words: set[str], macros: Iterable[tuple[str, str]]) -> set[str]:
+    """These words, and the name of each macro that holds one or leads to one."""
+    found = set(words)
+    waiting = [(name, set(re.findall(r"\w+", source))) for name, source in macros]
+    while callers := [name for name, said in waiting if not said.isdisjoint(found)]:
+        waiting = [(name, said) for name, said in waiting if said.isdisjoint(found)]
+        found |= {*callers, *map(short_name, callers)}
+    return found

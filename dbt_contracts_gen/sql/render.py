@@ -45,6 +45,7 @@ class Rendering(Struct):
     queries: set[str] = field(default_factory=set)  # what it asks the warehouse
     has_assumed: bool = False
     entered: dict[str, set[int]] = field(default_factory=dict)
+    sought: dict[str, set[str]] = field(default_factory=dict)
 
     @property
     def sources(self) -> dict[str, str]:
@@ -80,15 +81,19 @@ class Renderer:
         """With `stars`, a macro that lists all of a table's columns may be left as a star."""
         code = node.code if code is None else code
         try:
-            return self._render(node, code, STARS if stars else {})
+            shortcuts = STARS if stars else {}
+            found = self._render(node, code, shortcuts, {})
+            return self._render(node, code, shortcuts, found.sought) if found.sought else found
         except NoStar:
-            return self._render(node, code, {})
+            return self.render(node, code)
 
-    def _render(self, node: Node, code: str, shortcuts: Mapping[str, Any]) -> Rendering:
+    def _render(
+        self, node: Node, code: str, shortcuts: Mapping[str, Any], sought: Mapping[str, set[str]]
+    ) -> Rendering:
         found, plans = Rendering(code), [dict[str, bool]()]
         for _ in range(MOST_VARIANTS):
             decisions = Decisions(plans.pop())
-            warehouse = Warehouse(self.graph, node, self._listing_of)
+            warehouse = Warehouse(self.graph, node, self._listing_of, sought)
             run = Run(self.graph, self.lookup, node, warehouse, shortcuts)
             try:
                 found.variants.append(Variant(decisions.taken, _text(run, code, decisions)))
@@ -103,6 +108,8 @@ class Renderer:
             found.has_assumed |= decisions.has_assumed
             for source, entered in decisions.entered.items():
                 found.entered.setdefault(source, set()).update(entered)
+            for word, names in decisions.sought.items():
+                found.sought.setdefault(word, set()).update(names)
             plans += decisions.alternatives
             if not plans:
                 return found

@@ -51,7 +51,11 @@ class Comparison:
         self.models = tuple(Models(g, partial(self.form, at)) for at, g in enumerate(self.graphs))
         self.listings = Listings(base), Listings(head)
         macros = (models.renderer.lookup.macros for models in self.models)
-        changed = changed_words(next(macros), next(macros), base.facts, head.facts)
+        is_same_graph = all(
+            old and new and old.stamp == new.stamp for old, new in self.pairs.values()
+        )
+        also = () if is_same_graph else ("graph",)
+        changed = changed_words(next(macros), next(macros), base.facts, head.facts, *also)
         self.touched = {*touched(self.pairs, changed, self._keys), *self._other_inputs()}
         self.differences: dict[str, Difference] = {}
         self._begun: set[str] = set()

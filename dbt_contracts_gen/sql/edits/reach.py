@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Macros, Node, SqlFacts
 from dbt_contracts_gen.model.semver import version_order
-from dbt_contracts_gen.sql.macros import short_name
+from dbt_contracts_gen.sql.macros import short_name, with_callers
 
 _WORD = re.compile(r"\w+")
 _PLAIN_TAG = re.compile(r"\{\{\s*(?:ref|source)\([\w\s'\",=.-]*\)\s*\}\}")
@@ -30,7 +30,9 @@ def pair_nodes(base: Graph, head: Graph) -> dict[str, Pair]:
     return pairs | {key: Pair(None, node) for key, node in new.items()}
 
 
-def changed_words(old: Macros, new: Macros, before: SqlFacts, after: SqlFacts) -> set[str]:
+def changed_words(
+    old: Macros, new: Macros, before: SqlFacts, after: SqlFacts, *also: str
+) -> set[str]:
     """Jinja that holds none of these words renders as it did."""
     every = {(package, name) for side in (old, new) for package in side for name in side[package]}
     found = {
@@ -39,22 +41,18 @@ def changed_words(old: Macros, new: Macros, before: SqlFacts, after: SqlFacts) -
         if old.get(package, {}).get(name) != new.get(package, {}).get(name)
         for word in (name, short_name(name))
     }
+    found.update(also)
     if before.dispatch != after.dispatch:
         found.add("dispatch")
     variables = ((side.variables, side.package_variables) for side in (before, after))
     if next(variables) != next(variables):
         found.add("var")
-    return _with_callers(found, (old, new), after) if found else found
+    return with_callers(found, _macro_texts((old, new), after)) if found else found
 
 
-def _with_callers(found: set[str], sides: Iterable[Macros], facts: SqlFacts) -> set[str]:
-    texts = [item for macros in sides for sources in macros.values() for item in sources.items()]
-    texts.append(("var", repr((facts.variables, facts.package_variables))))
-    waiting = [(name, set(_WORD.findall(text))) for name, text in set(texts)]
-    while callers := [name for name, said in waiting if not said.isdisjoint(found)]:
-        waiting = [(name, said) for name, said in waiting if said.isdisjoint(found)]
-        found |= {*callers, *map(short_name, callers)}
-    return found
+def _macro_texts(sides: Iterable[Macros], facts: SqlFacts) -> set[tuple[str, str]]:
+    texts = {item for macros in sides for sources in macros.values() for item in sources.items()}
+    return texts | {("var", repr((facts.variables, facts.package_variables)))}
 
 
 def touched(pairs: dict[str, Pair], changed: set[str], key_of: dict[str, str]) -> Iterator[str]:

@@ -5,6 +5,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from dbt_contracts_gen.model.graph import Graph, Macros, Node
+from dbt_contracts_gen.sql.jinja.unknowns import Unknown
+from dbt_contracts_gen.sql.jinja.warehouse import schema_of
 
 _INHERITS = {"redshift": "postgres", "databricks": "spark", "sqlserver": "fabric"}
 
@@ -29,6 +31,22 @@ class Lookup:
     @cached_property
     def _of_dbt(self) -> Macros:
         return self.macros if "dbt" in self.macros else self._graph.facts.load_dbt_macros()
+
+    @cached_property
+    def described(self) -> dict[str, dict[str, Any]]:
+        """dbt's `graph`."""
+        sections = self._graph.load_sections()
+        return {name: {k: self.entry(k) for k in keys} for name, keys in sections.items()}
+
+    def entry(self, key: str) -> dict[str, Any]:
+        """dbt's `model`. Its address is the one that `ref()` gives here."""
+        entry, node = dict(self._graph.load_entry(key)), self._graph.nodes.get(key)
+        of_the_run = ("database", "relation_name", "created_at", "batch")
+        entry |= {name: Unknown(f"{entry.get('name')}.{name}") for name in of_the_run}
+        if node is None:
+            return entry
+        known = {"name": node.name, "alias": node.address[2], "package_name": node.package}
+        return known | entry | {"schema": schema_of(node)}
 
     def own(self, node: Node, name: str) -> Macro | None:
         """From the node's package or the root project, which may override anything."""

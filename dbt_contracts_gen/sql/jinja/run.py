@@ -13,7 +13,7 @@ from dbt_contracts_gen.sql.jinja.lookup import Lookup, Macro
 from dbt_contracts_gen.sql.jinja.objects import MODULES, Config, Names
 from dbt_contracts_gen.sql.jinja.sandbox import MACRO, jinja_globals, template
 from dbt_contracts_gen.sql.jinja.unknowns import DECISIONS, Unknown, result_of
-from dbt_contracts_gen.sql.jinja.warehouse import Warehouse
+from dbt_contracts_gen.sql.jinja.warehouse import THIS_SCHEMA, Warehouse
 
 MOST_CHARACTERS = 20_000_000  # mostly blank space, in a model that loops
 _ONLY_THE_RUN_KNOWS = (
@@ -27,7 +27,7 @@ _ONLY_THE_RUN_KNOWS = (
     "selected_resources",
     "thread_id",
 )
-_NOT_OFFLINE = ("graph", "metric", "function", "defer_relation", "sql", "compiled_code", "toyaml")
+_NOT_OFFLINE = ("metric", "function", "defer_relation", "sql", "compiled_code", "toyaml")
 _NO_DEFAULT = object()
 
 
@@ -89,8 +89,8 @@ class Run(Mapping[str, Any]):
             return partial(self._call, macro)
         if name in _NOT_OFFLINE:
             return Names(partial(_not_offline, name), partial(_not_offline, name))
-        if name == "model":
-            return self._model
+        if name in ("model", "graph"):
+            return self._model if name == "model" else self._lookup.described
         if name in self._builtins:
             return self._builtins[name]
         if name in self._lookup.macros or name in ("dbt", "dbt_utils"):
@@ -151,11 +151,7 @@ class Run(Mapping[str, Any]):
 
     @cached_property
     def _model(self) -> dict[str, Any]:
-        node = self._node
-        known = {"name": node.name, "alias": node.address[2], "package_name": node.package}
-        of_the_run = ("database", "schema", "relation_name", "created_at", "batch")
-        entry = known | dict(self._graph.load_entry(node.id))
-        return entry | {key: Unknown(f"model.{key}") for key in of_the_run}
+        return self._lookup.entry(self._node.id) | {"schema": THIS_SCHEMA}
 
     def _target(self, name: str) -> Any:
         if name == "get":

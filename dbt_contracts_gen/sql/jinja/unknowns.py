@@ -15,6 +15,8 @@ from dbt_contracts_gen.sql.words import OTHER_COLUMNS, UNKNOWN
 _WORD = re.compile(rf"{UNKNOWN}[0-9a-f]{{12}}", re.IGNORECASE)
 # A table's schema is not known either, and is rendered as a word that says which table it is.
 _HIDDEN = re.compile(rf"{_WORD.pattern}|dcg_parent_[0-9a-f]{{12}}|dcg_this", re.IGNORECASE)
+_MOST_BOUNDS = 3
+_ITEM = "each of "
 
 
 def digest(text: str) -> str:
@@ -30,12 +32,21 @@ class Decisions:
         self.has_assumed = False  # so a branch that was not entered may be entered elsewhere
         self.entered: dict[str, set[int]] = {}  # the branches, by their template's source
         self.steps = 0
+        self.sought: dict[str, set[str]] = {}  # the names that unlisted columns were compared with
 
     def decide(self, question: str) -> bool:
         if question not in self.taken:
             self.alternatives.append(self.taken | {question: False})
             self.taken[question] = True
         return self.taken[question]
+
+    def compare(self, name: str, question: str) -> bool:
+        """`date_spine` tries a hundred powers of two. The first few show what it does with any."""
+        asked = sum(q.startswith((f"{name} < ", f"{name} <= ")) for q in self.taken)
+        if asked < _MOST_BOUNDS or question in self.taken:
+            return self.decide(question)
+        self.has_assumed = True
+        return True
 
     def equals(self, name: str, other: object) -> bool:
         question = f"{name} == {other!r}"
@@ -72,6 +83,9 @@ class Unknown:
         return hash(self._name)
 
     def __bool__(self) -> bool:
+        if _ITEM in self._name:  # what a loop writes for an empty item is seldom valid SQL
+            DECISIONS.get().has_assumed = True
+            return True
         return DECISIONS.get().decide(self._name)
 
     def __eq__(self, other: object) -> bool:
@@ -84,7 +98,7 @@ class Unknown:
     def __iter__(self) -> Iterator["Unknown"]:
         """One item shows what a loop does with each."""
         DECISIONS.get().has_assumed = True
-        yield Unknown(f"each of {self._name}")
+        yield Unknown(f"{_ITEM}{self._name}")
 
     def __getitem__(self, key: object) -> "Unknown":
         is_name = isinstance(key, str) and key.isidentifier()
@@ -93,8 +107,18 @@ class Unknown:
     def __call__(self, *arguments: Any, **settings: Any) -> "Unknown":
         return result_of(self._name, arguments, settings)
 
-    __lt__, __gt__ = _operator("{0} < {1}"), _operator("{0} > {1}")
-    __le__, __ge__ = _operator("{0} <= {1}"), _operator("{0} >= {1}")
+    def __lt__(self, other: object) -> bool:
+        return DECISIONS.get().compare(self._name, f"{self._name} < {other!r}")
+
+    def __le__(self, other: object) -> bool:
+        return DECISIONS.get().compare(self._name, f"{self._name} <= {other!r}")
+
+    def __gt__(self, other: object) -> bool:
+        return not self <= other
+
+    def __ge__(self, other: object) -> bool:
+        return not self < other
+
     __add__, __radd__ = _operator("({0} + {1})"), _operator("({1} + {0})")
     __sub__, __rsub__ = _operator("({0} - {1})"), _operator("({1} - {0})")
     __mul__, __rmul__ = _operator("({0} * {1})"), _operator("({1} * {0})")
@@ -134,6 +158,13 @@ def equal(left: Any, right: Any) -> bool:
     if not (isinstance(left, str) and isinstance(right, str)) or left == right:
         return bool(left == right)
     if OTHER_COLUMNS in f"{left} {right}".lower():
+        for word, name in ((left.lower(), right), (right.lower(), left)):
+            if (
+                word.startswith(OTHER_COLUMNS)
+                and name.isidentifier()
+                and "dcg_" not in name.lower()
+            ):
+                DECISIONS.get().sought.setdefault(word, set()).add(name)
         return False
     for text, other in ((left, right), (right, left)):
         parts = _HIDDEN.split(text)

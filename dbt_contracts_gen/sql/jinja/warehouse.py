@@ -39,7 +39,14 @@ def table_of(node: Node) -> str:
 
 
 class Warehouse:
-    def __init__(self, graph: Graph, node: Node, listing_of: Callable[[Node], Listing]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        node: Node,
+        listing_of: Callable[[Node], Listing],
+        sought: Mapping[str, set[str]],
+    ) -> None:
+        self._sought = sought
         self._graph, self._node, self._listing_of = graph, node, listing_of
         self._adapter = find_adapter(graph.adapter or "")
         self._parents = [graph.nodes[parent] for parent in node.parents]
@@ -100,7 +107,11 @@ class Warehouse:
         )
         parent = next(named, None)
         listing = self._listing_of(parent) if parent else Listing()
-        rest = [] if listing.is_whole else [(f"{OTHER_COLUMNS}{digest(str(relation))}", None)]
+        word = f"{OTHER_COLUMNS}{digest(str(relation))}"
+        # A table whose columns nobody has listed has each one that the template looks for.
+        known = {name.lower() for name, _ in listing.columns}
+        sought = sorted(name for name in self._sought.get(word, ()) if name.lower() not in known)
+        rest = [] if listing.is_whole else [(name, None) for name in (*sought, word)]
         return _assumed([self._column(*column) for column in (*listing.columns, *rest)])
 
     def _query(self, sql: object, *_more: Any) -> Unknown:

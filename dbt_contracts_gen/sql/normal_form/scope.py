@@ -159,7 +159,10 @@ class Scope:
         return Term("column or alias", (found, alias), self.clause)
 
     def is_ambiguous(self, name: str) -> bool:
-        listing = [source for source in self.sources.values() if name in source.by_name]
+        # One with no alias may be BigQuery's `unnest(...) as name`, which goes before a column.
+        listing = [
+            a for a, source in self.sources.items() if a[0] != " " and name in source.by_name
+        ]
         is_twice = len(listing) > 1 and len(self.columns.by_name.get(name, ())) > 1
         return is_twice and name not in self.aliases and self.reading.semantics.aliases != "first"
 
