@@ -23,8 +23,8 @@ _KINDS = {kind.value.replace(" ", "_"): kind for kind in NodeKind}
 
 
 class _Macro(Struct):
-    name: str
-    package_name: str
+    name: str = ""
+    package_name: str = ""
     macro_sql: str = ""
 
 
@@ -197,6 +197,6 @@ def _parts(kind: NodeKind, raw: msgspec.Raw) -> dict[str, frozenset[str]]:
 def macros_in(manifest: Manifest) -> Macros:
     macros: dict[str, dict[str, str]] = {}
     for raw in manifest.macros.values():
-        macro = n.decoded(raw, _Macro, _Macro("", ""))
+        macro = n.decoded(raw, _Macro, _Macro())
         macros.setdefault(macro.package_name, {})[macro.name] = macro.macro_sql
     return macros

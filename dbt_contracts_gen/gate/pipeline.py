@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.compare.contracts import pair_contracts
 from dbt_contracts_gen.gate.changes import circumstances, judge_changes
+from dbt_contracts_gen.gate.examples import require_duckdb, with_examples
 from dbt_contracts_gen.gate.queries import judge_queries
 from dbt_contracts_gen.gate.readers import Impacts, readers_hit_by, trace_readers
 from dbt_contracts_gen.gate.reading import Comparison, read_comparison
@@ -33,6 +34,8 @@ class Checked(Struct, frozen=True):
 
 
 def check(request: CheckRequest) -> Checked:
+    if request.examples:
+        require_duckdb()
     compared = read_comparison(request)
     branches, contracts = compared.branches, compared.contracts
     rules = severity_rules(compared, request.today)
@@ -62,7 +65,10 @@ def check(request: CheckRequest) -> Checked:
         if not branches.policy[0].central_files:  # a project cannot switch a central policy off
             required = list(map(without_blocking, required))
     sign_offs += for_gaps
-    return Checked(_report([*findings, *required], compared, impacts, sign_offs), sign_offs)
+    report = _report([*findings, *required], compared, impacts, sign_offs)
+    if request.examples:
+        report = with_examples(report, compared, request.today)
+    return Checked(report, sign_offs)
 
 
 def _with_topics(

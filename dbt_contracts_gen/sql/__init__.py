@@ -14,6 +14,7 @@ _MODULES = {
     "compare_versions": "edits.versions",
     "filters_in": "conditions",
     "guarantees_in": "conditions",
+    "plan_searches": "examples.planning",
     "same_query": "conditions",
     "tables_created_by": "ddl",
     "tables_in": "tables",
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from dbt_contracts_gen.sql.edits.verdicts import Judge as Judge
     from dbt_contracts_gen.sql.edits.versions import changed_parents as changed_parents
     from dbt_contracts_gen.sql.edits.versions import compare_versions as compare_versions
+    from dbt_contracts_gen.sql.examples.planning import plan_searches as plan_searches
     from dbt_contracts_gen.sql.listings import Listings as Listings
     from dbt_contracts_gen.sql.tables import tables_in as tables_in
     from dbt_contracts_gen.sql.tables import transpile as transpile

@@ -11,6 +11,17 @@ from dbt_contracts_gen.sql.answers import Unresolved
 
 LONGEST_QUERY = 500_000  # characters, not counting blank space
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Pivot, exp.Values)
+_TAKE_CONSTANTS = (
+    exp.Predicate,
+    exp.Limit,
+    exp.Offset,
+    exp.Interval,
+    exp.Neg,
+    exp.Add,
+    exp.Sub,
+    exp.Mul,
+    exp.Div,
+)
 
 
 @lru_cache(maxsize=64)
@@ -33,3 +44,8 @@ def _near(error: Exception) -> str:
     first: dict[str, str] = next(iter(getattr(error, "errors", ())), {})
     text = f"{first.get('start_context', '')[-30:]}{first.get('highlight', '')}"
     return f" near `{' '.join(text.replace('`', '').split())}`" if first else ""
+
+
+def may_name_a_column(unknown: exp.Column) -> bool:
+    """A value that only the run knows is taken for a constant where one would stand."""
+    return not isinstance(unknown.parent, _TAKE_CONSTANTS)

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.sql.answers import Unresolved
-from dbt_contracts_gen.sql.parsing import parse_query
+from dbt_contracts_gen.sql.parsing import may_name_a_column, parse_query
 from dbt_contracts_gen.sql.relations import (
     NOTHING,
     Origin,
@@ -254,7 +254,7 @@ class _Tracer:
                 inner = self.relation(node, scope)
                 found += (inner.rows, NOTHING if _only_counted(node) else inner.everything)
                 continue
-            if isinstance(node, exp.Column) and OTHER_COLUMNS in node.name.lower():
+            if isinstance(node, exp.Column) and _may_be_any_column(node):
                 found.append(perhaps(scope.joined.everything))
             elif isinstance(node, exp.Column) and not node.is_star:
                 found.append(scope.resolve([part.name.lower() for part in node.parts]))
@@ -314,3 +314,8 @@ def _names_by_text(node: Any) -> bool:
     """Snowflake's `identifier('name')`."""
     is_call = isinstance(node, exp.Anonymous) and node.name.lower() == "identifier"
     return is_call or bool(node.key == "dynamicidentifier")
+
+
+def _may_be_any_column(column: exp.Column) -> bool:
+    name = column.name.lower()
+    return OTHER_COLUMNS in name or (UNKNOWN in name and may_name_a_column(column))

@@ -9,7 +9,7 @@ import duckdb
 from dbt_contracts_gen.dbt_project.manifest import decode_manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 from dbt_contracts_gen.impact.analysis import Analysis
-from dbt_contracts_gen.model.graph import TABLE_KINDS, NodeKind
+from dbt_contracts_gen.model.graph import TABLE_KINDS, NodeKind, SqlFacts
 from dbt_contracts_gen.model.impact import Effect
 from dbt_contracts_gen.model.records import replace
 
@@ -34,7 +34,9 @@ def compare_with_execution(root, database, variables=None):
     relations = {
         k: n["relation_name"] for k, n in (manifest["nodes"] | manifest["sources"]).items()
     }
-    graph = replace(read_graph(decode_manifest(data, "manifest.json")), variables=variables or {})
+    graph = replace(
+        read_graph(decode_manifest(data, "manifest.json")), facts=SqlFacts(variables or {})
+    )
     uncompiled = {key: replace(node, compiled=None) for key, node in graph.nodes.items()}
     analyses = Analysis(graph), Analysis(replace(graph, nodes=uncompiled))
     tallies = Tally(), Tally()

@@ -3,6 +3,7 @@ import pytest
 from dbt_contracts_gen.dbt_project.manifest import read_manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 from dbt_contracts_gen.impact.analysis import Analysis
+from dbt_contracts_gen.model.graph import SqlFacts
 from dbt_contracts_gen.model.impact import Effect
 from dbt_contracts_gen.model.records import replace
 from tests.impact.execution import compare_with_execution
@@ -23,7 +24,7 @@ def project(tmp_path_factory):
 def effects(project):
     graph = read_graph(read_manifest(project / "target" / "manifest.json"))
     nodes = {key: replace(node, compiled=None) for key, node in graph.nodes.items()}
-    analysis = Analysis(replace(graph, nodes=nodes, variables=VARIABLES))
+    analysis = Analysis(replace(graph, nodes=nodes, facts=SqlFacts(VARIABLES)))
     impacts = (analysis.impact(graph.find("t"), column) for column in EVERY.split())
     return {(r.name, impact.column): r.effect for impact in impacts for r in impact.readers}
 

@@ -31,8 +31,8 @@ def reader(name, *reads):
     ("sql", "more", "reason"),
     [
         (f"select from from {FROM_T} (", {}, "could not be parsed"),
-        (f"select {{{{ run_query('x') }}}} {FROM_T}", {}, "asks the warehouse"),
-        (f"select {{{{ var('unset') }}}} {FROM_T}", {}, "no known value"),
+        (f"select {{{{ run_query('x') }}}} {FROM_T}", {}, "perhaps reads"),
+        (f"select {{{{ var('unset') }}}} {FROM_T}", {}, "perhaps reads"),
         (f"select {{{{ missing() }}}} {FROM_T}", {}, "cannot be rendered"),
         (f"select {{{{ ''.__class__.__name__ }}}} {FROM_T}", {}, "cannot be rendered"),
         ("dbt.ref('t')", {"language": "python"}, "Python"),

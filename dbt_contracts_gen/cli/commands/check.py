@@ -9,6 +9,7 @@ from dbt_contracts_gen.cli.reporting import FORMATS, finish, report_format
 _EXAMPLES = """\b
 Examples:
   dcg check --base main
+  dcg check --base main --examples
   dcg check --contracts-only
   dcg check --base-manifest prod/manifest.json --head-manifest target --format json
   dcg check --format github --output sarif dcg.sarif --output markdown comment.md
@@ -18,6 +19,9 @@ Examples:
 @click.command("check", epilog=_EXAMPLES)
 @what_to_compare
 @click.option("--warn-only", is_flag=True, help="Report everything and block nothing.")
+@click.option(
+    "--examples", is_flag=True, help="Look for rows that show each change to SQL. Needs DuckDB."
+)
 @report_format
 @click.option(
     "--output",

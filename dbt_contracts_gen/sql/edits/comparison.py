@@ -73,7 +73,7 @@ class Comparison:
 
     @cached_property
     def reached(self) -> set[str]:
-        return self.touched | self._below(self.touched)
+        return self.touched | self.below(self.touched)
 
     def difference(self, key: str) -> Difference | None:
         """None when the node is proved the same."""
@@ -99,7 +99,7 @@ class Comparison:
     def _unchanged(self, side: int, node: Node, key: str) -> Form:
         # Refs that go one way on the base and the other way now are met before they are settled.
         is_pending = key in self._begun and key not in self._done
-        if is_pending or (key in self._opened and node.code):
+        if is_pending or (key in self.opened and node.code):
             query = self.models[side].read(node, key)
             if is_pending or not query.problem:
                 return query.table
@@ -211,7 +211,7 @@ class Comparison:
         )
 
     @cached_property
-    def _opened(self) -> set[str]:
+    def opened(self) -> set[str]:
         """Unchanged models that an edit stopped or started reading, and those that lead to them."""
         moved, kept = set[str](), set[str]()
         for old, new in (self.pairs[key] for key in self.touched):
@@ -220,7 +220,7 @@ class Comparison:
             moved |= was ^ now
             kept |= was & now if was != now else set()
         opened = moved & self.pairs.keys()
-        below = self._below((opened | kept) & self.pairs.keys())
+        below = self.below((opened | kept) & self.pairs.keys())
         waiting = list(opened)
         for key in waiting:
             between = [p for p in self.parents_of(key) if p in below and p not in opened]
@@ -228,7 +228,7 @@ class Comparison:
             waiting += between
         return opened
 
-    def _below(self, keys: set[str]) -> set[str]:
+    def below(self, keys: set[str]) -> set[str]:
         found = set[str]()
         for side, graph in enumerate(self.graphs):
             roots = [node.id for key in keys if (node := self.pairs[key][side])]

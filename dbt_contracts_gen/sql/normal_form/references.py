@@ -8,6 +8,7 @@ from sqlglot import exp
 from dbt_contracts_gen.sql.normal_form.columns import Column, Columns, Rest, either
 from dbt_contracts_gen.sql.normal_form.scope import Fault, Scope
 from dbt_contracts_gen.sql.normal_form.terms import Term
+from dbt_contracts_gen.sql.parsing import may_name_a_column
 from dbt_contracts_gen.sql.words import OTHER_COLUMNS, UNKNOWN
 
 _ONLY_UNKNOWN = re.compile(rf"{UNKNOWN}\w{{12}}", re.IGNORECASE)
@@ -39,7 +40,7 @@ def _start(names: list[str], node: Any, scope: Scope) -> tuple[Term, int]:
                 found = either(filter(None, (found, inside)))
             return found or _unlisted(name, node, scope), index + 2
     if _ONLY_UNKNOWN.fullmatch(first) and not scope.has(first):
-        return Term("unknown", data=first), 1
+        return Term("unknown", [scope.columns.whole] * may_name_a_column(node), first), 1
     if scope.is_ambiguous(first):
         reading.faults.setdefault(Fault("ambiguous", first), node)
     source = scope.source(first) if len(names) == 1 else None

@@ -1,0 +1,1 @@
+"""Small inputs on which the two branches of a model give different results."""

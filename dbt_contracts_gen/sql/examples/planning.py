@@ -1,0 +1,223 @@
+"""The search for one model: which tables are made up, and the SQL from those to each branch."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from datetime import date
+from functools import partial
+
+import sqlglot
+from sqlglot import exp
+
+from dbt_contracts_gen.model import promises as p
+from dbt_contracts_gen.model.graph import Node, NodeKind
+from dbt_contracts_gen.model.wording import describe
+from dbt_contracts_gen.sql.answers import Unresolved, Verdict
+from dbt_contracts_gen.sql.edits.comparison import BASE, HEAD, Comparison
+from dbt_contracts_gen.sql.examples.inputs import columns_in, input_of, violations
+from dbt_contracts_gen.sql.examples.jobs import Check, Input, Job, literal, quoted
+from dbt_contracts_gen.sql.examples.usage import Usage
+from dbt_contracts_gen.sql.models import Models, Query, find_promised
+from dbt_contracts_gen.sql.normal_form import tables
+from dbt_contracts_gen.sql.normal_form.rows import Form
+from dbt_contracts_gen.sql.normal_form.terms import Term
+from dbt_contracts_gen.sql.parsing import parse_query
+from dbt_contracts_gen.sql.words import OWN_TYPE
+
+GuaranteesOf = Callable[[str], Sequence[p.Guarantee]]  # by a table's id on the base branch
+_MOST_UNCHANGED, _LONGEST_SEED, _MOST_RUNS = 12, 2_000, 3
+_SIDES = ("before", "after")
+_PLAIN_CELL = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?|true|false", re.IGNORECASE)
+
+
+def plan_searches(
+    comparison: Comparison, key: str, verdict: Verdict, guarantees_of: GuaranteesOf, today: date
+) -> list[Job]:
+    """One for each way in which the Jinja may render. Raises `Unresolved`."""
+    plan = _Plan(comparison, key, guarantees_of)
+    both = [plan.queries[side, key] for side in (BASE, HEAD)]
+    usage = Usage(plan.terms(), today)
+    promised = [plan.models[at].declared(q.node, is_whole=True) for at, q in enumerate(both)]
+    for name, declared, _ in promised[BASE].listed:
+        if value := find_promised(both[BASE].result.columns, name):
+            usage.promise(value, declared.type)
+    broken = {one.column for one in verdict.breaks}
+    columns = [n for n in promised[HEAD].names if promised[BASE].has(n) and n not in broken]
+    inputs = tuple(plan.inputs(usage))
+    jobs = (
+        Job(
+            inputs,
+            tuple(plan.views(when)),
+            tuple(columns),
+            tuple(verdict.values),
+            bool(verdict.rows),
+            tuple(plan.faults({one.table: [c.name for c in one.columns] for one in inputs})),
+            tuple(plan.faults(plan.on_the_way())),
+            tuple(plan.checks(columns)),
+            tuple(sorted(usage.sizes)),
+        )
+        for when in plan.runs()
+    )
+    return list(dict.fromkeys(jobs))[:_MOST_RUNS]
+
+
+class _Plan:
+    def __init__(self, comparison: Comparison, key: str, guarantees_of: GuaranteesOf) -> None:
+        self._comparison, self._key, self._guarantees_of = comparison, key, guarantees_of
+        self._computed = self._computed_nodes()
+        self.models = [Models(g, partial(self._form, at)) for at, g in enumerate(comparison.graphs)]
+        self.queries: dict[tuple[int, str], Query] = {}  # each after its parents
+        self._seeds: dict[tuple[int, str], Node] = {}
+        self._made_up: dict[str, tuple[Node, Form]] = {}
+        self._names: dict[str, str] = {}
+        for side, node in enumerate(comparison.pairs[key]):
+            assert node is not None
+            self._form(side, node)
+
+    def _computed_nodes(self) -> set[str]:
+        """Those whose SQL runs. It goes upstream until a table says what it may hold."""
+        comparison = self._comparison
+        computed, met, spare = set[str](), [self._key], _MOST_UNCHANGED
+        for key in met:
+            node = next(filter(None, comparison.pairs[key]))
+            is_needed = key in comparison.differences or key in comparison.opened
+            is_described = node.has_dbt_contract or node.storage or self._guarantees_of(key)
+            if node.code and (is_needed or (spare and not is_described and self._is_read(key))):
+                spare -= not is_needed
+                computed.add(key)
+                met += (parent for parent in comparison.parents_of(key) if parent not in met)
+        # A table that is built from one of the others cannot be made up apart from it.
+        while follows := [
+            k for k in comparison.below(set(met)) & set(met) - computed if self._is_read(k)
+        ]:
+            computed.update(follows)
+            met += (parent for key in follows for parent in comparison.parents_of(key))
+        return computed
+
+    def _is_read(self, key: str) -> bool:
+        node = self._comparison.pairs[key].new
+        return bool(node and not self._comparison.listings[HEAD].models.read(node, key).problem)
+
+    def _form(self, side: int, node: Node) -> Form:
+        comparison = self._comparison
+        key = comparison.key_of(side, node.id)
+        name = self._names.setdefault(key, f"table_{len(self._names)}")
+        if key in self._computed:
+            if (side, key) not in self.queries:
+                query = self.models[side].read(node, key)
+                if query.problem:
+                    raise Unresolved(f"{node.label} could not be read")
+                self.queries[side, key] = query
+            return self.queries[side, key].result
+        columns = comparison.listings[side].columns(node)
+        if (
+            node.kind is NodeKind.SEED
+            and 0 < len(comparison.listings[side].seed(node)[1]) <= _LONGEST_SEED
+        ):
+            self._seeds[side, key] = node
+            return tables.table(f"seed {name}", columns)
+        if key in comparison.differences:
+            raise Unresolved(f"the rows of {node.label} are not in the repository, or are too many")
+        return self._made_up.setdefault(key, (node, tables.table(name, columns)))[1]
+
+    def terms(self) -> Iterator[Term]:
+        yield from (value for _, form in self._made_up.values() for value in _known(form))
+        for query in self.queries.values():
+            yield query.result.whole
+            yield from (term for site in query.sites for term in site.terms)
+
+    def inputs(self, usage: Usage) -> Iterator[Input]:
+        for key, (node, _) in self._made_up.items():
+            table = self._names[key]
+            names = [name for own, name in usage.columns if own == table] or ["id"]
+            yield input_of(
+                table, node.label, names, usage, self._guarantees_of(key), self._input_at
+            )
+
+    def _input_at(self, reference: p.Reference) -> str | None:
+        named = (k for k, (node, _) in self._made_up.items() if node.name == reference.to_model)
+        return next((self._names[key] for key in named), None)
+
+    def on_the_way(self) -> dict[str, list[str]]:
+        """The columns of the base's models upstream, by their views."""
+        upstream = (
+            (k, q) for (side, k), q in self.queries.items() if side == BASE and k != self._key
+        )
+        return {self._view(BASE, key): query.result.columns.names for key, query in upstream}
+
+    def faults(self, columns: Mapping[str, list[str]]) -> Iterator[str]:
+        for key in self._names:
+            view = self._view(BASE, key)
+            names = {name.lower() for name in columns.get(view, ())}
+            for one in self._guarantees_of(key) if view in columns else ():
+                if names.issuperset(columns_in(one)) and (
+                    sql := violations(one, view, self._input_at)
+                ):
+                    yield sql
+
+    def checks(self, columns: list[str]) -> Iterator[Check]:
+        for one in self._guarantees_of(self._key):
+            before, after = (violations(one, side, self._input_at) for side in _SIDES)
+            if before and after and {name.lower() for name in columns}.issuperset(columns_in(one)):
+                yield Check(describe(one), columns_in(one), before, after)
+
+    def runs(self) -> list[Mapping[str, bool]]:
+        """First with every question answered no. An incremental run would need the table's past."""
+        edited = (q for (_, key), q in self.queries.items() if key in self._comparison.touched)
+        whens = (
+            when for query in edited if query.rendering for when, _ in query.rendering.variants
+        )
+        return [{}, *(when for when in whens if not when.get("is_incremental()"))]
+
+    def views(self, when: Mapping[str, bool]) -> Iterator[str]:
+        for (side, key), node in self._seeds.items():
+            names, rows = self._comparison.listings[side].seed(node)
+            columns = [_seed_column(cells) for cells in zip(*rows, strict=True)]
+            cells = ", ".join(f"({', '.join(row)})" for row in zip(*columns, strict=True))
+            table = f"(values {cells}) as seed ({', '.join(map(quoted, names))})"
+            yield f"create table {self._view(side, key)} as select * from {table}"
+        for (side, key), query in self.queries.items():
+            yield f"create view {self._view(side, key)} as {self._sql(side, query, when)}"
+
+    def _view(self, side: int, key: str) -> str:
+        if key == self._key:
+            return _SIDES[side]
+        return self._names[key] if key in self._made_up else f"{_SIDES[side]}_{self._names[key]}"
+
+    def _sql(self, side: int, query: Query, when: Mapping[str, bool]) -> str:
+        rendering, renderer = query.rendering, self.models[side].renderer
+        assert rendering is not None
+        misses = (
+            sum(a != when.get(q, False) for q, a in v.when.items()) for v in rendering.variants
+        )
+        _, sql = min(zip(misses, (variant.sql for variant in rendering.variants), strict=True))
+        for word, default in rendering.defaults.items():
+            sql = sql.replace(word, default)
+        tree = parse_query(sql, renderer.dialect).copy()
+        ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
+        for table in list(tree.find_all(exp.Table)):
+            address = table.catalog.lower(), table.db.lower(), table.name.lower()
+            is_cte = not table.db and address[2] in ctes
+            if not is_cte and (parent := renderer.parent_at(query.node, *address)):
+                alias = table.args.get("alias") or exp.TableAlias(this=table.this.copy())
+                view = self._view(side, self._comparison.key_of(side, parent))
+                for part, value in {"catalog": None, "db": None, "alias": alias}.items():
+                    table.set(part, value)
+                table.set("this", exp.to_identifier(view))
+        for cast in list(tree.find_all(exp.Cast)):
+            if cast.to.sql().lower().endswith(OWN_TYPE[OWN_TYPE.index("(") :]):
+                cast.replace(cast.this)
+        try:
+            return str(
+                tree.sql("duckdb", comments=False, unsupported_level=sqlglot.ErrorLevel.RAISE)
+            )
+        except sqlglot.errors.SqlglotError as error:
+            raise Unresolved(f"{query.node.label} cannot be translated for DuckDB") from error
+
+
+def _known(form: Form) -> Iterator[Term]:
+    return filter(None, map(form.columns.find, form.columns.names))
+
+
+def _seed_column(cells: Sequence[str]) -> list[str]:
+    is_plain = all(_PLAIN_CELL.fullmatch(cell) for cell in cells if cell)
+    return ["null" if not cell else cell if is_plain else literal(cell) for cell in cells]
