@@ -57,6 +57,7 @@ class Semantics(Struct, frozen=True, kw_only=True):
     plus_joins: bool = True  # `+` also joins texts or lists, so its sides cannot swap
     pads_with_nulls: bool = True  # an outer join fills in nulls, and not each type's default
     recurs_unasked: bool = False  # a CTE may read itself without the word `recursive`
+    strict_booleans: bool = False  # only a boolean can be compared with `true`
     using_comes_first: bool = True  # among the columns of `select *`
 
 

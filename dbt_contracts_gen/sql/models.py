@@ -45,6 +45,7 @@ class Query:
     sites: list[Site] = field(default_factory=list)
     faults: Mapping[Fault, Any] = field(default_factory=dict)
     crossings: list[Crossing] = field(default_factory=list)
+    has_ties: bool = False
 
 
 class Models:
@@ -77,17 +78,19 @@ class Models:
                 return Rendering(node.code, [Variant({}, node.compiled)], has_assumed=True)
             raise
 
-    def read(self, node: Node, key: str, form_of: FormOf | None = None) -> Query:
+    def read(
+        self, node: Node, key: str, form_of: FormOf | None = None, *, breaks_ties: bool = False
+    ) -> Query:
         """`key` names the node alike on both branches."""
         form_of = form_of or self._form_of
         try:
-            return self._read(node, key, form_of)
+            return self._read(node, key, form_of, breaks_ties)
         except RecursionError:
             return self._unread(node, key, form_of, "its SQL is nested too deeply")
         except Unresolved as error:
             return self._unread(node, key, form_of, str(error))
 
-    def _read(self, node: Node, key: str, form_of: FormOf) -> Query:
+    def _read(self, node: Node, key: str, form_of: FormOf, breaks_ties: bool) -> Query:
         rendering, of_this = self.rendering(node), set[str]()
         jinja = cache(lambda: digest(rendering.words))
 
@@ -104,6 +107,7 @@ class Models:
             return tables.table(address, OPEN)
 
         reading, forms = Reading(self.adapter, table_named, read_query, node.name, jinja), []
+        reading.breaks_ties = breaks_ties
         for when, sql in rendering.variants:
             reading.volatile = 0
             forms.append((when, _form(parse_query(sql, reading.dialect), reading)))
@@ -115,7 +119,7 @@ class Models:
         storage = self._storage(node)
         stored = _stored(node, key, result, storage, of_this) if storage else result
         table = Form(stored.rows, self._as_declared(node, stored.columns))
-        notes = reading.sites, reading.faults, reading.crossings
+        notes = reading.sites, reading.faults, reading.crossings, reading.has_ties
         return Query(node, result, table, rendering, None, storage, *notes)
 
     def _asked(self, node: Node, rendering: Rendering, form_of: FormOf) -> Iterator[Term]:

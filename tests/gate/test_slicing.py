@@ -9,7 +9,9 @@ from tests.support.projects import make_project
 
 PLAN = "{% macro dcg_audit_of__orders() %}{{ ref('orders') }} LIMIT {% endmacro %}\n"
 PROJECT = {
-    "models/parent.sql": "select 'parent'",
+    "models/grandparent.sql": "select 'grandparent'",
+    "models/parent.sql": "select id from {{ ref('grandparent') }}",
+    "models/parent.yml": "models: [{name: parent, columns: [{name: id, data_tests: [unique]}]}]",
     "models/orders.sql": "select * from {{ ref('parent') }}",
     "models/reader.sql": "{% for name in ['orders'] %}{{ ref(name) }}{% endfor %}",
     "models/stranger.sql": "select 'the orders'",
@@ -24,16 +26,24 @@ def head_slice(folder, change, both=None):
     return slice_projects(*(read_inputs(Folder(root), Folder(root)) for root in roots)).head
 
 
-def test_readers_are_whole_parents_hollow_and_strangers_left_out(tmp_path):
+def test_readers_are_whole_parents_untested_and_strangers_left_out(tmp_path):
     files = head_slice(tmp_path, EDIT)
     assert files["models/reader.sql"].decode() == PROJECT["models/reader.sql"]
-    assert files["models/parent.sql"].endswith(b"select 1")
+    assert files["models/parent.sql"].decode() == PROJECT["models/parent.sql"]
+    assert b"name: id" in files["models/parent.yml"] and b"unique" not in files["models/parent.yml"]
+    assert files["models/grandparent.sql"].endswith(b"select 1")
     assert "models/stranger.sql" not in files
 
 
-def test_a_parent_that_may_switch_itself_off_is_whole(tmp_path):
-    parent = {"models/parent.sql": "{{ config(enabled=var('on')) }}"}
-    assert b"var('on')" in head_slice(tmp_path, EDIT, parent)["models/parent.sql"]
+def test_a_model_that_may_switch_itself_off_keeps_its_code(tmp_path):
+    switched = {"models/grandparent.sql": "{{ config(enabled=var('on')) }}"}
+    assert b"var('on')" in head_slice(tmp_path, EDIT, switched)["models/grandparent.sql"]
+
+
+@pytest.mark.parametrize("items", ["*", "id, g.*", "{{ all_of('g') }}", "/* all */ *"])
+def test_a_model_whose_columns_may_pass_through_a_parent_keeps_its_code(tmp_path, items):
+    parent = {"models/parent.sql": f"select {items} from {{{{ ref('grandparent') }}}} as g"}
+    assert b"'grandparent'" in head_slice(tmp_path, EDIT, parent)["models/grandparent.sql"]
 
 
 def test_a_regenerated_audit_keeps_the_slice(tmp_path):
@@ -48,6 +58,14 @@ def test_a_regenerated_audit_keeps_the_slice(tmp_path):
         ({"tests/generic/positive.sql": "new"}, None),
         ({"dbt_project.yml": "name: shop"}, None),
         ({"models/schema.yml": "models: ["}, None),
+        (EDIT, {"models/stranger.sql": "{{ graph.nodes | length }}"}),
+        (
+            EDIT,
+            {
+                "models/stranger.sql": "{{ count() }}",
+                "macros/count.sql": "{% macro count() %}{{ graph['nodes'] }}{% endmacro %}",
+            },
+        ),
         (EDIT, {"macros/latest.sql": "{{ ref('orders') }}"}),
         (EDIT, {"snapshots/history.sql": "{{ ref('orders') }}"}),
     ],

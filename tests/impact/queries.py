@@ -96,8 +96,8 @@ CASES = {
     "jinja_warehouse": (
         "select {% for k in adapter.get_columns_in_relation(ref('t'))[:2] %}{{ k.name }},"
         " {% endfor %}1 as z from T",
+        "id a",
         "",
-        EVERY,
     ),
 }
 # A second step, so that what each column is made of matters. T is the case that it names.

@@ -11,7 +11,9 @@ from dbt_contracts_gen.model import types as t
 BIGQUERY = Adapter(
     name="bigquery",
     dialect="bigquery",
-    semantics=Semantics(aliases="never", groups_by_alias=True, plus_joins=False),
+    semantics=Semantics(
+        aliases="never", groups_by_alias=True, plus_joins=False, strict_booleans=True
+    ),
     type_labels={"TEXT": "STRING", "FLOAT": "FLOAT64", "INTEGER": "INT64"},
     reads={
         "string float64 bool boolean date time datetime interval bytes json geography": None,

@@ -17,7 +17,7 @@ _JSON_ARRAY = "case when jsonb_typeof(to_jsonb({value})) = 'array' then to_jsonb
 POSTGRES = Adapter(
     name="postgres",
     dialect="postgres",
-    semantics=Semantics(aliases="never", orders_nan=True, plus_joins=False),
+    semantics=Semantics(aliases="never", orders_nan=True, plus_joins=False, strict_booleans=True),
     aliases=("postgresql", "alloydb", "cloudsql"),
     reads={
         "text varchar character_varying bpchar smallint int2 int integer int4 bigint int8 decimal"

@@ -16,7 +16,7 @@ from dbt_contracts_gen.model.types import DataType, Kind
 TRINO = Adapter(
     name="trino",
     dialect="trino",
-    semantics=Semantics(aliases="never", plus_joins=False),
+    semantics=Semantics(aliases="never", plus_joins=False, strict_booleans=True),
     type_labels={"STRING": "VARCHAR", "FLOAT": "DOUBLE"},
     aliases=("presto", "starburst"),
     reads={

@@ -134,7 +134,7 @@ class Comparison:
                 found.doubt = _SKIPPED
         if found.doubt or found.faults:
             found.troubled |= {key}
-        if before and after and not found.troubled and _is_same(before, after):
+        if before and after and not found.troubled and self._is_same(key, before, after):
             declared = self.models[HEAD].declared(after.node, is_whole=after.node.has_dbt_contract)
             self._proved[key] = with_declared(after.table.columns, declared)
             return
@@ -143,6 +143,12 @@ class Comparison:
         is_large = any(_is_large(form) for _, form in read)
         for side, form in read:
             self._forms[side, key] = closed_form(form.rows.term, form.columns) if is_large else form
+
+    def _is_same(self, key: str, before: Query, after: Query) -> bool:
+        if (is_same := _is_same(before, after)) or not (before.has_ties and after.has_ties):
+            return is_same
+        both = enumerate((before.node, after.node))
+        return _is_same(*(self.models[at].read(node, key, breaks_ties=True) for at, node in both))
 
     def _read(self, side: int, node: Node, key: str) -> Query:
         for parent in node.parents:  # here, where the stack is still shallow

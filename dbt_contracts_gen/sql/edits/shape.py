@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from dbt_contracts_gen.model.types import NUMERIC_KINDS, TEXT, DataType, Kind
+from dbt_contracts_gen.model.types import NUMERIC_KINDS, TEMPORAL_KINDS, TEXT, DataType, Kind
 from dbt_contracts_gen.sql.models import Query, find_promised
 from dbt_contracts_gen.sql.normal_form.columns import Columns
+from dbt_contracts_gen.sql.normal_form.logic import FRACTION, NUMBER, QUANTITY
 from dbt_contracts_gen.sql.normal_form.tables import ABSENT
 from dbt_contracts_gen.sql.normal_form.terms import Term, parts_of
 
@@ -73,11 +74,15 @@ def _other_type(value: Term, promised: DataType, is_enforced: bool) -> str | Non
     found = value.type
     while value.op in _HANDS_ON:
         value = value.args[0]
-    if value.op in ("number", "count", "rownumber"):
-        return None if promised.kind in (*NUMERIC_KINDS, Kind.OTHER) else "a number"
     found = found or (TEXT if value.op == "string" else None)
     if found is None or Kind.OTHER in (found.kind, promised.kind):
         return None
+    if found in (NUMBER, FRACTION, QUANTITY):
+        is_whole = is_enforced and found == FRACTION and promised.kind is Kind.INTEGER
+        fitting = (
+            NUMERIC_KINDS if found == NUMBER else NUMERIC_KINDS | TEMPORAL_KINDS | {Kind.INTERVAL}
+        )
+        return found.name if is_whole or promised.kind not in fitting else None
     if not is_enforced and {found.kind, promised.kind} <= NUMERIC_KINDS:
         return None
     # Some warehouses report all smaller integers to dbt as one type.

@@ -11,7 +11,7 @@ from dbt_contracts_gen.sql.normal_form.logic import ARITHMETIC
 from dbt_contracts_gen.sql.normal_form.terms import Term, parts_of
 
 Key = tuple[str, str]  # an input's table and column
-_COMPARISONS = ("=", "<>", "<", "<=", "same", "nullif", "greatest", "least")
+_COMPARISONS = ("=", "<>", "<", "<=", "same", "greatest", "least")
 _FIRST_PASSES = (
     "field",
     "present",
@@ -26,7 +26,6 @@ _FIRST_PASSES = (
     "lead",
     "firstvalue",
     "lastvalue",
-    "nullif",
 )
 _ALL_PASS = ("coalesce", "branches", "if", "either", "greatest", "least", "values")
 _ROUGHLY_PASS = ("cast", "trycast", "round", "abs", "floor", "ceil", "sum", "avg", "lower", "upper")
@@ -191,7 +190,7 @@ def _kind_taken(term: Term) -> Kind | None:
 
 def _kind_given(value: Term) -> Kind | None:
     for term in parts_of([value], _passed):
-        if term.type:
+        if term.type and not term.type.name:
             return term.type.kind
         if term.op == "string":
             return Kind.TIMESTAMP if _DAY.fullmatch(str(term.data)) else Kind.TEXT

@@ -18,6 +18,7 @@ from dbt_contracts_gen.sql.jinja.unknowns import (
     Unknown,
     applied,
     contains,
+    digest,
     equal,
     holds_unknown,
     result_of,
@@ -27,6 +28,7 @@ from dbt_contracts_gen.sql.words import tokens
 MACRO = "dcg_macro"  # Jinja would hide a macro whose own name starts with `_`
 MOST_STEPS = 500_000
 _SNAPSHOT_TAG = re.compile(r"\{%[-+]?\s*(?:end)?snapshot\b.*?%\}", re.DOTALL)
+_BY_ADAPTER = repr(nodes.Getattr(nodes.Name("target", "load"), "type", "load"))
 _KEEP_VALUES = ("trim", "indent", "string", "safe", "strip", "lstrip", "rstrip", "format")
 _COMPARISONS: Mapping[str, Callable[[Any, Any], Any]] = {
     "eq": equal,
@@ -166,7 +168,7 @@ def skipped_branches(source: str, entered: set[int]) -> list[tuple[str, ...]]:
     by_adapter = {
         id(inner)
         for node in tree.find_all(nodes.If)
-        if {"target", "type"} <= set(_words(node.test))
+        if _BY_ADAPTER in repr(node.test)
         for inner in (node, *node.elif_)
     }
     skipped = []
@@ -178,7 +180,7 @@ def skipped_branches(source: str, entered: set[int]) -> list[tuple[str, ...]]:
                 by_adapter |= {id(inner) for one in parts for inner, _ in _branches_in(one)}
             else:
                 condition = node.iter if isinstance(node, nodes.For) else node.test
-                skipped.append(tuple(word for one in (condition, *parts) for word in _words(one)))
+                skipped.append(tuple(tokens(_text([condition, *parts]))))
     return sorted(skipped)
 
 
@@ -186,21 +188,19 @@ def _branches_in(node: nodes.Node) -> Iterator[tuple[Any, str]]:
     return _branches(nodes.Template([node]))
 
 
-def jinja_words(source: str) -> Iterator[str]:
+def jinja_words(source: str) -> list[str]:
     """All that a template says, without its layout and comments."""
-    return _words(_parsed(source))
+    return tokens(_text(_parsed(source)))
 
 
-def _words(value: Any) -> Iterator[str]:
+def _text(value: Any) -> str:
+    """Its SQL as it is, with a word for each part of a tag, since a tag may stand inside quotes."""
     if isinstance(value, nodes.TemplateData):
-        yield from tokens(value.data)
-    elif isinstance(value, nodes.Node):
-        if not isinstance(value, nodes.Output):
-            yield type(value).__name__
-        for _, child in value.iter_fields():
-            yield from _words(child)
-    elif isinstance(value, list):
-        for item in value:
-            yield from _words(item)
-    else:
-        yield str(value)
+        return value.data
+    if isinstance(value, list):
+        return "".join(map(_text, value))
+    if isinstance(value, nodes.Output):
+        return _text(value.nodes)
+    if isinstance(value, nodes.Stmt | nodes.Template):
+        return f" {type(value).__name__} {' '.join(_text(v) for _, v in value.iter_fields())} end "
+    return f" {digest(repr(value))} "

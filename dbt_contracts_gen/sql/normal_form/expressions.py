@@ -8,12 +8,19 @@ from typing import Any
 from sqlglot import exp
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
-from dbt_contracts_gen.model.types import BOOLEAN, NUMERIC_KINDS, TEMPORAL_KINDS, TEXT, Kind
+from dbt_contracts_gen.model.types import (
+    BOOLEAN,
+    NUMERIC_KINDS,
+    TEMPORAL_KINDS,
+    TEXT,
+    DataType,
+    Kind,
+)
 from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.normal_form import logic
 from dbt_contracts_gen.sql.normal_form.references import member, members, reference
-from dbt_contracts_gen.sql.normal_form.rows import ONE
-from dbt_contracts_gen.sql.normal_form.scope import Scope, dialect_named, is_built_in
+from dbt_contracts_gen.sql.normal_form.rows import ONE, Form
+from dbt_contracts_gen.sql.normal_form.scope import Outer, Scope, dialect_named, is_built_in
 from dbt_contracts_gen.sql.normal_form.terms import Term, by_digest, set_of
 from dbt_contracts_gen.sql.words import OWN_TYPE
 
@@ -35,6 +42,10 @@ _VOLATILE = re.compile(
     r"|monotonically_increasing_id",
 )
 _TEXT_OF_TEXT = ("lower", "upper", "trim")
+_QUANTITIES = NUMERIC_KINDS | TEMPORAL_KINDS | {Kind.INTERVAL}
+_TYPES = dict.fromkeys(("div", "neg", "interval", "sum", "abs", "round"), logic.QUANTITY)
+_TYPES |= dict.fromkeys(("count", "rownumber", "rank", "denserank", "length"), logic.NUMBER)
+_DATE_PARTS = ("year", "quarter", "month", "day")
 _CASELESS = (exp.Var, exp.WindowSpec, exp.Trim, exp.Anonymous, exp.AnonymousAggFunc, exp.Fetch)
 
 
@@ -70,10 +81,17 @@ def as_written(node: Any, scope: Scope, *left_out: str) -> Term:
             elif value is not None:
                 text = str(value)
                 data.append(f"{key}={text.lower() if isinstance(node, _CASELESS) else text}")
-    is_condition = isinstance(node, exp.Predicate) and not isinstance(node, exp.Any | exp.All)
-    is_text = node.key in _TEXT_OF_TEXT and args[0].type and args[0].type.kind is Kind.TEXT
-    type_ = BOOLEAN if is_condition else TEXT if is_text else None
-    return Term(node.key, args, tuple(data), type=type_)
+    return Term(node.key, args, tuple(data), type=_type_of(node, args))
+
+
+def _type_of(node: Any, args: list[Term]) -> DataType | None:
+    if isinstance(node, exp.Predicate):
+        return None if isinstance(node, exp.Any | exp.All) else BOOLEAN
+    if node.key in _TEXT_OF_TEXT:
+        return TEXT if args[0].type and args[0].type.kind is Kind.TEXT else None
+    if isinstance(node, exp.Div) and not node.args.get("typed"):
+        return logic.FRACTION
+    return _TYPES.get(node.key)
 
 
 def _call(node: Any, scope: Scope) -> Term:
@@ -84,9 +102,11 @@ def _call(node: Any, scope: Scope) -> Term:
         if scope.order and not isinstance(node, _PLAIN_AGGREGATES):
             call = Term("ordered", (scope.order, call), closed=1)
         return Term("aggregate", (call,), type=call.type)
-    term = as_written(node, scope)
-    if term.op != "not" and node.args.get("negate"):
+    if node.args.get("negate"):
         return _negated(as_written(node, scope, "negate"), scope)
+    if part := _date_part(node):
+        return Term("extract", (read(part[1], scope),), part[0], type=logic.NUMBER)
+    term = as_written(node, scope)
     if not isinstance(node, exp.Func) or isinstance(node, exp.Binary):
         return term
     name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
@@ -103,6 +123,18 @@ def _call(node: Any, scope: Scope) -> Term:
     return term
 
 
+def _date_part(node: Any) -> tuple[str, Any] | None:
+    """`year(x)`, `extract(year from x)` and `date_part('year', x)`."""
+    given = list(node.iter_expressions())
+    if node.key in _DATE_PARTS and len(given) == 1:
+        return node.key, given[0]
+    is_call = isinstance(node, exp.Anonymous) and node.name.lower() == "date_part"
+    if (is_call or isinstance(node, exp.Extract)) and len(given) == 2:
+        unit = given[0].name.lower() if isinstance(given[0], exp.Var | exp.Literal) else ""
+        return (unit, given[1]) if unit in _DATE_PARTS else None
+    return None
+
+
 def _is_in_select_list(node: Any, scope: Scope) -> bool:
     is_list = node.key in ("generateseries", "jsonkeys") and scope.reading.dialect != "postgres"
     holder = node.find_ancestor(exp.Select, exp.From, exp.Join, exp.Lateral)
@@ -114,10 +146,12 @@ def _aggregate(node: Any, scope: Scope) -> Term:
     inner = node.this
     if isinstance(node, exp.Filter) and _is_plain(inner):
         condition = read(node.expression.this, scope)
-        return _plain(inner, logic.case([(condition, _argument(inner, scope))]))
+        return _plain(inner, logic.case([(condition, _argument(inner, scope))]), scope)
     if isinstance(node, _AROUND_AN_AGGREGATE):
         return Term(node.key, (_aggregate(inner, scope), as_written(node, scope, "this")))
-    return _plain(node, _argument(node, scope)) if _is_plain(node) else as_written(node, scope)
+    return (
+        _plain(node, _argument(node, scope), scope) if _is_plain(node) else as_written(node, scope)
+    )
 
 
 def _is_plain(node: Any) -> bool:
@@ -130,12 +164,12 @@ def _argument(call: Any, scope: Scope) -> Term:
     return ONE if is_all else read(call.this, scope)
 
 
-def _plain(call: Any, value: Term) -> Term:
-    is_extreme = isinstance(call, exp.Min | exp.Max)
+def _plain(call: Any, value: Term, scope: Scope) -> Term:
+    types = {"min": value.type, "max": value.type, "avg": logic.QUANTITY}
+    if not dialect_named(scope.reading.dialect).TYPED_DIVISION:
+        types["avg"] = logic.FRACTION
     is_big = call.args.get("big_int") is not False  # SQL Server's count is not
-    return Term(
-        call.key, (value,), "" if is_big else "small", type=value.type if is_extreme else None
-    )
+    return Term(call.key, (value,), is_big, type=types.get(call.key, _TYPES.get(call.key)))
 
 
 def _window(node: exp.Window, scope: Scope) -> Term:
@@ -175,9 +209,18 @@ def sort_key(node: exp.Ordered, value: Term) -> Term:
     return Term("sort", (value,), (bool(node.args.get("desc")), bool(node.args.get("nulls_first"))))
 
 
-def _subquery(node: Any, scope: Scope) -> Term:
+def _inner_query(node: Any, scope: Scope) -> tuple[Form, Outer]:
+    """Read again if need be, so that parameters are not numbered in the order of their use."""
     inner, outer = scope.inner()
     form = scope.reading.read_query(node, inner)
+    if outer.arguments != sorted(outer.arguments, key=by_digest):
+        outer.arguments.sort(key=by_digest)
+        form = scope.reading.read_query(node, inner)
+    return form, outer
+
+
+def _subquery(node: Any, scope: Scope) -> Term:
+    form, outer = _inner_query(node, scope)
     closed = form.rows.ordered, Term("values", form.columns.values)
     return Term("subquery", (*closed, *outer.arguments), outer.depth, closed=2)
 
@@ -185,14 +228,15 @@ def _subquery(node: Any, scope: Scope) -> Term:
 def _exists(node: exp.Exists, scope: Scope) -> Term:
     if not isinstance(node.this, QUERIES):
         return as_written(node, scope)
-    inner, outer = scope.inner()
-    rows = scope.reading.read_query(node.this, inner).rows
+    (rows, _), outer = _inner_query(node.this, scope)
     return Term("exists", (rows.term, *outer.arguments), outer.depth, closed=1, type=BOOLEAN)
 
 
 def condition(node: Any, scope: Scope) -> Term:
     """One that keeps rows, where null counts as false. So `in` and `exists` are the same."""
     node = node.unnest() if isinstance(node, exp.Paren) else node
+    if isinstance(node, exp.Is) and node.expression == exp.true() and not node.args.get("negate"):
+        return read(node.this, scope)
     if not (isinstance(node, exp.In) and node.args.get("query")):
         return read(node, scope)
     inner, outer = scope.inner()
@@ -231,6 +275,8 @@ def _comparison(node: Any, scope: Scope) -> Term:
     if word in ("any", "all", "some"):
         return as_written(node, scope)
     left, right = read(node.this, scope), read(node.expression, scope)
+    if isinstance(node, exp.EQ) and right == logic.TRUE and scope.reading.semantics.strict_booleans:
+        return left
     if isinstance(node, exp.NullSafeNEQ):
         return _negated(logic.compared("same", left, right), scope)
     return logic.compared(_SIGNS.get(type(node), "same"), left, right)
@@ -277,19 +323,17 @@ def _coalesce(node: exp.Coalesce, scope: Scope) -> Term:
     return logic.coalesced(read(value, scope) for value in (node.this, *node.expressions))
 
 
+def _nullif(node: exp.Nullif, scope: Scope) -> Term:
+    value, other = read(node.this, scope), read(node.expression, scope)
+    return logic.case([(logic.compared("=", value, other), logic.NULL)], value)
+
+
 def _commuting(node: Any, scope: Scope) -> Term:
     sides = read(node.this, scope), read(node.expression, scope)
-    commutes = node.key == "mul" or not scope.reading.semantics.plus_joins
-    return Term(node.key, sides, unordered=commutes or any(map(_is_a_quantity, sides)))
-
-
-def _is_a_quantity(value: Term) -> bool:
-    while value.op in ("field", "present", "aggregate"):
-        value = value.args[0]
-    if value.op in ("add", "coalesce"):
-        return value.unordered or any(map(_is_a_quantity, value.args))
-    is_typed = value.type and value.type.kind in NUMERIC_KINDS | TEMPORAL_KINDS
-    return bool(is_typed) or value.op in (*logic.ARITHMETIC, "number", "interval", "sum", "count")
+    kinds = {side.type.kind for side in sides if side.type}
+    is_quantity = node.key == "mul" or bool(kinds & _QUANTITIES)
+    commutes = is_quantity or not scope.reading.semantics.plus_joins
+    return Term(node.key, sides, unordered=commutes, type=logic.QUANTITY if is_quantity else None)
 
 
 @lru_cache(maxsize=4096)
@@ -311,7 +355,7 @@ def _cast(node: exp.Cast, scope: Scope) -> Term:
 def _literal(node: exp.Literal, _scope: Scope) -> Term:
     if node.is_string:
         return Term("string", data=node.name)
-    return Term("number", data=node.name.lower())
+    return Term("number", data=node.name.lower(), type=logic.NUMBER)
 
 
 def _word(node: Any, scope: Scope) -> Term:
@@ -367,6 +411,7 @@ _READERS: dict[type, Callable[[Any, Scope], Term]] = {
     exp.Between: _between,
     exp.In: _in,
     exp.Coalesce: _coalesce,
+    exp.Nullif: _nullif,
     exp.Exists: _exists,
     exp.Window: _window,
     exp.Ordered: _ordered,

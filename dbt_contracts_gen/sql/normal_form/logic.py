@@ -2,11 +2,15 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from dbt_contracts_gen.model.types import BOOLEAN, DataType
+from dbt_contracts_gen.model.types import BOOLEAN, NUMERIC_KINDS, DataType, Kind
 from dbt_contracts_gen.sql.normal_form.terms import Term
 
 NULL = Term("null")
 TRUE, FALSE = Term("true", type=BOOLEAN), Term("false", type=BOOLEAN)
+# Types of which only the family is known. A quantity may also be a time or an interval.
+NUMBER, FRACTION, QUANTITY = (
+    DataType(Kind.DECIMAL, name=n) for n in ("a number", "a fraction", "a quantity")
+)
 ARITHMETIC = frozenset({"add", "sub", "mul", "div", "mod", "intdiv", "neg"})
 # Null whenever one of their arguments is.
 _STRICT = ARITHMETIC | {"=", "<>", "<", "<=", "not", "cast", "trycast", "lower", "upper", "abs"}
@@ -32,6 +36,13 @@ def conjuncts(condition: Term) -> tuple[Term, ...]:
 def compared(op: str, left: Term, right: Term) -> Term:
     if op in (">", ">="):
         op, left, right = op.replace(">", "<"), right, left
+    if op == "=" and left == right and left.op == "number":
+        return TRUE
+    for flag, constant in ((left, right), (right, left)) if op == "=" else ():
+        if constant == FALSE and flag.op not in _OPPOSITES:
+            return negated(flag, orders_nan=False)
+        if constant == TRUE and flag.type == BOOLEAN:
+            return flag
     return Term(op, (left, right), unordered=op in ("=", "<>", "same"), type=BOOLEAN)
 
 
@@ -55,6 +66,8 @@ def negated(condition: Term, *, orders_nan: bool) -> Term:
 
 def common_type(values: Iterable[Term]) -> DataType | None:
     types = {value.type for value in values if value != NULL}
+    if len(types) > 1 and all(one and one.kind in NUMERIC_KINDS for one in types):
+        return QUANTITY if QUANTITY in types else NUMBER
     return types.pop() if len(types) == 1 else None
 
 

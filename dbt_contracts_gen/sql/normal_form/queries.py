@@ -22,7 +22,16 @@ from dbt_contracts_gen.sql.normal_form.expressions import (
 )
 from dbt_contracts_gen.sql.normal_form.joins import Joined
 from dbt_contracts_gen.sql.normal_form.pivots import pivoted
-from dbt_contracts_gen.sql.normal_form.rows import Form, Rows, closed_form, grouped, lifting, sealed
+from dbt_contracts_gen.sql.normal_form.rows import (
+    ONE_ROW,
+    Form,
+    Rows,
+    closed_form,
+    distinct,
+    grouped,
+    lifting,
+    sealed,
+)
 from dbt_contracts_gen.sql.normal_form.scope import Scope
 from dbt_contracts_gen.sql.normal_form.select_list import select_list
 from dbt_contracts_gen.sql.normal_form.sources import from_clause, with_other_clauses
@@ -151,11 +160,15 @@ def _select(node: exp.Select, around: Scope) -> Form:
     scope.clause = "other"
     stage = _Stage(rows, columns, _filter(node, "having", scope), _filter(node, "qualify", scope))
     stage.order = _order(node, columns, scope)
-    distinct = node.args.get("distinct")
-    if distinct and (on := distinct.args.get("on")):
+    unique = node.args.get("distinct")
+    if unique and (on := unique.args.get("on")):
         stage.distinct_on = t.set_of(_key(key, columns, scope) for key in on.expressions or [on])
 
-    _group(node, stage, scope)
+    keys = _group_keys(node, columns, scope)
+    if renumber := stage.rows.renumbering():
+        stage.move(stage.rows.mapped(renumber), renumber)
+        keys = list(map(renumber, keys))
+    _group(node, keys, stage, scope)
     stage.rows, stage.having = stage.rows.filtered(stage.having), logic.TRUE
     if stage.holds(t.WINDOW):
         over = stage.rows.over
@@ -165,8 +178,8 @@ def _select(node: exp.Select, around: Scope) -> Form:
     if stage.holds(t.SPREAD):
         calls = (part for part in t.parts_of(stage.values, t.in_this_row) if part.op == "spread")
         stage.seal("spreading", stage.rows.term, t.set_of(calls))
-    if distinct:
-        _distinct(distinct, stage, scope)
+    if unique:
+        _distinct(unique, stage, scope)
     form = _cut(node, stage, scope)
     if kind := node.args.get("kind"):  # BigQuery's `select as struct`
         form = Form(form.rows, _as_one_value(str(kind).lower(), form.columns))
@@ -211,44 +224,43 @@ def _order(node: Any, columns: Columns, scope: Scope) -> Term:
     return keys
 
 
-def _group(node: exp.Select, stage: _Stage, scope: Scope) -> None:
-    group, columns = node.args.get("group"), stage.columns
+def _group_keys(node: exp.Select, columns: Columns, scope: Scope) -> list[Term]:
+    group = node.args.get("group")
+    parts = [leaf for part in group.iter_expressions() for leaf in _leaves(part)] if group else []
+    if group and group.args.get("all") and not parts:
+        return [v for v in columns.values if v.marks and not v.marks & (t.AGGREGATE | t.WINDOW)]
     first = scope.reading.semantics.groups_by_alias
-    key_of = partial(_key, columns=columns, scope=scope, aliases_first=first)
+    return [_key(part, columns, scope, aliases_first=first) for part in parts]
+
+
+def _group(node: exp.Select, keys: list[Term], stage: _Stage, scope: Scope) -> None:
+    group = node.args.get("group")
     parts = list(group.iter_expressions()) if group else []
-    is_by_all = bool(group and group.args.get("all") and not parts)
-    if is_by_all:
-        keys = [v for v in columns.values if v.marks and not v.marks & (t.AGGREGATE | t.WINDOW)]
-    elif group and (group.args.get("totals") or group.find(*_GROUPING_SETS[:4])):
-        keys = [key_of(leaf) for part in parts for leaf in _leaves(part)]
-        shape = [_layout(part) for part in parts], bool(group.args.get("totals"))
-        table = Term("grouping sets", (stage.rows.term, *keys), shape, closed=1 + len(keys))
-        rows, row = sealed(table)
+    if group and (
+        group.args.get("totals") or any(isinstance(p, _GROUPING_SETS[:4]) for p in parts)
+    ):
+        layout = list(map(_layout, parts)), bool(group.args.get("totals"))
+        rows, row = sealed(Term("grouping sets", (stage.rows.term, *keys), layout))
+        lift = lifting(row, keys, is_grouped=True)
         # Even a constant key is null in the rows that leave it out.
-        stage.columns = columns.mapped(
-            lambda v: t.field(row, v) if v in keys and not v.marks else v
-        )
-        stage.move(rows, _keeping(row, lifting(row, keys, is_grouped=True)))
-        scope.reading.note("grouping", "", group, table, *keys)
-        return
-    else:
-        keys = list(map(key_of, parts))
-    if keys:
+        stage.move(rows, lambda value: t.field(row, value) if value in keys else lift(value))
+    elif keys:
         stage.move(*grouped(stage.rows, keys))
-        scope.reading.note("grouping", "", group, *stage.rows.tables, *keys)
-    elif stage.holds(t.AGGREGATE) or node.args.get("having"):
-        rows, row = sealed(Term("total", (stage.rows.term,), closed=1))
-        is_sure = stage.holds(t.AGGREGATE) and not _has_bare_column(stage)
-        stage.move(replace(rows, keys=(frozenset(),) * is_sure), lifting(row, is_grouped=True))
-    elif group or (stage.holds(t.FOREIGN) and not _has_bare_column(stage)):
+    elif stage.holds(t.AGGREGATE) and not _has_bare_column(stage):
+        # There is one row whatever is aggregated, so that belongs to the columns.
+        total = Term("match", (stage.rows.term,), "total", closed=1)
+        stage.move(ONE_ROW, lifting(total, is_grouped=True))
+    elif group or node.args.get("having") or stage.holds(t.AGGREGATE) or _may_aggregate(stage):
         calls = (part for part in t.parts_of(stage.values, t.in_this_row) if part.op == "foreign")
-        table = Term("perhaps total", (stage.rows.term, t.set_of(calls)), bool(group), closed=2)
-        rows, row = sealed(table)
+        manner = bool(group), bool(node.args.get("having")), stage.holds(t.AGGREGATE)
+        rows, row = sealed(Term("perhaps total", (stage.rows.term, t.set_of(calls)), manner))
         stage.move(rows, lifting(row, is_grouped=True))
+    if group:
+        scope.reading.note("grouping", "", group, *stage.rows.tables, *keys)
 
 
-def _keeping(row: Term, lift: Rewrite) -> Rewrite:
-    return lambda value: value if value.op == "field" and value.args[1] == row else lift(value)
+def _may_aggregate(stage: _Stage) -> bool:
+    return stage.holds(t.FOREIGN) and not _has_bare_column(stage)
 
 
 def _has_bare_column(stage: _Stage) -> bool:
@@ -279,7 +291,7 @@ def _distinct(node: exp.Distinct, stage: _Stage, scope: Scope) -> None:
         stage.seal("first of each", stage.rows.ordered, keys, stage.order)
         stage.rows = replace(stage.rows, keys=(frozenset(stage.distinct_on.args),))
     else:
-        stage.move(*grouped(stage.rows, stage.columns.values))
+        stage.move(*distinct(Form(stage.rows, stage.columns)))
     scope.reading.note("grouping", "distinct", node, *stage.rows.tables)
 
 

@@ -28,7 +28,7 @@ from dbt_contracts_gen.sql.normal_form.terms import (
     set_of,
 )
 
-ONE = Term("number", data="1")
+ONE = Term("number", data="1", type=logic.NUMBER)
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,28 @@ class Rows:
                 ).without_idle_outer_joins()
         return self
 
+    def renumbering(self) -> Rewrite | None:
+        """Numbers the copies of a table by their conditions, and not by the order of the joins."""
+        copies: dict[Term, list[Term]] = {}
+        for row in (row for row in self.all_tables if len(row.args) == 1):
+            copies.setdefault(row.args[0], []).append(row)
+        numbered = {
+            row: row_of(table, copy=copy)
+            for table, rows in copies.items()
+            if len(rows) > 1
+            for copy, row in enumerate(sorted(rows, key=lambda row: (self._part_of(row), row.data)))
+        }
+        return rewriting(numbered.get) if any(old != new for old, new in numbered.items()) else None
+
+    def _part_of(self, row: Term) -> list[bytes]:
+        own = [
+            condition.formula + part.formula
+            for condition in self.conditions
+            for part in parts_of([condition], in_this_row)
+            if row in part.args[part.closed :]
+        ]
+        return sorted([*own, *(b"?" + one for part in self.optional for one in part._part_of(row))])
+
     def over(self, call: Term) -> Term:
         """A window function's value, which depends on all of the rows at this point."""
         rows = self.term if call.args[2].args else self.ordered
@@ -91,6 +113,9 @@ class Rows:
                 function, partition = over.args[1].args[:2]
                 if function.op == "rownumber" and over == self.over(over.args[1]):
                     yield frozenset(partition.args)
+
+
+ONE_ROW = Rows((row_of(Term("one row")),), keys=(frozenset(),))
 
 
 class Form(NamedTuple):
@@ -142,6 +167,13 @@ def grouped(rows: Rows, keys: Iterable[Term]) -> tuple[Rows, Rewrite]:
     lift = lifting(row, kept, is_grouped=True)
     unique = frozenset(map(lift, kept))
     return Rows(result.tables, frozenset(map(lift, later)), keys=(unique,)), lift
+
+
+def distinct(form: Form) -> tuple[Rows, Rewrite]:
+    values = form.columns.values
+    if any(key.issubset(values) for key in form.rows.keys):
+        return form.rows, lambda term: term
+    return grouped(form.rows, values)
 
 
 def named_apart(rows: Rows, taken: Iterable[Term]) -> Rewrite:

@@ -73,6 +73,8 @@ class Reading:
     sites: list[Site] = field(default_factory=list)
     faults: dict[Fault, Any] = field(default_factory=dict)  # each with the node that has it
     crossings: list[Crossing] = field(default_factory=list)
+    breaks_ties: bool = False  # between branches of a union that have the same rows
+    has_ties: bool = False
     volatile: int = 0  # how many calls such as `random()` have been met
 
     def __post_init__(self) -> None:

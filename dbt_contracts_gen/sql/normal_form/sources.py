@@ -11,7 +11,7 @@ from dbt_contracts_gen.sql.normal_form.expressions import QUERIES, as_written, r
 from dbt_contracts_gen.sql.normal_form.joins import Joined, joined
 from dbt_contracts_gen.sql.normal_form.pivots import pivoted
 from dbt_contracts_gen.sql.normal_form.references import member, reference
-from dbt_contracts_gen.sql.normal_form.rows import Form, Rows, closed_form, sealed
+from dbt_contracts_gen.sql.normal_form.rows import ONE_ROW, Form, Rows, closed_form, sealed
 from dbt_contracts_gen.sql.normal_form.scope import Scope
 from dbt_contracts_gen.sql.normal_form.terms import Term, field
 from dbt_contracts_gen.sql.words import UNKNOWN
@@ -19,7 +19,7 @@ from dbt_contracts_gen.sql.words import UNKNOWN
 _AROUND_A_TABLE = ("alias", "joins", "laterals", "pivots")
 _NAMES_A_TABLE = ("this", "db", "catalog", *_AROUND_A_TABLE)
 _NO_TABLE = Joined(Rows(()), {}, Columns())
-_ONE_ROW = Joined(sealed(Term("one row"))[0], {}, Columns())
+_ONE_ROW = Joined(ONE_ROW, {}, Columns())
 _CROSS_JOIN, _LEFT_JOIN = exp.Join(kind="CROSS"), exp.Join(side="LEFT")
 
 

@@ -2,40 +2,62 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlglot import exp
 
 from dbt_contracts_gen.sql.normal_form import logic
 from dbt_contracts_gen.sql.normal_form.columns import Column, Columns, Entry, Rest
-from dbt_contracts_gen.sql.normal_form.rows import Form, closed_form, grouped
+from dbt_contracts_gen.sql.normal_form.rows import Form, Rows, closed_form, distinct
 from dbt_contracts_gen.sql.normal_form.scope import Crossing, Fault, Scope
-from dbt_contracts_gen.sql.normal_form.terms import Term
+from dbt_contracts_gen.sql.normal_form.terms import (
+    OF_A_ROW,
+    Rewrite,
+    Term,
+    in_this_row,
+    parts_of,
+    rewriting,
+)
 
 _OF_THE_OPERATION = ("this", "expression", "distinct", "by_name")
+
+
+class _Branch(NamedTuple):
+    rows: Term
+    columns: Columns
 
 
 def set_operation(node: exp.SetOperation, scope: Scope) -> Form:
     reading, parts = scope.reading, list(_branches(node))
     forms = [reading.read_query(part, scope) for part in parts]
     is_union = isinstance(node, exp.Union)
-    # Ties stay as they are written, so that an edit to one column does not move the others.
-    places = sorted(range(len(forms)), key=lambda at: forms[at].rows.term.digest * is_union)
+    written = [form.columns for form in forms]
+    by_name = bool(node.args.get("by_name"))
+    branches = [_Branch(form.rows.term, form.columns) for form in forms]
+    if is_union:
+        branches = [inner for form in forms for inner in _flattened(form)]
+    reading.has_ties |= is_union and len({branch.rows for branch in branches}) < len(branches)
+
+    def rank(at: int) -> bytes:
+        """Ties stay as they are written, so that an edit to one column does not move the others."""
+        values = branches[at].columns.values if reading.breaks_ties else ()
+        return b"".join(term.digest for term in (branches[at].rows, *values)) * is_union
+
+    places, sides = sorted(range(len(branches)), key=rank), [branch.columns for branch in branches]
 
     def of_branches(values: list[Term]) -> Term:
         ordered = [values[at] for at in places]
         return Term("branches", ordered, closed=len(ordered), type=logic.common_type(values))
 
-    sides = [form.columns for form in forms]
-    if node.args.get("by_name"):
+    if by_name:
         columns = _by_name(sides, of_branches)
     else:
         columns = _by_position(sides, of_branches)
-        reading.crossings += _crossings(sides, parts)
+        reading.crossings += _crossings(written, parts)
         widths = sorted({len(side.entries) for side in sides if not side.is_open})
         if len(widths) > 1:
             reading.faults.setdefault(Fault("widths", " and ".join(map(str, widths))), node)
-    rows = [forms[at].rows.term for at in places]
+    rows = [branches[at].rows for at in places]
     if is_union:
         table = Term("union", rows, closed=len(rows), unordered=True)
     else:
@@ -44,16 +66,31 @@ def set_operation(node: exp.SetOperation, scope: Scope) -> Form:
         table = Term(node.key, (*rows, *columns.values), manner, closed=len(rows))
     form = closed_form(table, columns)
     if is_union and node.args.get("distinct"):
-        form = distinct(form)
+        unique, lift = distinct(form)
+        form = Form(unique, form.columns.mapped(lift))
     reading.note("union", "", node, table, *form.rows.tables)
     for part, branch in zip(parts, forms, strict=True):
         reading.note("union", "branch", part, branch.rows.term)
     return form
 
 
-def distinct(form: Form) -> Form:
-    rows, lift = grouped(form.rows, form.columns.values)
-    return Form(rows, form.columns.mapped(lift))
+def _flattened(form: Form) -> list[_Branch]:
+    """A branch that is all of a `union all` stands for the branches of that one."""
+    row, whole = form.rows.tables[0], [_Branch(form.rows.term, form.columns)]
+    if row.args[0].op != "union" or form.rows.term != Rows((row,)).term or form.columns.is_open:
+        return whole
+    read = (part for part in parts_of(form.columns.values, in_this_row) if part.op in OF_A_ROW)
+    if not all(
+        part.op == "field" and part.args[0].op == "branches" and part.args[1] == row
+        for part in read
+    ):
+        return whole
+
+    def in_branch(at: int) -> Rewrite:
+        return rewriting(lambda term: term.args[0].args[at] if term.op == "field" else None)
+
+    inner = enumerate(row.args[0].args)
+    return [_Branch(rows, form.columns.mapped(in_branch(at))) for at, rows in inner]
 
 
 def _branches(node: exp.SetOperation) -> Iterator[Any]:
