@@ -48,3 +48,4 @@ class QueryUnread(QueryChange, frozen=True, kw_only=True):
 class UnionCrossed(Change, frozen=True, kw_only=True):
     first: tuple[str, ...]
     other: tuple[str, ...]
+    is_mended: bool

@@ -14,7 +14,11 @@ from msgspec import Struct
 
 from dbt_contracts_gen.dbt_project.inputs import CODE, PROPERTIES, DbtInputs
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.sql.macros import macro_blocks, short_name, with_callers
+from dbt_contracts_gen.sql.macros import (
+    graph_readers,
+    macro_blocks,
+    reads_graph,
+)
 from dbt_contracts_gen.sql.refs import has_computed_ref, refs_in_text
 from dbt_contracts_gen.system.files import stem_of
 from dbt_contracts_gen.system.text import decode, readable
@@ -26,7 +30,6 @@ _QUOTED = re.compile(r"""['"]([\w.\- ]+?)\\?['"]""")
 _STAND_IN = b"{{ config(contract={'enforced': false}) }}\nselect 1"
 # Generated for each audited model, and looked up only when that model is built.
 _AUDIT_PLAN = re.compile(rb"\s*\{% macro dcg_audit_of__\w+\(\) %\}.*?\{% endmacro %\}", re.DOTALL)
-_GRAPH = re.compile(r"\bgraph\s*(?:\[|\.\s*(?:nodes|sources|exposures|metrics|groups|get)\b)")
 _STAR_OR_MACRO = re.compile(
     rb"(?i)(?:select|distinct|[,.)/]|\n)\s*\*(?!\s*[\d/)])|\{%|\{\{(?!\s*(?:ref|source|config)\()"
     rb"|pivot|columns\s*\(|(?:\A|\()\s*from\b"
@@ -267,19 +270,11 @@ class _Side:
         return handed | {name for text in code for name in _called(text)}
 
     def reads_the_graph(self) -> bool:
+        blocks = macro_blocks(self.always) if "graph" in self.always else ()
+        readers = graph_readers((name, self.always[start:end]) for name, start, end in blocks)
         code = [path for paths in self.models.values() for path in paths]
-        if any(_GRAPH.search(self.text(path)) for path in self.mentioning(["graph"], code)):
-            return True
-        blocks = macro_blocks(self.always) if _GRAPH.search(self.always) else ()
-        macros = [(name, self.always[start:end]) for name, start, end in blocks]
-        reading = {
-            word
-            for name, text in macros
-            if _GRAPH.search(text)
-            for word in (name, short_name(name))
-        }
-        called = (f"{word}(" for word in with_callers(reading, macros)) if reading else ()
-        return bool(self.mentioning(called, code))
+        suspects = self.mentioning({"graph", *readers}, code)
+        return any(reads_graph(self.text(path), readers) for path in suspects)
 
     def may_pass_columns_on(self, name: str) -> bool:
         return any(_STAR_OR_MACRO.search(self.files[path]) for path in self.models.get(name, ()))

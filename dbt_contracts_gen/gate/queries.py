@@ -39,8 +39,10 @@ def judge_queries(
             at=_location(crossed.place, head),
             first=crossed.first,
             other=crossed.other,
+            is_mended=crossed.is_mended,
         )
-        found += judge([change], context)
+        for finding in judge([change], context):
+            found.append(replace(finding, severity=Severity.INFO) if crossed.is_mended else finding)
     return found
 
 

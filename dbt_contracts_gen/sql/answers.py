@@ -71,3 +71,4 @@ class Crossed(Struct, frozen=True):
     first: tuple[str, ...]
     other: tuple[str, ...]
     place: Place
+    is_mended: bool = False  # the base had it, and putting it right moved only equal values

@@ -8,6 +8,7 @@ from dbt_contracts_gen.model.graph import Macros
 
 _BLOCK = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+).*?\{%[-+]?\s*end\1\s*-?%\}", re.DOTALL)
 _CALLED = re.compile(r"\w+(?=\s*\()")
+_GRAPH = re.compile(r"\bgraph\s*(?:\[|\.\s*(?:nodes|sources|exposures|metrics|groups|get)\b)")
 _DISPATCHED = re.compile(r"""dispatch\(\s*(?:macro_name\s*=\s*)?['"](\w+)""")
 
 
@@ -62,3 +63,15 @@ def with_callers(words: set[str], macros: Iterable[tuple[str, str]]) -> set[str]
         waiting = [(name, said) for name, said in waiting if said.isdisjoint(found)]
         found |= {*callers, *map(short_name, callers)}
     return found
+
+
+def graph_readers(macros: Iterable[tuple[str, str]]) -> set[str]:
+    """The names that lead to a macro which reads dbt's `graph`."""
+    macros = list(macros)
+    direct = {name for name, source in macros if "graph" in source and _GRAPH.search(source)}
+    return with_callers({*direct, *map(short_name, direct)}, macros) if direct else set()
+
+
+def reads_graph(code: str, readers: set[str]) -> bool:
+    is_direct = "graph" in code and _GRAPH.search(code)
+    return bool(is_direct or (readers and not readers.isdisjoint(_CALLED.findall(code))))

@@ -68,6 +68,13 @@ class Models:
             raise found
         return found
 
+    def tables_read(self, node: Node) -> list[str]:
+        try:
+            said = words(" ".join(variant.sql for variant in self.rendering(node).variants))
+        except Unresolved:
+            return []
+        return [found.id for schema, found in self.renderer.lookup.tables.items() if schema in said]
+
     def _rendered(self, node: Node) -> Rendering:
         if not node.is_sql:
             raise Unresolved("it is a Python model")

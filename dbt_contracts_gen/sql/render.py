@@ -93,7 +93,7 @@ class Renderer:
         found, plans = Rendering(code), [dict[str, bool]()]
         for _ in range(MOST_VARIANTS):
             decisions = Decisions(plans.pop())
-            warehouse = Warehouse(self.graph, node, self._listing_of, sought)
+            warehouse = Warehouse(self.graph, node, self._listing_at, sought)
             run = Run(self.graph, self.lookup, node, warehouse, shortcuts)
             try:
                 found.variants.append(Variant(decisions.taken, _text(run, code, decisions)))
@@ -115,16 +115,25 @@ class Renderer:
                 return found
         raise Unresolved(f"its Jinja can take over {MOST_VARIANTS} paths that only a run decides")
 
+    def _listing_at(self, node: Node, schema: str, table: str) -> Listing:
+        parent = self.parent_at(node, "", schema.lower(), table.lower())
+        return self._listing_of(self.graph.nodes[parent]) if parent else Listing()
+
     def parent_at(self, node: Node, database: str, schema: str, table: str) -> str | None:
         """Which parent a table in its rendered or compiled SQL is. Names are in lower case."""
         parents = [self.graph.nodes[parent] for parent in node.parents]
         if schema.startswith(("dcg_parent_", THIS_SCHEMA)):
-            found = [p for p in parents if (schema_of(p), table_of(p)) == (schema, table)]
+            own = next((p for p in parents if schema_of(p) == schema), None)
+            named = own or (None if schema == THIS_SCHEMA else self.lookup.tables.get(schema))
+            found = [named] if named and table_of(named) == table else []
         elif table.startswith("__dbt__cte__"):
             table = table.removeprefix("__dbt__cte__")
             found = [p for p in parents if table in (p.address[2], p.name.lower())]
         else:
             found = [p for p in parents if p.address[2] == table]
+            if not found and node.compiled:
+                others = (other for other in self.lookup.tables.values() if other is not node)
+                found = [other for other in others if other.address[1:] == (schema, table)]
         # Another project's manifest may have been compiled for another target, so the schema and
         # the database only tell namesakes apart.
         if len(found) > 1:

@@ -9,6 +9,7 @@ from dbt_contracts_gen.model.types import Kind
 from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.edits.reach import changed_words, pair_nodes, touched
 from dbt_contracts_gen.sql.listings import Listings, with_declared
+from dbt_contracts_gen.sql.macros import graph_readers, reads_graph
 from dbt_contracts_gen.sql.models import Models, Query
 from dbt_contracts_gen.sql.normal_form import tables
 from dbt_contracts_gen.sql.normal_form.columns import Column, Columns
@@ -51,13 +52,11 @@ class Comparison:
         self.models = tuple(Models(g, partial(self.form, at)) for at, g in enumerate(self.graphs))
         self.listings = Listings(base), Listings(head)
         macros = (models.renderer.lookup.macros for models in self.models)
-        is_same_graph = all(
-            old and new and old.stamp == new.stamp for old, new in self.pairs.values()
-        )
-        also = () if is_same_graph else ("graph",)
-        changed = changed_words(next(macros), next(macros), base.facts, head.facts, *also)
+        changed = changed_words(next(macros), next(macros), base.facts, head.facts)
         self.touched = {*touched(self.pairs, changed, self._keys), *self._other_inputs()}
+        self.touched |= self._graph_readers
         self.differences: dict[str, Difference] = {}
+        self.edited: dict[str, Difference] = {}  # with those that were then proved the same
         self._begun: set[str] = set()
         self._done: set[str] = set()
         self._forms: dict[tuple[int, str], Form] = {}
@@ -67,9 +66,21 @@ class Comparison:
         return self._keys.get(node_id, node_id) if side == HEAD else node_id
 
     def parents_of(self, key: str) -> list[str]:
-        both = ((side, node) for side, node in enumerate(self.pairs[key]) if node)
-        found = (self.key_of(side, parent) for side, node in both for parent in node.parents)
+        found: list[str] = []
+        for side, node in enumerate(self.pairs[key]):
+            parents = [*node.parents] if node else []
+            if node and key in self._graph_readers:
+                parents += self.models[side].tables_read(node)
+            found += (self.key_of(side, parent) for parent in parents)
         return [parent for parent in dict.fromkeys(found) if parent in self.pairs]
+
+    @cached_property
+    def _graph_readers(self) -> set[str]:
+        """Those that look tables up in dbt's `graph`, and so may read one that they do not ref."""
+        macros = self.models[HEAD].renderer.lookup.macros
+        readers = graph_readers(item for sources in macros.values() for item in sources.items())
+        codes = ((key, new.code) for key, (_, new) in self.pairs.items() if new)
+        return {key for key, code in codes if "{" in code and reads_graph(code, readers)}
 
     @cached_property
     def reached(self) -> set[str]:
@@ -110,16 +121,16 @@ class Comparison:
         return tables.table(self._identity(node, key), columns)
 
     def _settle(self, key: str) -> None:
-        old, new = self.pairs[key]
         above = [self.differences[p] for p in self.parents_of(key) if p in self.differences]
         is_edited = key in self.touched and not self._renders_alike(key)
         if is_edited or above:
-            before, after = (
-                self._read(at, node, key) if node else None for at, node in enumerate((old, new))
-            )
+            both = enumerate(self.pairs[key])
+            before, after = (self._read(at, node, key) if node else None for at, node in both)
             upstream = frozenset([key] * is_edited).union(*(one.upstream for one in above))
             troubled = frozenset[str]().union(*(one.troubled for one in above))
-            self._keep(Difference(key, before, after, upstream, troubled))
+            found = Difference(key, before, after, upstream, troubled)
+            self.edited |= {key: found} if is_edited else {}
+            self._keep(found)
         self._done.add(key)
 
     def _keep(self, found: Difference) -> None:

@@ -30,9 +30,7 @@ def pair_nodes(base: Graph, head: Graph) -> dict[str, Pair]:
     return pairs | {key: Pair(None, node) for key, node in new.items()}
 
 
-def changed_words(
-    old: Macros, new: Macros, before: SqlFacts, after: SqlFacts, *also: str
-) -> set[str]:
+def changed_words(old: Macros, new: Macros, before: SqlFacts, after: SqlFacts) -> set[str]:
     """Jinja that holds none of these words renders as it did."""
     every = {(package, name) for side in (old, new) for package in side for name in side[package]}
     found = {
@@ -41,7 +39,6 @@ def changed_words(
         if old.get(package, {}).get(name) != new.get(package, {}).get(name)
         for word in (name, short_name(name))
     }
-    found.update(also)
     if before.dispatch != after.dispatch:
         found.add("dispatch")
     variables = ((side.variables, side.package_variables) for side in (before, after))

@@ -1,6 +1,6 @@
 """The answer for one guarded model: the same, broken, other rows, other values, or unread."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from itertools import islice
 
@@ -14,7 +14,7 @@ from dbt_contracts_gen.sql.edits.shape import Misfit, may_add_columns, misfits
 from dbt_contracts_gen.sql.jinja.unknowns import digest
 from dbt_contracts_gen.sql.models import Query, find_promised
 from dbt_contracts_gen.sql.normal_form.columns import Columns
-from dbt_contracts_gen.sql.normal_form.scope import Fault
+from dbt_contracts_gen.sql.normal_form.scope import Crossing, Fault
 from dbt_contracts_gen.sql.normal_form.tables import ABSENT
 from dbt_contracts_gen.sql.normal_form.terms import Term
 from dbt_contracts_gen.sql.words import tokens
@@ -43,9 +43,14 @@ class Judge:
         self._digest = cache(self._digest_of)
 
     def differing(self) -> list[str]:
-        """The names of the edited nodes that are not proved the same."""
-        found = (self.comparison.difference(key) for key in sorted(self.comparison.touched))
-        return sorted({q.node.name for one in found if one for q in (one.before, one.after) if q})
+        """The names of the edited nodes that something may have to be said about."""
+        comparison = self.comparison
+        keys = [
+            key
+            for key in sorted(comparison.touched)
+            if comparison.difference(key) or self._crossings(key)
+        ]
+        return sorted({node.name for key in keys for node in comparison.pairs[key] if node})
 
     def verdict(self, key: str) -> Verdict:
         """`key` is the model's id on the base branch."""
@@ -70,17 +75,24 @@ class Judge:
             unread.append(Unread(after.node.label, _NEW_STAR, self._guess(found)[0].place))
         return Verdict(breaks, rows, values, tuple(unread), edits)
 
-    def crossed(self, keys: Iterable[str]) -> Iterator[tuple[Node, Crossed]]:
-        """The unions that an edit has crossed, in these models or upstream of them."""
-        found = filter(None, map(self.comparison.difference, keys))
-        for key in self._in_order(frozenset[str]().union(*(one.upstream for one in found))):
-            one, edited = self.comparison.differences[key], self._edited(key)
-            known = {crossing[:2] for crossing in one.before.crossings} if one.before else set()
-            for first, other, item in one.after.crossings if one.after else ():
-                if one.after and (first, other) not in known:
-                    known.add((first, other))
+    def crossed(self, keys: Collection[str]) -> Iterator[tuple[Node, Crossed]]:
+        """The unions that an edit has crossed or put right, in these models or upstream of them."""
+        comparison = self.comparison
+        for key, found in list(comparison.edited.items()):
+            crossings = self._crossings(key)
+            if found.after and crossings and not {key, *comparison.below({key})}.isdisjoint(keys):
+                edited = self._edited(key)
+                for (first, other, item), is_mended in crossings:
                     place = likeliest(edited.lines, "", " ".join(other), line_of(item))
-                    yield one.after.node, Crossed(first, other, place or edited.place)
+                    yield found.after.node, Crossed(first, other, place or edited.place, is_mended)
+
+    def _crossings(self, key: str) -> list[tuple[Crossing, bool]]:
+        found = self.comparison.edited.get(key)
+        both = (found.before, found.after) if found else (None, None)
+        was, now = ({one[:2]: one for one in query.crossings} if query else {} for query in both)
+        # Where values move with it, the findings on those values tell of the mending.
+        gone = () if key in self.comparison.differences else (k for k in was if k not in now)
+        return [*((now[k], False) for k in now if k not in was), *((was[k], True) for k in gone)]
 
     def _differences(
         self, found: Difference, before: Query, after: Query, names: list[str]
@@ -184,7 +196,8 @@ class Judge:
     def _edited_model(self, key: str) -> EditedModel:
         comparison = self.comparison
         dialect = comparison.models[HEAD].renderer.dialect
-        return EditedModel(comparison.differences[key], comparison.graphs, dialect)
+        found = comparison.differences.get(key) or comparison.edited[key]
+        return EditedModel(found, comparison.graphs, dialect)
 
     def _digest_of(self, key: str) -> str:
         """Of words and not of terms, so that it outlives a rebase and an upgrade of this tool."""

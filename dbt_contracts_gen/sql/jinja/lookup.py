@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from dbt_contracts_gen.model.graph import Graph, Macros, Node
+from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Macros, Node
 from dbt_contracts_gen.sql.jinja.unknowns import Unknown
 from dbt_contracts_gen.sql.jinja.warehouse import schema_of
 
@@ -47,6 +47,11 @@ class Lookup:
             return entry
         known = {"name": node.name, "alias": node.address[2], "package_name": node.package}
         return known | entry | {"schema": schema_of(node)}
+
+    @cached_property
+    def tables(self) -> Mapping[str, Node]:
+        """By the word that stands for each one's schema."""
+        return {schema_of(n): n for n in self._graph.nodes.values() if n.kind in TABLE_KINDS}
 
     def own(self, node: Node, name: str) -> Macro | None:
         """From the node's package or the root project, which may override anything."""

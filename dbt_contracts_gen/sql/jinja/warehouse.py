@@ -43,11 +43,11 @@ class Warehouse:
         self,
         graph: Graph,
         node: Node,
-        listing_of: Callable[[Node], Listing],
+        listing_at: Callable[[Node, str, str], Listing],
         sought: Mapping[str, set[str]],
     ) -> None:
         self._sought = sought
-        self._graph, self._node, self._listing_of = graph, node, listing_of
+        self._graph, self._node, self._listing_at = graph, node, listing_at
         self._adapter = find_adapter(graph.adapter or "")
         self._parents = [graph.nodes[parent] for parent in node.parents]
         self._results: dict[str, Unknown] = {}
@@ -101,12 +101,9 @@ class Warehouse:
         return Column(name, dtype, self._quote, self._graph.adapter)
 
     def _columns(self, relation: Any) -> list[Column]:
-        address = (relation.schema, relation.identifier) if isinstance(relation, Relation) else ()
-        named = (
-            p for p in self._parents if (schema_of(p), table_of(p)) == tuple(map(str, address))
-        )
-        parent = next(named, None)
-        listing = self._listing_of(parent) if parent else Listing()
+        listing = Listing()
+        if isinstance(relation, Relation):
+            listing = self._listing_at(self._node, str(relation.schema), str(relation.identifier))
         word = f"{OTHER_COLUMNS}{digest(str(relation))}"
         # A table whose columns nobody has listed has each one that the template looks for.
         known = {name.lower() for name, _ in listing.columns}
