@@ -1,9 +1,14 @@
 """The config that stands between a node's code and the rows of its table."""
 
+from collections.abc import Callable
+from hashlib import sha256
+
 import msgspec
 
 from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode, mapping
+from dbt_contracts_gen.model.records import replace
 
+_LARGEST_HASHED = 1024 * 1024  # for a larger seed dbt keeps only the path
 _REBUILT = (None, "view", "table", "ephemeral", "materialized_view", "dynamic_table", "external")
 _OF_KEPT_ROWS = (
     "unique_key",
@@ -51,3 +56,16 @@ def stamp_of(node: ManifestNode) -> int:
     checksum = node.checksum if node.resource_type == "seed" else b""
     config = msgspec.json.encode(node.config)
     return hash((*map(bytes, parts), bytes(checksum), config, node.parents, node.alias))
+
+
+def with_checksum(seed: ManifestNode, read_file: Callable[[str], str | None]) -> ManifestNode:
+    """As dbt would have it, for a seed that it was shown empty."""
+    text = read_file(seed.file) if mapping(seed.checksum).get("checksum") == _checksum("") else None
+    if text is None:
+        return seed
+    checksum = seed.file if len(text.encode()) > _LARGEST_HASHED else _checksum(text)
+    return replace(seed, checksum=msgspec.Raw(msgspec.json.encode({"checksum": checksum})))
+
+
+def _checksum(text: str) -> str:
+    return sha256(text.strip().encode()).hexdigest()

@@ -73,18 +73,28 @@ def _beside_the_edit(finding: Finding, lines: Sequence[tuple[str, str]]) -> Find
 def _search(reader: "sql.Judge", base: Manifest, key: str, today: date, deadline: float) -> Outcome:
     found: dict[object, Example] = {}
     verdict, problem = reader.verdict(key), None
-    try:
-        if time.monotonic() > deadline:
-            raise Unresolved(f"the search for all models ended after {SECONDS_IN_ALL} seconds")
-        guarantees = cache(partial(_guarantees, base))
-        for job in sql.plan_searches(reader.comparison, key, verdict, guarantees, today):
-            outcome = run_job(job)
-            found = {(one.column, one.breaks): one for one in outcome.examples} | found
-            problem = problem or outcome.problem
-            if all((column, None) in found for column in (*[None] * job.wants_rows, *job.changed)):
-                break
-    except (Unresolved, RecursionError) as error:
-        problem = str(error) if isinstance(error, Unresolved) else "its models go too deep"
+    plan = partial(
+        sql.plan_searches, reader.comparison, key, verdict, cache(partial(_guarantees, base))
+    )
+    tried: list[Job] = []
+    # A model further upstream may not run on DuckDB, or may let no random row through.
+    for goes_upstream in (True, False):
+        try:
+            for job in (
+                job for job in plan(today, goes_upstream=goes_upstream) if job not in tried
+            ):
+                if time.monotonic() > deadline:
+                    raise Unresolved(
+                        f"the search for all models ended after {SECONDS_IN_ALL} seconds"
+                    )
+                tried.append(job)
+                outcome = run_job(job)
+                found = {(one.column, one.breaks): one for one in outcome.examples} | found
+                problem = outcome.problem
+                if all((name, None) in found for name in (*[None] * job.wants_rows, *job.changed)):
+                    return Outcome(list(found.values()))
+        except (Unresolved, RecursionError) as error:
+            problem = str(error) if isinstance(error, Unresolved) else "its models go too deep"
     return Outcome(list(found.values()), problem)
 
 

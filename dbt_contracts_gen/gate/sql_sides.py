@@ -6,7 +6,8 @@ from dbt_contracts_gen import sql
 from dbt_contracts_gen.dbt_project.facts import given_variables
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import macros_in, read_graph
-from dbt_contracts_gen.dbt_project.storage import stamp_of
+from dbt_contracts_gen.dbt_project.manifest_targets import Targets
+from dbt_contracts_gen.dbt_project.storage import stamp_of, with_checksum
 from dbt_contracts_gen.gate.manifests import Manifests, edited_seeds
 from dbt_contracts_gen.model.graph import Graph, Macros, SqlFacts
 from dbt_contracts_gen.model.records import replace
@@ -31,6 +32,9 @@ def _reader(branches: Branches, manifests: Manifests, variables: str | None) -> 
     if not (manifests.is_slice or manifests.guarded):
         return None
     before, after = _facts(branches, variables)
+    is_one_target = manifests.is_one_target or _has_same_schemas(base, head)
+    if not manifests.is_one_target:
+        base, head = _with_checksums(base, before), _with_checksums(_aligned(base, head), after)
     old = macros_in(base)
     # Two releases of dbt spell their own macros differently, and that is no edit.
     of_dbt = {name: old[name] for name in old if name in ("dbt", f"dbt_{base.adapter}")}
@@ -39,7 +43,7 @@ def _reader(branches: Branches, manifests: Manifests, variables: str | None) -> 
     if not is_edited and list(_stamps(base)) == list(_stamps(head)):
         return None
     graphs = _graph(base, before, old), _graph(head, after, new)
-    return sql.Judge(*graphs, same_target=manifests.is_one_target)
+    return sql.Judge(*graphs, same_target=is_one_target)
 
 
 def _facts(branches: Branches, variables: str | None) -> tuple[SqlFacts, SqlFacts]:
@@ -61,3 +65,23 @@ def _stamps(manifest: Manifest) -> Iterator[object]:
             yield key, stamp_of(manifest.nodes[key]), manifest.nodes[key].raw_code
     for key, source in sorted(manifest.sources.items()):
         yield key, source.database, source.schema, source.identifier
+
+
+def _has_same_schemas(base: Manifest, head: Manifest) -> bool:
+    both = ((old, head.nodes.get(key)) for key, old in base.nodes.items())
+    return all((old.database, old.schema) == (new.database, new.schema) for old, new in both if new)
+
+
+def _aligned(base: Manifest, head: Manifest) -> Manifest:
+    """A model may be incremental in production and a view in CI."""
+    targets = Targets(base, head, known_same=False)
+    shared = (key for key in head.nodes if key.startswith("model.") and key in base.nodes)
+    aligned = {key: targets.aligned(base.nodes[key], head.nodes[key]) for key in shared}
+    return replace(head, nodes={**head.nodes, **aligned})
+
+
+def _with_checksums(manifest: Manifest, facts: SqlFacts) -> Manifest:
+    """A manifest that was given has those of the seeds, which our own parse leaves empty."""
+    seeds = (node for node in manifest.nodes.values() if node.resource_type == "seed")
+    filled = {node.unique_id: with_checksum(node, facts.read_file) for node in seeds}
+    return replace(manifest, nodes={**manifest.nodes, **filled})

@@ -25,7 +25,7 @@ from dbt_contracts_gen.sql.normal_form.scope import (
     column_key,
 )
 from dbt_contracts_gen.sql.normal_form.terms import Term, set_of
-from dbt_contracts_gen.sql.parsing import parse_query
+from dbt_contracts_gen.sql.parsing import check_length, parse_query
 from dbt_contracts_gen.sql.render import Renderer, Rendering, Variant
 from dbt_contracts_gen.sql.words import may_change_rows, tokens
 
@@ -78,6 +78,7 @@ class Models:
     def _rendered(self, node: Node) -> Rendering:
         if not node.is_sql:
             raise Unresolved("it is a Python model")
+        check_length(node.code)
         try:
             return self.renderer.render(node)
         except Unresolved:
@@ -116,7 +117,7 @@ class Models:
         reading, forms = Reading(self.adapter, table_named, read_query, node.name, jinja), []
         reading.breaks_ties = breaks_ties
         for when, sql in rendering.variants:
-            reading.volatile = 0
+            reading.volatile, reading.sql = 0, sql
             forms.append((when, _form(parse_query(sql, reading.dialect), reading)))
         result = tables.chosen(forms)
         if asked := list(self._asked(node, rendering, form_of)):

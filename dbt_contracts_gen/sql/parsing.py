@@ -27,8 +27,7 @@ _TAKE_CONSTANTS = (
 @lru_cache(maxsize=64)
 def parse_query(sql: str, dialect: str | None) -> Any:
     """Both branches share the tree of a text that they share, so it must not be changed."""
-    if len(sql) > LONGEST_QUERY and sum(map(len, sql.split())) > LONGEST_QUERY:
-        raise Unresolved(f"its SQL is longer than {LONGEST_QUERY:,} characters")
+    check_length(sql)
     logging.getLogger("sqlglot").setLevel(logging.CRITICAL)
     try:
         parsed = sqlglot.parse(sql, read=dialect)
@@ -38,6 +37,11 @@ def parse_query(sql: str, dialect: str | None) -> Any:
     if len(statements) != 1 or not isinstance(statements[0], _QUERIES):
         raise Unresolved("its SQL is not a single query")
     return statements[0]
+
+
+def check_length(sql: str) -> None:
+    if len(sql) > LONGEST_QUERY and sum(map(len, sql.split())) > LONGEST_QUERY:
+        raise Unresolved(f"its SQL is longer than {LONGEST_QUERY:,} characters")
 
 
 def _near(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """From two terms that differ, down to the smallest edited pieces that make them differ."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from dbt_contracts_gen.sql.edits.pieces import Edit
 from dbt_contracts_gen.sql.normal_form.terms import Term, parts_of
 
 _MOST_SEARCHED = 300  # parts of a term that only one branch has
+_MOST_PAIRS = 4_000  # for one column, after which the causes found so far must do
 _PASS_A_VALUE_ON = ("field", "present")
 
 
@@ -25,8 +27,11 @@ class Tracer:
                 for formula in piece.formulas if piece else ():
                     index.setdefault(formula, []).append(edit)
         self._known: dict[tuple[Term, Term, bool], _Found] = {}
+        self._last_pair = 0
+        self._within = cache(self._edits_within)
 
     def causes(self, old: Term, new: Term, *, whatever_the_rows: bool = False) -> list[Edit]:
+        self._last_pair = len(self._known) + _MOST_PAIRS
         try:
             found = self._trace(old, new, whatever_the_rows).edits
         except RecursionError:
@@ -37,6 +42,8 @@ class Tracer:
         if old == new or (by_formula and old.formula == new.formula):
             return _Found()
         if (old, new, by_formula) not in self._known:
+            if len(self._known) > self._last_pair:
+                return _Found()
             found = self._inside(old, new, by_formula)
             own = () if found.is_explained else self._at(old, new)
             self._known[old, new, by_formula] = _Found(found.edits.union(own)) if own else found
@@ -56,7 +63,7 @@ class Tracer:
             if was and now:
                 found = self._trace(was, now, by_formula)
             else:
-                found = _Found(frozenset(self._within(was or now, int(was is None))))
+                found = _Found(self._within(was or now, int(was is None)))
                 found = found._replace(is_explained=bool(found.edits))
             edits |= found.edits
             is_explained &= found.is_explained
@@ -75,7 +82,7 @@ class Tracer:
         both = [edit for edit in was if edit in now]
         return (both or [edit for edit in (*now, *was) if _alters(edit)] or now or was)[:1]
 
-    def _within(self, term: Term | None, side: int) -> Iterator[Edit]:
+    def _edits_within(self, term: Term | None, side: int) -> frozenset[Edit]:
         """The outermost edited pieces of a term that the other branch has nothing beside."""
         index = self._by_formula[side]
 
@@ -83,8 +90,7 @@ class Tracer:
             return [edit for edit in index.get(part.formula, ()) if _alters(edit)]
 
         parts = parts_of([term] if term else [], lambda part: () if real(part) else part.args)
-        for part in islice(parts, _MOST_SEARCHED):
-            yield from real(part)[:1]
+        return frozenset(edit for part in islice(parts, _MOST_SEARCHED) for edit in real(part)[:1])
 
 
 def _alters(edit: Edit) -> bool:
@@ -117,7 +123,9 @@ def _lined_up(old: Term, new: Term) -> Iterator[tuple[Term | None, Term | None]]
 def _likeness(one: Term, other: Term) -> int:
     if one.formula == other.formula:
         return 100
+    is_same_row = one.op == other.op == "field" and one.args[1] == other.args[1]
     while one.op == other.op == "row" or one.op == other.op == "field":
         one, other = one.args[0], other.args[0]
     shared = {arg.formula for arg in one.args} & {arg.formula for arg in other.args}
-    return 2 * len(shared) + (one.op == other.op and one.data == other.data)
+    is_alike = one.op == other.op and one.data == other.data
+    return 4 * len(shared) + is_alike + (is_alike and one.height == other.height) + is_same_row

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from dbt_contracts_gen.model.graph import Graph, NodeKind
 from dbt_contracts_gen.sql.answers import Cause, Place
 from dbt_contracts_gen.sql.edits.comparison import Difference
-from dbt_contracts_gen.sql.edits.places import EditedLine, edited_lines, likeliest
+from dbt_contracts_gen.sql.edits.places import EditedLine, edited_lines, likeliest, written_at
 from dbt_contracts_gen.sql.models import Query
+from dbt_contracts_gen.sql.normal_form.scope import Site
 from dbt_contracts_gen.sql.normal_form.terms import Term
 from dbt_contracts_gen.sql.words import OTHER_COLUMNS, OWN_TYPE, UNKNOWN, tokens
 
@@ -27,6 +28,7 @@ _TITLES = {
     "order": "the order",
     "config": "the config",
     "rows": "a row",
+    "model": "the query",
 }
 _OUR_WORDS = (
     (re.compile(r"""[`"]?dcg_(?:parent_\w+|this)[`"]?\.[`"]?(?:__dbt__cte__)?(\w*)[`"]?"""), r"\1"),
@@ -41,7 +43,7 @@ class Piece(NamedTuple):
     label: str
     text: str
     formulas: frozenset[bytes]
-    line: int = 0  # in the rendered SQL
+    site: Site | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class Edit:
     @cached_property
     def cause(self) -> Cause:
         old, new = (piece.text if piece else "" for piece in (self.old, self.new))
-        place = likeliest(self.model.lines, old, new, self.piece.line) or self.model.place
+        place = self.model.place_of(old, new, self.piece.site)
         label = self.piece.label or (self.old and self.old.label) or "with no name"
         title = _TITLES[self.piece.kind].format(label)
         shown = _around_the_difference(_plain(old), _plain(new))
@@ -81,11 +83,19 @@ class EditedModel:
     def place(self) -> Place:
         return self.lines[0].place if self.lines else Place(self._node.file or "")
 
+    def place_of(self, old: str, new: str, site: Site | None) -> Place:
+        query = (self._found.after if new else self._found.before) if site else None
+        span = written_at(site.node, site.sql, query.node.code) if site and query else range(0)
+        return likeliest(self.lines, old, new, self._node.file or "", span) or self.place
+
     @cached_property
     def edits(self) -> list[Edit]:
         both = self._found.before, self._found.after
         if any(query and query.problem for query in both):
             return []
+        if both[0] and not both[1]:
+            terms = (term for site in both[0].sites for term in site.terms)
+            return [Edit(self, Piece("model", "", self.label, _formulas(*terms)), None)]
         old, new = (list(self._pieces(query, at)) if query else [] for at, query in enumerate(both))
         gone, come = _only_in(old, new), _only_in(new, old)
         edits = []
@@ -98,8 +108,8 @@ class EditedModel:
                 rivals = [one for one in come if one[:2] == piece[:2]]
                 is_named = by_label and (piece.kind != "filter" or len(alike) == len(rivals) == 1)
                 if best and (is_named or _likeness(best, piece) >= 0.5):
-                    gone.remove(best)
-                    come.remove(piece)
+                    gone = [one for one in gone if one is not best]
+                    come = [one for one in come if one is not piece]
                     edits.append(Edit(self, best, piece))
         edits += (Edit(self, None, piece) for piece in come)
         return [*edits, *(Edit(self, piece, None) for piece in gone)]
@@ -113,14 +123,12 @@ class EditedModel:
             yield Piece("table", "", ".".join(filter(None, node.address)), every)
         elif node.kind is NodeKind.SEED:
             texts = ((line.old, line.new)[side] for line in self.lines[:3])
-            yield Piece("rows", "", " ".join(dict.fromkeys(texts)) or " " * side, every)
+            yield Piece(
+                "rows", "", " ".join(dict.fromkeys(texts)) if self.lines else node.storage, every
+            )
         for site in query.sites if self.lines else ():
             text = site.node.sql(self._dialect, comments=False)
-            yield Piece(site.kind, site.label, text, _formulas(*site.terms), line_of(site.node))
-
-
-def line_of(node: Any) -> int:
-    return next((int(part.meta["line"]) for part in node.dfs() if "line" in part.meta), 0)
+            yield Piece(site.kind, site.label, text, _formulas(*site.terms), site)
 
 
 def _formulas(*terms: Term) -> frozenset[bytes]:
@@ -130,20 +138,25 @@ def _formulas(*terms: Term) -> frozenset[bytes]:
 def _only_in(pieces: list[Piece], others: list[Piece]) -> list[Piece]:
     """A text that stands twice on one branch and once on the other was edited once."""
     spare: dict[object, list[Piece]] = {}
-    for other in dict.fromkeys(others):
+    for other in _distinct(others):
         spare.setdefault(_key(other), []).append(other)
-    left = list(dict.fromkeys(pieces))
+    left = _distinct(pieces)
     for is_exact in (True, False):
         unmatched = []
         for piece in left:
             twins = spare.get(_key(piece), [])
             twin = next((t for t in twins if t.formulas == piece.formulas or not is_exact), None)
             if twin:
-                twins.remove(twin)
+                twins[:] = [other for other in twins if other is not twin]
             else:
                 unmatched.append(piece)
         left = unmatched
     return left
+
+
+def _distinct(pieces: list[Piece]) -> list[Piece]:
+    """Each variant of a model has most pieces again."""
+    return list({piece[:4]: piece for piece in reversed(pieces)}.values())[::-1]
 
 
 def _key(piece: Piece) -> object:

@@ -5,11 +5,10 @@ from functools import cache
 from itertools import islice
 
 from dbt_contracts_gen.model.graph import Graph, Node
-from dbt_contracts_gen.sql.answers import Break, Cause, Crossed, Unread, Verdict
+from dbt_contracts_gen.sql.answers import Break, Cause, Crossed, Place, Unread, Verdict
 from dbt_contracts_gen.sql.edits.causes import Tracer
 from dbt_contracts_gen.sql.edits.comparison import BASE, HEAD, Comparison, Difference
-from dbt_contracts_gen.sql.edits.pieces import Edit, EditedModel, line_of
-from dbt_contracts_gen.sql.edits.places import likeliest
+from dbt_contracts_gen.sql.edits.pieces import Edit, EditedModel
 from dbt_contracts_gen.sql.edits.shape import Misfit, may_add_columns, misfits
 from dbt_contracts_gen.sql.jinja.unknowns import digest
 from dbt_contracts_gen.sql.models import Query, find_promised
@@ -32,6 +31,7 @@ _FAULTS = {
     "widths": "{model} has a union whose branches have {name} columns",
 }
 _NAMELESS = "the query gives a column that has no name"
+_TOO_DEEP = "the models behind it go too deep"
 _NEW_STAR = "a `*` now takes the columns of a table that nobody has listed"
 
 
@@ -54,6 +54,13 @@ class Judge:
 
     def verdict(self, key: str) -> Verdict:
         """`key` is the model's id on the base branch."""
+        try:
+            return self._verdict(key)
+        except RecursionError:
+            node = next(filter(None, self.comparison.pairs[key]))
+            return Verdict(unread=(Unread(node.label, _TOO_DEEP, Place(node.file or "")),))
+
+    def _verdict(self, key: str) -> Verdict:
         found = self.comparison.difference(key)
         if not (found and found.before and found.after):
             return Verdict()
@@ -83,8 +90,9 @@ class Judge:
             if found.after and crossings and not {key, *comparison.below({key})}.isdisjoint(keys):
                 edited = self._edited(key)
                 for (first, other, item), is_mended in crossings:
-                    place = likeliest(edited.lines, "", " ".join(other), line_of(item))
-                    yield found.after.node, Crossed(first, other, place or edited.place, is_mended)
+                    names = " ".join(other)
+                    place = edited.place_of(names * is_mended, names * (not is_mended), item)
+                    yield found.after.node, Crossed(first, other, place, is_mended)
 
     def _crossings(self, key: str) -> list[tuple[Crossing, bool]]:
         found = self.comparison.edited.get(key)
@@ -102,7 +110,10 @@ class Judge:
         def causes(old: Term, new: Term) -> tuple[Cause, ...]:
             unread = (old.unread | new.unread) & self.comparison.differences.keys()
             blind.update(map(str, unread))
-            traced = _causes(tracer.causes(old, new))
+            edits = tracer.causes(old, new)
+            # For the rows, a join or a filter says more than a column that it reads.
+            last = ("model", "column") if old.op == "rows" else ("model",)
+            traced = _causes(sorted(edits, key=lambda edit: edit.piece.kind in last))
             return traced or (() if unread else self._guess(found))
 
         old_rows, new_rows = before.table.rows.term, after.table.rows.term
@@ -203,7 +214,10 @@ class Judge:
         """Of words and not of terms, so that it outlives a rebase and an upgrade of this tool."""
         found, edited = self.comparison.differences[key], self._edited(key)
         nodes = (query.node for query in (found.before, found.after) if query)
-        stored = [node.storage.partition("checksum")[0] for node in nodes]
+        stored = [
+            node.storage.partition("checksum")[0] if edited.lines else node.storage
+            for node in nodes
+        ]
         old = tokens("\n".join(dict.fromkeys(line.old for line in edited.lines)))
         new = tokens("\n".join(line.new for line in edited.lines))
         return digest(repr((edited.label, old, new, stored)))

@@ -21,7 +21,7 @@ from dbt_contracts_gen.sql.normal_form import tables
 from dbt_contracts_gen.sql.normal_form.rows import Form
 from dbt_contracts_gen.sql.normal_form.terms import Term
 from dbt_contracts_gen.sql.parsing import parse_query
-from dbt_contracts_gen.sql.words import OWN_TYPE
+from dbt_contracts_gen.sql.words import OTHER_COLUMNS, OWN_TYPE
 
 GuaranteesOf = Callable[[str], Sequence[p.Guarantee]]  # by a table's id on the base branch
 _MOST_UNCHANGED, _LONGEST_SEED, _MOST_RUNS = 12, 2_000, 3
@@ -30,10 +30,19 @@ _PLAIN_CELL = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?|true|false", re.IGNOR
 
 
 def plan_searches(
-    comparison: Comparison, key: str, verdict: Verdict, guarantees_of: GuaranteesOf, today: date
+    comparison: Comparison,
+    key: str,
+    verdict: Verdict,
+    guarantees_of: GuaranteesOf,
+    today: date,
+    *,
+    goes_upstream: bool,
 ) -> list[Job]:
-    """One for each way in which the Jinja may render. Raises `Unresolved`."""
-    plan = _Plan(comparison, key, guarantees_of)
+    """One for each way in which the Jinja may render. Raises `Unresolved`.
+
+    `goes_upstream` runs unchanged models too, so that the inputs are rows that could be there.
+    """
+    plan = _Plan(comparison, key, guarantees_of, _MOST_UNCHANGED * goes_upstream)
     both = [plan.queries[side, key] for side in (BASE, HEAD)]
     usage = Usage(plan.terms(), today)
     promised = [plan.models[at].declared(q.node, is_whole=True) for at, q in enumerate(both)]
@@ -61,9 +70,11 @@ def plan_searches(
 
 
 class _Plan:
-    def __init__(self, comparison: Comparison, key: str, guarantees_of: GuaranteesOf) -> None:
+    def __init__(
+        self, comparison: Comparison, key: str, guarantees_of: GuaranteesOf, spare: int
+    ) -> None:
         self._comparison, self._key, self._guarantees_of = comparison, key, guarantees_of
-        self._computed = self._computed_nodes()
+        self._computed = self._computed_nodes(spare)
         self.models = [Models(g, partial(self._form, at)) for at, g in enumerate(comparison.graphs)]
         self.queries: dict[tuple[int, str], Query] = {}  # each after its parents
         self._seeds: dict[tuple[int, str], Node] = {}
@@ -73,29 +84,24 @@ class _Plan:
             assert node is not None
             self._form(side, node)
 
-    def _computed_nodes(self) -> set[str]:
+    def _computed_nodes(self, spare: int) -> set[str]:
         """Those whose SQL runs. It goes upstream until a table says what it may hold."""
         comparison = self._comparison
-        computed, met, spare = set[str](), [self._key], _MOST_UNCHANGED
+        computed, met = set[str](), [self._key]
         for key in met:
             node = next(filter(None, comparison.pairs[key]))
             is_needed = key in comparison.differences or key in comparison.opened
             is_described = node.has_dbt_contract or node.storage or self._guarantees_of(key)
-            if node.code and (is_needed or (spare and not is_described and self._is_read(key))):
+            if node.code and (is_needed or (spare and not is_described and self._is_plain(key))):
                 spare -= not is_needed
                 computed.add(key)
                 met += (parent for parent in comparison.parents_of(key) if parent not in met)
-        # A table that is built from one of the others cannot be made up apart from it.
-        while follows := [
-            k for k in comparison.below(set(met)) & set(met) - computed if self._is_read(k)
-        ]:
-            computed.update(follows)
-            met += (parent for key in follows for parent in comparison.parents_of(key))
         return computed
 
-    def _is_read(self, key: str) -> bool:
+    def _is_plain(self, key: str) -> bool:
         node = self._comparison.pairs[key].new
-        return bool(node and not self._comparison.listings[HEAD].models.read(node, key).problem)
+        query = node and self._comparison.listings[HEAD].models.read(node, key)
+        return bool(query and not query.problem and not _loops_blindly(query))
 
     def _form(self, side: int, node: Node) -> Form:
         comparison = self._comparison
@@ -106,6 +112,8 @@ class _Plan:
                 query = self.models[side].read(node, key)
                 if query.problem:
                     raise Unresolved(f"{node.label} could not be read")
+                if _loops_blindly(query):
+                    raise Unresolved(f"{node.label} loops over columns that nobody has listed")
                 self.queries[side, key] = query
             return self.queries[side, key].result
         columns = comparison.listings[side].columns(node)
@@ -212,6 +220,11 @@ class _Plan:
             )
         except sqlglot.errors.SqlglotError as error:
             raise Unresolved(f"{query.node.label} cannot be translated for DuckDB") from error
+
+
+def _loops_blindly(query: Query) -> bool:
+    variants = query.rendering.variants if query.rendering else ()
+    return any(OTHER_COLUMNS in variant.sql for variant in variants)
 
 
 def _known(form: Form) -> Iterator[Term]:

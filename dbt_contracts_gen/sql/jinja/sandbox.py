@@ -26,7 +26,7 @@ from dbt_contracts_gen.sql.jinja.unknowns import (
 from dbt_contracts_gen.sql.words import tokens
 
 MACRO = "dcg_macro"  # Jinja would hide a macro whose own name starts with `_`
-MOST_STEPS = 500_000
+MOST_STEPS = 200_000
 _SNAPSHOT_TAG = re.compile(r"\{%[-+]?\s*(?:end)?snapshot\b.*?%\}", re.DOTALL)
 _BY_ADAPTER = repr(nodes.Getattr(nodes.Name("target", "load"), "type", "load"))
 _KEEP_VALUES = ("trim", "indent", "string", "safe", "strip", "lstrip", "rstrip", "format")
@@ -128,7 +128,7 @@ def _branches(tree: nodes.Node) -> Iterator[tuple[Any, str]]:
     """Each part that a run may skip, as a node and the field that holds it."""
     for node in tree.find_all((nodes.If, nodes.For, nodes.CondExpr)):
         fields = ("expr1", "expr2") if isinstance(node, nodes.CondExpr) else ("body", "else_")
-        yield from ((node, field) for field in fields if getattr(node, field))
+        yield from ((node, field) for field in fields if field == "body" or getattr(node, field))
 
 
 def _call(name: str, value: nodes.Expr, *arguments: nodes.Expr) -> nodes.Filter:

@@ -348,6 +348,8 @@ def _cast(node: exp.Cast, scope: Scope) -> Term:
     text = _type_text(node.args["to"], scope.reading.dialect)
     is_own = OWN_TYPE.partition("(")[2] in text
     type_ = value.type if is_own else parse_type(text, adapter and adapter.name)
+    if adapter and adapter.name == "duckdb" and type_ and type_.kind is Kind.TEXT and not is_own:
+        text = "text"  # it takes a length, and ignores it
     is_done = value.op == "cast" and value.data == text
     return value if is_done else Term(node.key, (value,), text, type=type_)
 

@@ -31,6 +31,7 @@ class Site(NamedTuple):
     label: str  # a column's name or a table's alias, to find the same piece on the other branch
     node: Any
     terms: tuple[Term, ...]
+    sql: str  # the whole query
 
 
 class Fault(NamedTuple):
@@ -45,7 +46,7 @@ class Crossing(NamedTuple):
 
     first: tuple[str, ...]
     other: tuple[str, ...]
-    node: Any  # the first item of the other branch that is out of place
+    site: Site  # the first item of the other branch that is out of place
 
 
 @cache
@@ -70,6 +71,7 @@ class Reading:
     read_query: Callable[[Any, "Scope"], Form]
     model: str = ""
     jinja: Callable[[], str] = str  # what steered the loops that wrote the query
+    sql: str = ""
     sites: list[Site] = field(default_factory=list)
     faults: dict[Fault, Any] = field(default_factory=dict)  # each with the node that has it
     crossings: list[Crossing] = field(default_factory=list)
@@ -88,7 +90,7 @@ class Reading:
         return column_key(node.name, self.dialect, is_quoted=bool(node.args.get("quoted")))
 
     def note(self, kind: SiteKind, label: str, node: Any, *terms: Term) -> None:
-        self.sites.append(Site(kind, label, node, terms))
+        self.sites.append(Site(kind, label, node, terms, self.sql))
 
     def missing(self, name: str, node: Any) -> Term:
         if not is_built_in(name):

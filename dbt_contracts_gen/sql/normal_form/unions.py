@@ -9,7 +9,7 @@ from sqlglot import exp
 from dbt_contracts_gen.sql.normal_form import logic
 from dbt_contracts_gen.sql.normal_form.columns import Column, Columns, Entry, Rest
 from dbt_contracts_gen.sql.normal_form.rows import Form, Rows, closed_form, distinct
-from dbt_contracts_gen.sql.normal_form.scope import Crossing, Fault, Scope
+from dbt_contracts_gen.sql.normal_form.scope import Crossing, Fault, Scope, Site
 from dbt_contracts_gen.sql.normal_form.terms import (
     OF_A_ROW,
     Rewrite,
@@ -53,7 +53,7 @@ def set_operation(node: exp.SetOperation, scope: Scope) -> Form:
         columns = _by_name(sides, of_branches)
     else:
         columns = _by_position(sides, of_branches)
-        reading.crossings += _crossings(written, parts)
+        reading.crossings += _crossings(written, parts, reading.sql)
         widths = sorted({len(side.entries) for side in sides if not side.is_open})
         if len(widths) > 1:
             reading.faults.setdefault(Fault("widths", " and ".join(map(str, widths))), node)
@@ -145,7 +145,7 @@ def _of_one_table(rests: list[Rest], of_branches: Callable[[list[Term]], Term]) 
     return rests[0]._replace(find=cache(lambda name: of_branches([r.find(name) for r in rests])))
 
 
-def _crossings(sides: list[Columns], parts: list[Any]) -> Iterator[Crossing]:
+def _crossings(sides: list[Columns], parts: list[Any], sql: str) -> Iterator[Crossing]:
     if any(side.rests for side in sides):
         return
     first = [column.name for column in sides[0].listed]
@@ -156,4 +156,5 @@ def _crossings(sides: list[Columns], parts: list[Any]) -> Iterator[Crossing]:
         if moved and {a for _, a, _ in moved} == {b for _, _, b in moved}:
             items = part.unnest().expressions
             item = items[moved[0][0]] if len(items) == len(names) else part
-            yield Crossing(tuple(a for _, a, _ in moved), tuple(b for _, _, b in moved), item)
+            _, above, below = zip(*moved, strict=True)
+            yield Crossing(above, below, Site("column", "", item, (), sql))
