@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import yaml
 
 from benchmarks.harness import DBT, DCG, PYTHON, Command, Row, Sample, measure, scales
 
+Parents = Callable[[int], tuple[int, int]]  # the two models that a model joins
 TYPES = ("varchar(100)", "integer", "decimal(12,2)", "timestamp", "boolean", "date")
 LOAD_BOTH = "import json; both = [json.load(open(f'../{s}.json', 'rb')) for s in ('base', 'head')]"
 # A second parse gives this too, in minutes: new times on every node, and one column less.
@@ -26,9 +27,13 @@ json.dump(manifest, open("../head.json", "w"))
 """
 
 
-def _write_model(root: Path, index: int, width: int = 30) -> None:
+def _as_a_tree(index: int) -> tuple[int, int]:
+    return index // 2, index // 3
+
+
+def _write_model(root: Path, index: int, width: int = 30, parents: Parents = _as_a_tree) -> None:
     """Four tests and two refs each. Every tenth is versioned."""
-    name, parent, other = (f"model_{number:05}" for number in (index, index // 2, index // 3))
+    name, parent, other = (f"model_{number:05}" for number in (index, *parents(index)))
     reference = {"relationships": {"arguments": {"to": f"ref('{parent}')", "field": "id"}}}
     states = {"accepted_values": {"arguments": {"values": ["open", "paid", "void"]}}}
     columns: list[dict[str, object]] = [
@@ -53,9 +58,9 @@ def _write_model(root: Path, index: int, width: int = 30) -> None:
     (folder / f"{name}.yml").write_text(yaml.dump({"models": [entry]}, Dumper=yaml.CSafeDumper))
 
 
-def project(root: Path, count: int) -> Path:
+def project(root: Path, count: int, parents: Parents = _as_a_tree) -> Path:
     for index in range(count):
-        _write_model(root, index)
+        _write_model(root, index, parents=parents)
     profiles = {"big": {"target": "dev", "outputs": {"dev": {"type": "duckdb"}}}}
     (root / "profiles.yml").write_text(json.dumps(profiles))
     (root / "dbt_project.yml").write_text("name: big\nprofile: big\n")

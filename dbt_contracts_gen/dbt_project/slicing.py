@@ -13,6 +13,7 @@ from typing import Any
 from msgspec import Struct
 
 from dbt_contracts_gen.dbt_project.inputs import CODE, PROPERTIES, DbtInputs
+from dbt_contracts_gen.dbt_project.slice_entries import NODE_SECTIONS, Parts, entries_kept
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.sql.macros import (
     graph_readers,
@@ -34,21 +35,7 @@ _STAR_OR_MACRO = re.compile(
     rb"(?i)(?:select|distinct|[,.)/]|\n)\s*\*(?!\s*[\d/)])|\{%|\{\{(?!\s*(?:ref|source|config)\()"
     rb"|pivot|columns\s*\(|(?:\A|\()\s*from\b"
 )
-_HOOKS = ("pre_hook", "pre-hook", "post_hook", "post-hook")
-_NOT_FOR_STAND_INS = ("contract", *_HOOKS)
 _FEW = 48
-_NODE_SECTIONS = ("models", "seeds", "sources", "exposures")
-_HOLLOW_KEYS = (
-    "name",
-    "config",
-    "access",
-    "group",
-    "latest_version",
-    "deprecation_date",
-    "v",
-    "defined_in",
-)
-_TESTS = ("tests", "data_tests", "constraints", "description")
 
 
 class Unsliceable(Exception):
@@ -80,20 +67,22 @@ def slice_projects(
     focus = _with_families(focus, sides)
     whole = set(focus)
     # Direct readers are needed. A few more descendants come cheaper now than in a second parse.
-    is_direct = True
+    is_direct, further = True, set[str]()
     while focus and (is_direct or descendants or len(whole) <= _FEW):
         readers = {name for side in sides for name in side.readers_of(focus)}
-        focus, is_direct = _with_families(readers - whole, sides), False
+        focus = _with_families(readers - whole, sides)
         whole |= focus
+        further |= set() if is_direct or ancestors else focus
+        is_direct = False
     complete = frozenset(() if focus else whole)
     # An edit that reads other models may be proved the same by any of the models behind those.
     goes_all_the_way = any(_refs_differ(path, sides) for path in changed)
-    untested, hollow = _upstream(whole, sides, goes_all_the_way=goes_all_the_way or ancestors)
-    while ancestors and untested:
-        whole |= untested
-        untested, hollow = _upstream(whole, sides, goes_all_the_way=True)
-    left_out = len(sides[1].models.keys() - whole - untested)
-    files = [side.cut(whole, untested, hollow) for side in sides]
+    upstream, hollow = _behind(whole, sides, goes_all_the_way=goes_all_the_way or ancestors)
+    while ancestors and upstream:
+        whole |= upstream
+        upstream, hollow = _behind(whole, sides, goes_all_the_way=True)
+    left_out = len(sides[1].models.keys() - whole - upstream)
+    files = [side.cut(Parts(whole, further, upstream, hollow)) for side in sides]
     return Slices(files[0], files[1], complete, left_out)
 
 
@@ -102,24 +91,24 @@ def _refs_differ(path: str, sides: tuple["_Side", "_Side"]) -> bool:
     return old != new and path.endswith(CODE) and all(path in side.files for side in sides)
 
 
-def _upstream(
+def _behind(
     whole: set[str], sides: tuple["_Side", "_Side"], *, goes_all_the_way: bool
 ) -> tuple[set[str], set[str]]:
     """The names that keep their code and columns, and those that need only be there."""
-    untested, hollow = set[str](), set[str]()
+    upstream, hollow = set[str](), set[str]()
     coming = {name for side in sides for name in side.needed_by(whole)}
-    while coming := _with_families(coming - whole - untested, sides) - whole - untested:
-        untested |= coming
+    while coming := _with_families(coming - whole - upstream, sides) - whole - upstream:
+        upstream |= coming
         open_ = {
             n for n in coming if goes_all_the_way or any(s.may_pass_columns_on(n) for s in sides)
         }
         behind = {name for side in sides for name in side.named_in_code(coming - open_)}
-        behind = _with_families(behind - whole - untested - hollow, sides)
+        behind = _with_families(behind - whole - upstream - hollow, sides)
         hollow |= behind
         # A model that may switch itself off, or hide itself, cannot be stood in for.
         coming = {name for name in behind for side in sides if side.configures_itself(name)}
         coming |= {name for side in sides for name in side.named_in_code(open_)}
-    return untested, hollow - untested - whole
+    return upstream, hollow - upstream - whole
 
 
 def _changed_names(path: str, sides: tuple["_Side", "_Side"]) -> Iterator[str]:
@@ -139,7 +128,7 @@ def _changed_names(path: str, sides: tuple["_Side", "_Side"]) -> Iterator[str]:
             ]
             if differing and section in ("snapshots", "functions"):
                 raise Unsliceable(f"{path} changed its {section}")
-            if section in _NODE_SECTIONS:
+            if section in NODE_SECTIONS:
                 yield from (str(entry.get("name")) for entry in differing)
     else:
         raise Unsliceable(f"{path} changed")
@@ -252,12 +241,12 @@ class _Side:
             if names.intersection(_QUOTED.findall(self.text(path))):
                 yield stem_of(path)
         yield from (stem_of(path) for path in code if has_computed_ref(self.text(path)))
-        for entry in self.entries(self.mentioning(names, self.properties), *_NODE_SECTIONS):
+        for entry in self.entries(self.mentioning(names, self.properties), *NODE_SECTIONS):
             if names.intersection(_called(_strings(entry))):
                 yield str(entry.get("name"))
 
     def needed_by(self, whole: set[str]) -> set[str]:
-        entries = self.entries(self.declaring(whole), *_NODE_SECTIONS)
+        entries = self.entries(self.declaring(whole), *NODE_SECTIONS)
         texts = [_strings(entry) for entry in entries if str(entry.get("name")) in whole]
         texts += map(_strings, self.entries(self._sharing, "snapshots", "functions"))
         called = {name for text in (self.always, *texts) for name in _called(text)}
@@ -287,61 +276,24 @@ class _Side:
         code = (self.files[path] for path in self.models.get(name, ()))
         return any(re.search(rb"enabled|access|config\s*\(\s*\*", text) for text in code)
 
-    def cut(self, whole: set[str], untested: set[str], hollow: set[str]) -> dict[str, bytes]:
+    def cut(self, parts: Parts) -> dict[str, bytes]:
+        whole, upstream, hollow = parts.whole, parts.upstream, parts.hollow
         left_out = (self.node_files | self.properties) - {
             p for p in self.files if p.endswith(".csv")
         }
-        with_code = whole | (untested & self.models.keys())
+        with_code = whole | (upstream & self.models.keys())
         kept = {path: data for path, data in self.files.items() if path not in left_out}
         kept |= {path: self.files[path] for path in self.node_files if stem_of(path) in with_code}
         for name in hollow:
             kept |= {
                 f"{path.rpartition('.')[0]}.sql": _STAND_IN for path in self.models.get(name, ())
             }
-        for path in {*self.declaring(whole | untested | hollow), *self._sharing}:
+        for path in {*self.declaring(whole | upstream | hollow), *self._sharing}:
             document = self.document(path)
-            sections = {key: list(_cut(document, key, whole, untested, hollow)) for key in document}
+            sections = {key: list(entries_kept(document, key, parts)) for key in document}
             if smaller := {key: entries for key, entries in sections.items() if entries}:
                 kept[path] = Writer().document({"version": 2, **smaller}).encode()
         return kept
-
-
-def _cut(
-    document: Entry, section: str, whole: set[str], untested: set[str], hollow: set[str]
-) -> Iterator[Entry]:
-    for entry in children(document, section):
-        name = str(entry.get("name"))
-        if section in ("groups", "snapshots", "functions") or (
-            section in _NODE_SECTIONS and name in whole
-        ):
-            yield entry
-        elif section == "sources" and (name in untested or name in hollow):
-            named = hollow | untested | whole
-            tables = (t for t in children(entry, "tables") if str(t.get("name")) in named)
-            yield entry | {"tables": list(map(_untested, tables))}
-        elif section in ("models", "seeds") and name in untested:
-            yield _untested(entry)
-        elif section in ("models", "seeds") and name in hollow:
-            yield _hollowed(entry)
-
-
-def _untested(entry: Entry) -> Entry:
-    """Without all that may ref another model, which is also most of what takes dbt its time."""
-    kept = {key: value for key, value in entry.items() if key not in _TESTS}
-    if isinstance(kept.get("config"), dict):
-        kept["config"] = {key: value for key, value in kept["config"].items() if key not in _HOOKS}
-    parts = (key for key in ("columns", "versions") if children(entry, key))
-    return kept | {key: list(map(_untested, children(entry, key))) for key in parts}
-
-
-def _hollowed(entry: Entry) -> Entry:
-    kept = {key: value for key, value in entry.items() if key in _HOLLOW_KEYS}
-    if isinstance(kept.get("config"), dict):
-        kept["config"] = {
-            key: value for key, value in kept["config"].items() if key not in _NOT_FOR_STAND_INS
-        }
-    versions = [_hollowed(version) for version in children(entry, "versions")]
-    return kept | {"versions": versions} if versions else kept
 
 
 def _strings(value: Any) -> str:

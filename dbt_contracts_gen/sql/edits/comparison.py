@@ -262,7 +262,12 @@ def _is_same(before: Query, after: Query) -> bool:
         for q in (before, after)
         if q.node.has_dbt_contract
     ]
-    return before.table.whole == after.table.whole and shapes[:1] == shapes[-1:]
+    is_promised_alike = len(shapes) < 2 or sorted(before.node.declared, key=str) == sorted(
+        after.node.declared, key=str
+    )
+    return (
+        before.table.whole == after.table.whole and shapes[:1] == shapes[-1:] and is_promised_alike
+    )
 
 
 def _is_large(form: Form) -> bool:
