@@ -10,6 +10,7 @@ inputs:
   contracts-only: {description: "Compare the contract files, with no dbt.", default: "false"}
   warn-only: {description: Report everything and block nothing., default: "false"}
   full-parse: {description: "Have dbt parse every model, not just a slice.", default: "false"}
+  examples: {description: Look for rows that show each change to SQL., default: "false"}
   allow-remote-refs: {description: Fetch a $ref that points at a URL., default: "false"}
   target: {description: The dbt target to parse for., default: ""}
   vars: {description: "Variables to pass to dbt, as YAML.", default: ""}
@@ -31,9 +32,11 @@ runs:
   steps:
     - name: Install dbt-contracts-gen beside the job's own packages
       shell: bash
+      env:
+        EXTRAS: ${{ inputs.examples == 'true' && '[examples]' || '' }}
       run: |
         python3 -I -m venv "$RUNNER_TEMP/dcg-venv"
-        "$RUNNER_TEMP/dcg-venv/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/dcg-venv/bin/pip" install --quiet "$GITHUB_ACTION_PATH$EXTRAS"
 
     # dbt runs the pull request's Jinja, so this step gets no token.
     - name: Check
@@ -48,6 +51,7 @@ runs:
         INPUT_CONTRACTS_ONLY: ${{ inputs.contracts-only }}
         INPUT_WARN_ONLY: ${{ inputs.warn-only }}
         INPUT_FULL_PARSE: ${{ inputs.full-parse }}
+        INPUT_EXAMPLES: ${{ inputs.examples }}
         INPUT_ALLOW_REMOTE_REFS: ${{ inputs.allow-remote-refs }}
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_VARS: ${{ inputs.vars }}

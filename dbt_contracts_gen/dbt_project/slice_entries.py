@@ -29,6 +29,7 @@ class Parts(Struct, frozen=True):
     further: set[str]  # those of `whole` that are too far downstream for their tests to count
     upstream: set[str]  # they keep their code and their columns
     hollow: set[str]  # they need only be there
+    any_table_of: set[str]  # the sources whose tables are named by computing a name
 
 
 def entries_kept(document: Entry, section: str, parts: Parts) -> Iterator[Entry]:
@@ -42,7 +43,8 @@ def entries_kept(document: Entry, section: str, parts: Parts) -> Iterator[Entry]
             yield entry
         elif section == "sources" and (name in parts.upstream or name in parts.hollow):
             named = parts.whole | parts.upstream | parts.hollow
-            tables = (t for t in children(entry, "tables") if str(t.get("name")) in named)
+            is_any = name in parts.any_table_of
+            tables = (t for t in children(entry, "tables") if is_any or str(t.get("name")) in named)
             yield entry | {"tables": [_without(table, *_TESTS) for table in tables]}
         elif section in ("models", "seeds") and name in parts.upstream:
             # A foreign key or a hook would ref yet more models.

@@ -8,6 +8,7 @@ what they ref, so those models keep their code and lose their tests. Beyond them
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -35,7 +36,8 @@ _STAR_OR_MACRO = re.compile(
     rb"(?i)(?:select|distinct|[,.)/]|\n)\s*\*(?!\s*[\d/)])|\{%|\{\{(?!\s*(?:ref|source|config)\()"
     rb"|pivot|columns\s*\(|(?:\A|\()\s*from\b"
 )
-_FEW = 48
+_NAME = re.compile(r"""(?<![(\w])['"]?(?<!\(['"])[\w.\-]+""")
+_FEW, _MOST_FILES = 48, 50_000
 
 
 class Unsliceable(Exception):
@@ -82,7 +84,8 @@ def slice_projects(
         whole |= upstream
         upstream, hollow = _behind(whole, sides, goes_all_the_way=True)
     left_out = len(sides[1].models.keys() - whole - upstream)
-    files = [side.cut(Parts(whole, further, upstream, hollow)) for side in sides]
+    computed = {name for side in sides for name in side.computed_sources(whole | upstream)}
+    files = [side.cut(Parts(whole, further, upstream, hollow, computed)) for side in sides]
     return Slices(files[0], files[1], complete, left_out)
 
 
@@ -199,7 +202,7 @@ class _Side:
         if len(wanted) < 40 or not all(re.fullmatch(rb"\w+", word) for word in wanted):
             texts = [(path, self.files[path]) for path in paths]
             return sorted({path for word in wanted for path, text in texts if word in text})
-        return [p for p in paths if not wanted.isdisjoint(re.findall(rb"\w+", self.files[p]))]
+        return [path for path in paths if not wanted.isdisjoint(_words(self.files[path]))]
 
     def entries(self, paths: Iterable[str], *sections: str) -> Iterator[Entry]:
         for path in paths:
@@ -209,14 +212,12 @@ class _Side:
     def declaring(self, names: Iterable[str]) -> list[str]:
         """The YAML files that may have an entry with such a name, and not just a ref to it."""
         names = set(names)
-        pattern = re.compile(r"""(?<![(\w])['"]?(?<!\(['"])[\w.\-]+""")
         found = self.mentioning(names, self.properties)
         plain = all(re.fullmatch(r"[\w.\-]+", name) for name in names)
         return [
             path
             for path in found
-            if not plain
-            or not names.isdisjoint(w.lstrip("'\"") for w in pattern.findall(self.text(path)))
+            if not plain or not names.isdisjoint(_names_outside_refs(self.files[path]))
         ]
 
     def related_to(self, names: set[str]) -> Iterator[str]:
@@ -240,7 +241,7 @@ class _Side:
         for path in self.mentioning(names, code):
             if names.intersection(_QUOTED.findall(self.text(path))):
                 yield stem_of(path)
-        yield from (stem_of(path) for path in code if has_computed_ref(self.text(path)))
+        yield from (stem_of(path) for path in code if _has_computed_ref(self.files[path]))
         for entry in self.entries(self.mentioning(names, self.properties), *NODE_SECTIONS):
             if names.intersection(_called(_strings(entry))):
                 yield str(entry.get("name"))
@@ -257,6 +258,11 @@ class _Side:
         # A model may hand a name to a macro that refs it.
         handed = {word for text in code for word in _QUOTED.findall(text) if word in self.models}
         return handed | {name for text in code for name in _called(text)}
+
+    def computed_sources(self, names: set[str]) -> set[str]:
+        code = [self.text(path) for name in names for path in self.code_files.get(name, ())]
+        refs = (ref for text in (self.always, *code) for ref in refs_in_text(text))
+        return {name for ref in refs if ref.is_source and ref.is_computed for name in ref.names}
 
     def reads_the_graph(self) -> bool:
         blocks = macro_blocks(self.always) if "graph" in self.always else ()
@@ -294,6 +300,22 @@ class _Side:
             if smaller := {key: entries for key, entries in sections.items() if entries}:
                 kept[path] = Writer().document({"version": 2, **smaller}).encode()
         return kept
+
+
+# Each level of the project asks these of every file again, and most files are on both sides.
+@lru_cache(maxsize=_MOST_FILES)
+def _words(data: bytes) -> frozenset[bytes]:
+    return frozenset(re.findall(rb"\w+", data))
+
+
+@lru_cache(maxsize=_MOST_FILES)
+def _names_outside_refs(data: bytes) -> frozenset[str]:
+    return frozenset(word.lstrip("'\"") for word in set(_NAME.findall(readable(data))))
+
+
+@lru_cache(maxsize=_MOST_FILES)
+def _has_computed_ref(data: bytes) -> bool:
+    return has_computed_ref(readable(data))
 
 
 def _strings(value: Any) -> str:

@@ -188,6 +188,7 @@ def _branches_in(node: nodes.Node) -> Iterator[tuple[Any, str]]:
     return _branches(nodes.Template([node]))
 
 
+@lru_cache(maxsize=1024)
 def jinja_words(source: str) -> list[str]:
     """All that a template says, without its layout and comments."""
     return tokens(_text(_parsed(source)))
