@@ -1,6 +1,6 @@
 """Who a change to a table or a column reaches. Only that table's descendants are analysed."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from dbt_contracts_gen.impact.spread import SPARED, Reach, Verdict, judge_read, spread, worst
 from dbt_contracts_gen.model.consumer import Consumer, Read
@@ -18,6 +18,7 @@ class Analysis:
         self.lineage = Lineage(graph)
         self.consumers = {consumer.name: consumer for consumer in consumers}
         self._reads: dict[str, list[tuple[Consumer, Read]]] = {}
+        self._steps: dict[Hashable, tuple[Verdict, Reach]] = {}
         for consumer in self.consumers.values():
             for read in consumer.reads:
                 if node := graph.nearest(read.model, read.version):
@@ -39,7 +40,7 @@ class Analysis:
             via = [p for p in child.parents if p in reached and not (stays and p == node.id)]
             verdict, reach = (_PINNED if stays else SPARED), Reach(child)
             if via:
-                verdict, reach = spread(child, {p: reached[p] for p in via}, self.lineage)
+                verdict, reach = self._spread(child, {p: reached[p] for p in via})
             if reach:
                 reached[child.id] = reach
             if inner and inner[-1] not in words(child.code).union(*child.parts.values()):
@@ -55,6 +56,13 @@ class Analysis:
         between = (self.graph.nodes[parent] for parent in reader.via)
         sources = (node for node in between if node.kind is NodeKind.SOURCE)
         return reader.direct or any(table.id in source.parents for source in sources)
+
+    def _spread(self, node: Node, parents: Mapping[str, Reach]) -> tuple[Verdict, Reach]:
+        """One edit gives findings all down a chain, and their readers are mostly the same."""
+        key = node.id, *(reach.key for reach in parents.values())
+        if key not in self._steps:
+            self._steps[key] = spread(node, parents, self.lineage)
+        return self._steps[key]
 
     def _declared(
         self, nodes: list[Node], reached: Mapping[str, Reach], inner: list[str], unpinned_only: bool

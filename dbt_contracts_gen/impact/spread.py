@@ -1,6 +1,6 @@
 """How a change passes from a node's parents to the node, and on to its own columns."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from msgspec import Struct, field
@@ -22,6 +22,10 @@ class Reach(Struct, frozen=True):
 
     def __bool__(self) -> bool:
         return bool(self.columns or self.rest is not Effect.UNAFFECTED or self.fails)
+
+    @property
+    def key(self) -> Hashable:
+        return self.node.id, tuple(self.columns.items()), self.rest, self.why, self.fails
 
 
 class Verdict(NamedTuple):

@@ -16,7 +16,10 @@ class Effect(Enum):
     @property
     def rank(self) -> int:
         """The worst comes first."""
-        return list(Effect).index(self)
+        return _WORST_FIRST.index(self)
+
+
+_WORST_FIRST = tuple(Effect)
 
 
 class Reader(Struct, frozen=True):
