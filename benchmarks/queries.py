@@ -11,6 +11,9 @@ from benchmarks.harness import DBT, DCG, Command, Row, measure
 
 MODELS, DEPTH = 2_000, 30
 LOOKUPS = 20
+FORMULA = "parent.field_07", "parent.field_07 * 100 as field_07"
+REFACTOR = "parent.field_07", "(parent.field_07) as field_07"
+TOO_LONG = "parent.field_07", f"parent.field_07 {'+ 12345 ' * 200_000}as field_07"
 
 
 def _parents(depth: int, index: int) -> tuple[int, int]:
@@ -25,15 +28,13 @@ def _edit(root: Path, index: int, old: str, new: str) -> None:
     file.write_text(file.read_text().replace(old, new))
 
 
-def _from_manifests(scratch: Path, depth: int, edited: int) -> Command:
+def _from_manifests(folder: Path, depth: int, edit: tuple[str, str] = FORMULA) -> Command:
     """With no dbt in it, all that grows with the depth is the reading of SQL."""
-    root = project(scratch / f"chain_{depth}", LOOKUPS + depth, partial(_parents, depth))
+    root = project(folder, LOOKUPS + depth, partial(_parents, depth))
     parse = [DBT, "--quiet", "--no-send-anonymous-usage-stats", "parse", "--target-path"]
-    subprocess.run([*parse, "../base"], cwd=root, check=True)
-    _edit(root, edited, "parent.field_07", "parent.field_07 * 100 as field_07")
-    subprocess.run([*parse, "../head"], cwd=root, check=True)
-    for side in ("base", "head"):
-        (scratch / side).rename(root / side)
+    subprocess.run([*parse, "base"], cwd=root, check=True)
+    _edit(root, LOOKUPS, *edit)
+    subprocess.run([*parse, "head"], cwd=root, check=True)
     return Command([DCG, "check", "--base-manifest=base", "--head-manifest=head"], root)
 
 
@@ -44,10 +45,7 @@ def rows(scratch: Path) -> Iterator[Row]:
     (cold,) = measure(parse, runs=1)
     forget = partial(shutil.rmtree, cache, ignore_errors=True)
     check = Command([DCG, "check", "--base", "main"], root, 0, forget, quiet)
-    edits = {
-        "a formula, 30 models reached": ("parent.field_07", "parent.field_07 * 100 as field_07"),
-        "a refactor of the same model": ("parent.field_07", "(parent.field_07) as field_07"),
-    }
+    edits = {"a formula, 30 models reached": FORMULA, "a refactor of the same model": REFACTOR}
     for work, edit in edits.items():
         _edit(root, LOOKUPS, *edit)
         yield Row(f"`check --base`, {work}", *measure(check, runs=3), "one cold `dbt parse`", cold)
@@ -55,6 +53,10 @@ def rows(scratch: Path) -> Iterator[Row]:
     work = "`check --base`, the rows of a lookup, most models reached"
     yield Row(work, *measure(check, runs=1), "one cold `dbt parse`", cold)
 
-    shallow, deep = (_from_manifests(scratch, depth, LOOKUPS) for depth in (DEPTH, 10 * DEPTH))
-    large, small = measure(deep, shallow, runs=3)
-    yield Row("`check` from manifests, 300 models deep", large, "30 models deep", small)
+    shallow = _from_manifests(scratch / "shallow", DEPTH)
+    deep = _from_manifests(scratch / "deep", 10 * DEPTH)
+    too_long = _from_manifests(scratch / "too_long", DEPTH, TOO_LONG)
+    small, large, unread = measure(shallow, deep, too_long, runs=3)
+    usual = "the same for a formula, 30 deep"
+    yield Row("`check` from manifests, a formula, 300 models deep", large, usual, small)
+    yield Row("`check` from manifests, a query of 1.6 MB, which is unread", unread, usual, small)

@@ -7,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from dbt_contracts_gen.dbt_project import parser
+from dbt_contracts_gen.dbt_project import parser, slicing
 from tests.gate.dbt_projects import (
     CASES,
     case_files,
@@ -20,6 +20,13 @@ from tests.support.projects import EMPTY_PROJECT, SHARED, commit_all, git, needs
 
 GROUPS = 2
 MODELS = 40
+SEEDS = range(int(os.environ.get("DCG_SLICE_SEEDS", "2")))
+SQL_EDITS = (
+    "select id, upper(note) as note from ({}) as was",
+    "select * from ({}) as was where id > 0",
+    "select id from ({}) as was",
+    "with was as ({}) select id, note from was",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -91,7 +98,8 @@ def random_project(chance):
             first = {"v": 1, "defined_in": f"first_of_{number}", **dated}
             entry |= {"latest_version": chance.choice([1, 2]), "versions": [first, {"v": 2}]}
         table = parents[0] if parents else "source('raw', 'a')"
-        models[entry["name"]] = entry, f"select id, note from {{{{ {table} }}}}"
+        listed = "*" if number % 2 and parents else "id, note"
+        models[entry["name"]] = entry, f"select {listed} from {{{{ {table} }}}}"
     return models
 
 
@@ -155,13 +163,23 @@ def repository(tmp_path_factory):
     return root
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("DCG_SLICE_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_random_change(repository, seed):
     models, chance = random_project(random.Random(0)), random.Random(seed)
     for _ in range(3):
         change_one(models, chance)
     replace_tree(repository, files_of(models))
     assert sliced(repository) == checked(repository, "--full-parse")["findings"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_edit_to_sql(repository, seed, monkeypatch):
+    monkeypatch.setattr(slicing, "_FEW", 0)  # so that the slice has to grow
+    models, chance = random_project(random.Random(0)), random.Random(seed)
+    for name, edit in zip(chance.sample(list(models)[6:24], 4), SQL_EDITS, strict=True):
+        models[name] = models[name][0], edit.format(models[name][1])
+    replace_tree(repository, files_of(models))
+    assert sliced(repository) == checked(repository, "--full-parse")["findings"] != []
 
 
 def test_a_change_to_the_project_s_config_is_parsed_in_full_and_anew_for_each_value(
