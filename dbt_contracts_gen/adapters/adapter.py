@@ -53,6 +53,8 @@ class Semantics(Struct, frozen=True, kw_only=True):
     aliases: Literal["never", "after columns", "first"] = "after columns"
     groups_by_alias: bool = False  # in `group by`, an alias goes before a column
     names_by_function: bool = True  # an item with no alias may be named after a word in it
+    numbers_namesakes: bool = False  # a second column named `id` becomes `id_1`
+    checks_digits: bool = False  # dbt refuses `decimal(12, 4)` where `decimal(10, 2)` is promised
     orders_nan: bool = False  # NaN is greater than every number
     plus_joins: bool = True  # `+` also joins texts or lists, so its sides cannot swap
     pads_with_nulls: bool = True  # an outer join fills in nulls, and not each type's default

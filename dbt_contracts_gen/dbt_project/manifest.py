@@ -56,6 +56,7 @@ class _Document(_Header):
     semantic_models: dict[str, Raw] | None = None
     saved_queries: dict[str, Raw] | None = None
     unit_tests: dict[str, Raw] | None = None
+    functions: dict[str, ManifestNode] | None = None
 
 
 class _Sections(Struct):
@@ -80,6 +81,7 @@ class Manifest:
     groups: Mapping[str, ManifestNode] = field(default_factory=dict)  # by name
     # Metrics, semantic models, saved queries and unit tests, which only lineage reads.
     definitions: Mapping[str, Raw] = field(default_factory=dict)
+    functions: Mapping[str, ManifestNode] = field(default_factory=dict)
     data: bytes = field(default=b"{}", repr=False)  # the JSON, for the cache
 
     def entry(self, key: str) -> dict[str, Any]:
@@ -185,6 +187,7 @@ def decode_manifest(data: bytes, name: str) -> Manifest:
         disabled=tuple(map(_switched_off, disabled)),
         groups={group.name: group for group in (document.groups or {}).values()},
         definitions={key: raw for section in definitions for key, raw in (section or {}).items()},
+        functions=document.functions or {},
         data=data,
     )
 

@@ -86,6 +86,8 @@ def _node(
         ),
         has_dbt_contract=entry.enforced,
         storage=storage_of(entry),
+        event_time=next(texts_in(msgspec.json.decode(config.event_time)), None),
+        seed_types={name.lower(): str(to) for name, to in n.mapping(config.column_types).items()},
         stamp=stamp_of(entry),
         compiled=n.decoded(entry.compiled_code, str, "") or None,
         hooks=";\n".join(texts_in(hooks)),
@@ -192,6 +194,16 @@ def _parts(kind: NodeKind, raw: msgspec.Raw) -> dict[str, frozenset[str]]:
                 read = read.union(*(parts.get(axis.lower(), ()) for axis in texts_in(axes)))
             parts[name] = parts.get(name, frozenset()) | read
     return parts
+
+
+def setup_in(manifest: Manifest) -> dict[str, str]:
+    """What `on-run-start` and dbt's `functions` run."""
+    found: dict[str, str] = {}
+    hooks = (node for node in manifest.nodes.values() if node.resource_type == "operation")
+    for node in (*hooks, *manifest.functions.values()):
+        start = f"create function {node.name} " * (node.resource_type == "function")
+        found[node.unique_id] = start + n.decoded(node.raw_code, str, "")
+    return found
 
 
 def macros_in(manifest: Manifest) -> Macros:

@@ -59,7 +59,9 @@ class Config(Struct, frozen=True, gc=False):
     hard_deletes: Raw = NULL
     invalidate_hard_deletes: Raw = NULL
     dbt_valid_to_current: Raw = NULL
-    # And these what the text of a model or a seed means.
+    snapshot_meta_column_names: Raw = NULL
+    # And these what the text of a model, a seed or a source means.
+    external_location: Raw = NULL
     sql_header: Raw = NULL
     column_types: Raw = NULL
     delimiter: Raw = NULL
@@ -111,6 +113,8 @@ class ManifestNode(Struct, frozen=True, gc=False):
     owner: Raw = NULL
     time_spine: Raw = NULL
     checksum: Raw = NULL
+    source_meta: Raw = NULL
+    external: Raw = NULL
 
     @property
     def label(self) -> str:

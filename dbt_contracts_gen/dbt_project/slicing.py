@@ -8,7 +8,7 @@ what they ref, so those models keep their code and lose their tests. Beyond them
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 from msgspec import Struct
@@ -17,9 +17,12 @@ from dbt_contracts_gen.dbt_project.inputs import CODE, PROPERTIES, DbtInputs
 from dbt_contracts_gen.dbt_project.slice_entries import NODE_SECTIONS, Parts, entries_kept
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.sql.macros import (
+    calls_any,
     graph_readers,
     macro_blocks,
     reads_graph,
+    short_name,
+    with_callers,
 )
 from dbt_contracts_gen.sql.refs import has_computed_ref, refs_in_text
 from dbt_contracts_gen.system.files import stem_of
@@ -180,6 +183,7 @@ class _Side:
         rest = self.files.keys() - self.node_files - self.properties
         self.always = "\n".join(self.text(path) for path in rest if not path.endswith(".md"))
         self.macros = "\n".join(map(self.text, {"dbt_project.yml", *shared}))
+        self.snapshots = "\n".join(map(self.text, under(project.snapshot_paths, ".sql")))
         self._documents: dict[str, dict[str, Any]] = {}
 
     def text(self, path: str) -> str:
@@ -242,9 +246,24 @@ class _Side:
             if names.intersection(_QUOTED.findall(self.text(path))):
                 yield stem_of(path)
         yield from (stem_of(path) for path in code if _has_computed_ref(self.files[path]))
+        yield from map(stem_of, self._ref_through_macros)
+        for entry in self.entries(self.mentioning(names, self.properties), "snapshots"):
+            if hidden := names.intersection(_called(_strings(entry))):
+                raise Unsliceable(f"a snapshot refs {min(hidden)}")
         for entry in self.entries(self.mentioning(names, self.properties), *NODE_SECTIONS):
             if names.intersection(_called(_strings(entry))):
                 yield str(entry.get("name"))
+
+    @cached_property
+    def _ref_through_macros(self) -> list[str]:
+        """The files that call a macro which works out a model's name, and so may read any."""
+        macros = [(name, self.always[start:end]) for name, start, end in macro_blocks(self.always)]
+        direct = {name for name, source in macros if has_computed_ref(source)}
+        names = with_callers({*direct, *map(short_name, direct)}, macros) if direct else set()
+        code = [path for paths in self.models.values() for path in paths]
+        if has_computed_ref(self.snapshots) or calls_any(self.snapshots, names):
+            raise Unsliceable("a snapshot works out the name of a model")
+        return [path for path in self.mentioning(names, code) if calls_any(self.text(path), names)]
 
     def needed_by(self, whole: set[str]) -> set[str]:
         entries = self.entries(self.declaring(whole), *NODE_SECTIONS)

@@ -22,6 +22,7 @@ _OF_KEPT_ROWS = (
     "hard_deletes",
     "invalidate_hard_deletes",
     "dbt_valid_to_current",
+    "snapshot_meta_column_names",
 )
 _BY_STRATEGY = {
     "insert_overwrite": ("partition_by", "partitions"),
@@ -31,10 +32,12 @@ _BY_STRATEGY = {
 
 def storage_of(node: ManifestNode) -> str:
     """Empty for a table that always holds just what its query gives."""
+    if node.resource_type == "source":
+        return _location_of(node)
     config, keys = node.settings, ["sql_header"]
     parts = []
     if node.resource_type == "seed":
-        keys += ("column_types", "delimiter", "quote_columns")
+        keys += ("delimiter", "quote_columns")
     elif config.materialized not in _REBUILT:
         parts.append(f"materialized: {config.materialized}")
         strategy = str(msgspec.json.decode(config.incremental_strategy))
@@ -43,11 +46,24 @@ def storage_of(node: ManifestNode) -> str:
         value = msgspec.json.decode(getattr(config, key))
         if key == "unique_key" and value:
             value = sorted(map(str, value if isinstance(value, list) else [value]))
+        if isinstance(value, dict):  # newer releases of dbt write the keys that are not set
+            value = {name: one for name, one in value.items() if one is not None}
         if value not in (None, [], {}, "", ","):
             parts.append(f"{key}: {' '.join(str(value).split())}")
     if node.resource_type == "seed":
         parts.append(f"checksum: {mapping(node.checksum).get('checksum')}")
     return ", ".join(parts)
+
+
+def _location_of(source: ManifestNode) -> str:
+    """The file behind it, for dbt-duckdb or dbt_external_tables."""
+    meta = mapping(source.source_meta) | source.all_meta
+    places = (
+        msgspec.json.decode(source.settings.external_location),
+        meta.get("external_location"),
+        mapping(source.external).get("location"),
+    )
+    return str(next(filter(None, places), ""))
 
 
 def stamp_of(node: ManifestNode) -> int:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dbt_contracts_gen import sql
 from dbt_contracts_gen.dbt_project.facts import given_variables
 from dbt_contracts_gen.dbt_project.manifest import Manifest
-from dbt_contracts_gen.dbt_project.manifest_graph import macros_in, read_graph
+from dbt_contracts_gen.dbt_project.manifest_graph import macros_in, read_graph, setup_in
 from dbt_contracts_gen.dbt_project.manifest_targets import Targets
-from dbt_contracts_gen.dbt_project.storage import stamp_of, with_checksum
+from dbt_contracts_gen.dbt_project.storage import stamp_of, storage_of, with_checksum
 from dbt_contracts_gen.gate.manifests import Manifests, edited_seeds
 from dbt_contracts_gen.model.graph import Graph, Macros, SqlFacts
 from dbt_contracts_gen.model.records import replace
@@ -32,6 +32,7 @@ def _reader(branches: Branches, manifests: Manifests, variables: str | None) -> 
     if not (manifests.is_slice or manifests.guarded):
         return None
     before, after = _facts(branches, variables)
+    before, after = replace(before, setup=setup_in(base)), replace(after, setup=setup_in(head))
     is_one_target = manifests.is_one_target or _has_same_schemas(base, head)
     if not manifests.is_one_target:
         base, head = _with_checksums(base, before), _with_checksums(_aligned(base, head), after)
@@ -64,7 +65,8 @@ def _stamps(manifest: Manifest) -> Iterator[object]:
         if manifest.nodes[key].resource_type in ("model", "seed", "snapshot"):
             yield key, stamp_of(manifest.nodes[key]), manifest.nodes[key].raw_code
     for key, source in sorted(manifest.sources.items()):
-        yield key, source.database, source.schema, source.identifier
+        yield key, source.database, source.schema, source.identifier, storage_of(source)
+        yield bytes(source.settings.event_time)
 
 
 def _has_same_schemas(base: Manifest, head: Manifest) -> bool:

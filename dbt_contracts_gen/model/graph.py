@@ -58,6 +58,8 @@ class Node(Struct, frozen=True):
     declared: tuple[tuple[str, str | None], ...] = ()
     has_dbt_contract: bool = False  # so dbt builds it only with just those columns and types
     storage: str = ""  # the config that decides which rows its table keeps; a seed's checksum
+    event_time: str | None = None  # the column by which a microbatch model filters it
+    seed_types: Mapping[str, str] = msgspec.field(default_factory=dict)
     stamp: int = 0  # differs when its config or its YAML does, which Jinja can read
     compiled: str | None = None
     hooks: str = ""
@@ -75,6 +77,10 @@ class Node(Struct, frozen=True):
     def label(self) -> str:
         return str(ModelVersion(self.name, self.version))
 
+    @property
+    def is_microbatch(self) -> bool:
+        return "incremental_strategy: microbatch" in self.storage
+
 
 # A macro's source, by package and then by name.
 Macros = Mapping[str, Mapping[str, str]]
@@ -90,6 +96,8 @@ class SqlFacts(Struct, frozen=True):
     # The columns that dbt last saw in the warehouse, with their types, by a table's id.
     load_catalog: Callable[[], Mapping[str, Mapping[str, str]]] = dict
     load_dbt_macros: Callable[[], Macros] = dict  # for a graph that dbt did not make
+    # Code that runs before any model, and so may define a function: hooks, and dbt's `functions`.
+    setup: Mapping[str, str] = {}
     edited_seeds: frozenset[str] = frozenset()  # their files, which a parse does not read
     load_yaml: Callable[[str], Any] = str
     read_file: Callable[[str], str | None] = dict[str, str]().get

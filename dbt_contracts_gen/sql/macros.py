@@ -74,4 +74,8 @@ def graph_readers(macros: Iterable[tuple[str, str]]) -> set[str]:
 
 def reads_graph(code: str, readers: set[str]) -> bool:
     is_direct = "graph" in code and _GRAPH.search(code)
-    return bool(is_direct or (readers and not readers.isdisjoint(_CALLED.findall(code))))
+    return bool(is_direct) or calls_any(code, readers)
+
+
+def calls_any(code: str, names: set[str]) -> bool:
+    return bool(names) and not names.isdisjoint(_CALLED.findall(code))

@@ -1,5 +1,6 @@
 """One model, seed or source, read into a normal form over the forms of its parents."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -9,7 +10,7 @@ from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.model.graph import Graph, Node, NodeKind, words
 from dbt_contracts_gen.sql.answers import Unresolved
-from dbt_contracts_gen.sql.jinja.unknowns import digest
+from dbt_contracts_gen.sql.jinja.unknowns import digest, is_sure_to_run
 from dbt_contracts_gen.sql.jinja.warehouse import THIS_SCHEMA, Listing, schema_of, table_of
 from dbt_contracts_gen.sql.macros import macros_named
 from dbt_contracts_gen.sql.normal_form import tables
@@ -19,6 +20,7 @@ from dbt_contracts_gen.sql.normal_form.rows import Form, closed_form
 from dbt_contracts_gen.sql.normal_form.scope import (
     Crossing,
     Fault,
+    Hindsight,
     Reading,
     Scope,
     Site,
@@ -27,10 +29,11 @@ from dbt_contracts_gen.sql.normal_form.scope import (
 from dbt_contracts_gen.sql.normal_form.terms import Term, set_of
 from dbt_contracts_gen.sql.parsing import check_length, parse_query
 from dbt_contracts_gen.sql.render import Renderer, Rendering, Variant
-from dbt_contracts_gen.sql.words import may_change_rows, tokens
+from dbt_contracts_gen.sql.words import UNKNOWN, may_change_rows, tokens
 
 FormOf = Callable[[Node], Form]
 OPEN = tables.listing({}, is_whole=False)
+_INSERT = re.compile(r'insert into (?:"?\w+"? \. )*"?(\w+)')
 _KEEP_THE_ORDER = ("view", "ephemeral", "materialized_view")  # the others follow the contract's
 
 
@@ -46,6 +49,8 @@ class Query:
     faults: Mapping[Fault, Any] = field(default_factory=dict)
     crossings: list[Crossing] = field(default_factory=list)
     has_ties: bool = False
+    has_unplaced_names: bool = False
+    columns_named: set[Term] = field(default_factory=set)
 
 
 class Models:
@@ -87,18 +92,22 @@ class Models:
             raise
 
     def read(
-        self, node: Node, key: str, form_of: FormOf | None = None, *, breaks_ties: bool = False
+        self,
+        node: Node,
+        key: str,
+        form_of: FormOf | None = None,
+        hindsight: Hindsight | None = None,
     ) -> Query:
         """`key` names the node alike on both branches."""
         form_of = form_of or self._form_of
         try:
-            return self._read(node, key, form_of, breaks_ties)
+            return self._read(node, key, form_of, hindsight or Hindsight())
         except RecursionError:
             return self._unread(node, key, form_of, "its SQL is nested too deeply")
         except Unresolved as error:
             return self._unread(node, key, form_of, str(error))
 
-    def _read(self, node: Node, key: str, form_of: FormOf, breaks_ties: bool) -> Query:
+    def _read(self, node: Node, key: str, form_of: FormOf, hindsight: Hindsight) -> Query:
         rendering, of_this = self.rendering(node), set[str]()
         jinja = cache(lambda: digest(rendering.words))
 
@@ -115,43 +124,62 @@ class Models:
             return tables.table(address, OPEN)
 
         reading, forms = Reading(self.adapter, table_named, read_query, node.name, jinja), []
-        reading.breaks_ties = breaks_ties
+        reading.hindsight, faults = hindsight, []
         for when, sql in rendering.variants:
-            reading.volatile, reading.sql = 0, sql
+            reading.volatile, reading.sql, reading.faults = 0, sql, {}
             forms.append((when, _form(parse_query(sql, reading.dialect), reading)))
+            faults.append((when, reading.faults))
         result = tables.chosen(forms)
         if asked := list(self._asked(node, rendering, form_of)):
             result = Form(
                 result.rows.filtered(Term("given", asked, closed=len(asked))), result.columns
             )
-        storage = self._storage(node)
+        storage = self._storage(node, form_of)
         stored = _stored(node, key, result, storage, of_this) if storage else result
         table = Form(stored.rows, self._as_declared(node, stored.columns))
-        notes = reading.sites, reading.faults, reading.crossings, reading.has_ties
-        return Query(node, result, table, rendering, None, storage, *notes)
+        notes = (
+            reading.crossings,
+            reading.has_ties,
+            reading.has_unplaced_names,
+            reading.columns_named,
+        )
+        return Query(
+            node, result, table, rendering, None, storage, reading.sites, _certain(faults), *notes
+        )
 
     def _asked(self, node: Node, rendering: Rendering, form_of: FormOf) -> Iterator[Term]:
         """What its Jinja got from the warehouse, and the runs in which it raises an error."""
         yield from (Term("refuses", data=sorted(when.items())) for when in rendering.refused)
+        yield from (Term("sought", data=table) for table in sorted(rendering.tables_sought))
         for sql in sorted(rendering.queries):
-            named, takes_all = words(sql), "* " in sql.replace("( * )", "")
-            for parent in (self.graph.nodes[key] for key in node.parents):
-                if schema_of(parent) in named:
-                    rows, columns = form = form_of(parent)
-                    read = filter(None, map(columns.find, sorted(named)))
-                    yield form.whole if takes_all else Term("read", (rows.term, *read))
+            yield from self._read_by(sql, node, form_of)
 
-    def _storage(self, node: Node) -> Term | None:
+    def _read_by(self, sql: str, node: Node, form_of: FormOf) -> Iterator[Term]:
+        """What a statement that we do not parse may read of the parents."""
+        named = words(sql)
+        takes_all = "* " in sql.replace("( * )", "") or "columns" in named
+        for parent in (self.graph.nodes[key] for key in node.parents):
+            if schema_of(parent) in named:
+                rows, columns = form = form_of(parent)
+                read = filter(None, map(columns.find, sorted(named)))
+                yield form.whole if takes_all else Term("read", (rows.term, *read))
+
+    def _storage(self, node: Node, form_of: FormOf) -> Term | None:
         hooks = node.hooks
         if "{" in hooks:
             try:
-                hooks = ";".join(sql for _, sql in self.renderer.render(node, hooks).variants)
+                rendered = self.renderer.render(node, hooks)
+                hooks = ";".join(
+                    [*(sql for _, sql in rendered.variants), *sorted(rendered.queries)]
+                )
             except Unresolved:
                 hooks = f"{hooks} {self._steering(node, hooks)}"
         hooks = hooks.replace(table_of(node), "") if THIS_SCHEMA in hooks else hooks
-        changing = [part for part in hooks.split(";") if may_change_rows(" ".join(tokens(part)))]
-        text = "; ".join(filter(None, [node.storage, *(" ".join(tokens(h)) for h in changing)]))
-        return Term("config", data=text) if text else None
+        statements = (" ".join(tokens(part)) for part in hooks.split(";"))
+        changing = [one for one in statements if may_change_rows(one) and not _only_logs(one, node)]
+        text = "; ".join(filter(None, [node.storage, *changing]))
+        read = [term for one in changing for term in self._read_by(one, node, form_of)]
+        return Term("config", read, text, closed=len(read)) if text else None
 
     def _unread(self, node: Node, key: str, form_of: FormOf, problem: str) -> Query:
         inputs = set_of(form_of(self.graph.nodes[parent]).whole for parent in node.parents)
@@ -208,6 +236,23 @@ class Models:
         return Listing([(name, types.get(name.lower())) for name in names], is_whole)
 
 
+def _certain(variants: list[tuple[Mapping[str, bool], dict[Fault, Any]]]) -> dict[Fault, Any]:
+    return {
+        fault: node
+        for when, faults in variants
+        for fault, node in faults.items()
+        if is_sure_to_run(when) or all(fault in others for _, others in variants)
+    }
+
+
+def _only_logs(statement: str, node: Node) -> bool:
+    """It adds rows to a table that is not this model's, nor one that the model reads."""
+    found = _INSERT.match(statement)
+    if not found or "dcg_parent_" in found[0] or THIS_SCHEMA in found[0]:
+        return False
+    return found[1].lower() not in {*words(node.code), table_of(node)} and UNKNOWN not in found[1]
+
+
 def find_promised(columns: Columns, name: str) -> Term | None:
     """A contract's column, whose letter case may be another than the query's."""
     alike = (own for own in columns.by_name if own.lower() == name.lower())
@@ -235,6 +280,6 @@ def _stored(node: Node, key: str, result: Form, storage: Term, of_this: set[str]
         else e
         for e in columns.entries
     ]
-    if node.kind is NodeKind.SNAPSHOT:  # dbt adds columns of its own
+    if node.kind is NodeKind.SNAPSHOT or {"alter", "add"} <= named:  # it gains columns
         kept.append(Rest(lambda name: Term("column", data=(key, name))))
     return closed_form(table, Columns(kept))

@@ -8,6 +8,7 @@ import sqlglot
 from sqlglot import exp
 
 from dbt_contracts_gen.sql.answers import Unresolved
+from dbt_contracts_gen.sql.words import for_people
 
 LONGEST_QUERY = 500_000  # characters, not counting blank space
 _QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Pivot, exp.Values)
@@ -46,8 +47,8 @@ def check_length(sql: str) -> None:
 
 def _near(error: Exception) -> str:
     first: dict[str, str] = next(iter(getattr(error, "errors", ())), {})
-    text = f"{first.get('start_context', '')[-30:]}{first.get('highlight', '')}"
-    return f" near `{' '.join(text.replace('`', '').split())}`" if first else ""
+    text = for_people(f"{first.get('start_context', '')}{first.get('highlight', '')}")
+    return f" near `{text[-40:]}`" if first else ""
 
 
 def may_name_a_column(unknown: exp.Column) -> bool:

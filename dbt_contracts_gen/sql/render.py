@@ -4,6 +4,7 @@ Where a condition depends on the run, such as `is_incremental()`, each outcome i
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 import jinja2
@@ -14,7 +15,7 @@ from dbt_contracts_gen.model.graph import Graph, Node
 from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.jinja.lookup import Lookup, Macro
 from dbt_contracts_gen.sql.jinja.run import Refused, Run
-from dbt_contracts_gen.sql.jinja.sandbox import jinja_words, key_of, skipped_branches
+from dbt_contracts_gen.sql.jinja.sandbox import Skipped, jinja_words, key_of, skipped_branches
 from dbt_contracts_gen.sql.jinja.stars import STARS, NoStar
 from dbt_contracts_gen.sql.jinja.unknowns import DECISIONS, Decisions
 from dbt_contracts_gen.sql.jinja.warehouse import (
@@ -43,7 +44,9 @@ class Rendering(Struct):
     variables: dict[str, str] = field(default_factory=dict)
     defaults: dict[str, str] = field(default_factory=dict)  # by the word for an unknown
     queries: set[str] = field(default_factory=set)  # what it asks the warehouse
+    tables_sought: set[str] = field(default_factory=set)
     has_assumed: bool = False
+    meaning: Callable[[str], object] = str  # of a name that may be a macro or a variable
     entered: dict[str, set[int]] = field(default_factory=dict)
     sought: dict[str, set[str]] = field(default_factory=dict)
 
@@ -60,14 +63,24 @@ class Rendering(Struct):
 
     def skips_an_edit(self, before: "Rendering") -> bool:
         """Whether a branch was edited that other variables or tables would lead into."""
+        if not (self.has_assumed or before.has_assumed):
+            return False
+        was, now = before._skipped(), self._skipped()
         old, new = before.sources, self.sources
-        edited = [name for name in old.keys() & new.keys() if old[name] != new[name]]
-        return (self.has_assumed or before.has_assumed) and any(
-            before._skipped(old[name]) != self._skipped(new[name]) for name in edited
-        )
+        if any(
+            old[name] != new[name] and was[name] != now[name] for name in was.keys() & now.keys()
+        ):
+            return True
+        named = [
+            {n for some in side.values() for one in some for n in one.names} for side in (was, now)
+        ]
+        return any(before.meaning(name) != self.meaning(name) for name in named[0] & named[1])
 
-    def _skipped(self, source: str) -> list[tuple[str, ...]]:
-        return skipped_branches(source, self.entered.get(key_of(source), set()))
+    def _skipped(self) -> dict[str, list[Skipped]]:
+        return {
+            name: skipped_branches(source, frozenset(self.entered.get(key_of(source), ())))
+            for name, source in self.sources.items()
+        }
 
 
 class Renderer:
@@ -90,7 +103,8 @@ class Renderer:
     def _render(
         self, node: Node, code: str, shortcuts: Mapping[str, Any], sought: Mapping[str, set[str]]
     ) -> Rendering:
-        found, plans = Rendering(code), [dict[str, bool]()]
+        found = Rendering(code, meaning=partial(self._meaning, node))
+        plans = [dict[str, bool]()]
         for _ in range(MOST_VARIANTS):
             decisions = Decisions(plans.pop())
             warehouse = Warehouse(self.graph, node, self._listing_at, sought)
@@ -105,6 +119,7 @@ class Renderer:
             found.variables |= run.variables
             found.defaults |= run.defaults
             found.queries.update(warehouse.queries)
+            found.tables_sought.update(warehouse.tables_sought)
             found.has_assumed |= decisions.has_assumed
             for source, entered in decisions.entered.items():
                 found.entered.setdefault(source, set()).update(entered)
@@ -114,6 +129,10 @@ class Renderer:
             if not plans:
                 return found
         raise Unresolved(f"its Jinja can take over {MOST_VARIANTS} paths that only a run decides")
+
+    def _meaning(self, node: Node, name: str) -> object:
+        macros = self.lookup.reached_by(name)
+        return list(map(jinja_words, macros)), self.lookup.variable(node, name)
 
     def _listing_at(self, node: Node, schema: str, table: str) -> Listing:
         parent = self.parent_at(node, "", schema.lower(), table.lower())

@@ -13,6 +13,20 @@ _LEAVES_ROWS = re.compile(
     r"\s*(?:grant|revoke|analy[sz]e|vacuum|comment\s+on|create\s+(?:unique\s+)?index)\b",
     re.IGNORECASE,
 )
+_OUR_WORDS = (
+    (r"""[`"]?dcg_this[`"]? ?\. ?""(?!")""", "{{ this }}"),
+    (r"""[`"]?dcg_(?:parent_\w+|this)[`"]? ?\. ?[`"]?(?:__dbt__cte__)?(\w*)[`"]?""", r"\1"),
+    (rf"{UNKNOWN}\w{{12}}", "{{ ... }}"),
+    (rf"{OTHER_COLUMNS}\w{{12}}", "{{ column }}"),
+    (rf"\w+{re.escape(OWN_TYPE[OWN_TYPE.index('(') :])}", "{{ type }}"),
+)
+
+
+def for_people(sql: str) -> str:
+    """On one line, and without our own words."""
+    for pattern, replacement in _OUR_WORDS:
+        sql = re.sub(pattern, replacement, sql, flags=re.IGNORECASE)
+    return " ".join(sql.replace("`", "").split())
 
 
 def tokens(sql: str) -> list[str]:

@@ -46,6 +46,16 @@ def test_a_model_whose_columns_may_pass_through_a_parent_keeps_its_code(tmp_path
     assert b"'grandparent'" in head_slice(tmp_path, EDIT, parent)["models/grandparent.sql"]
 
 
+def test_a_model_whose_macro_works_out_a_name_may_read_any_model(tmp_path):
+    both = {
+        "macros/pick.sql": "{% macro pick(n) %}{{ ref('ord' ~ n) }}{% endmacro %}"
+        "{% macro picked() %}{{ pick('ers') }}{% endmacro %}",
+        "models/picker.sql": "select * from {{ picked() }}",
+    }
+    files = head_slice(tmp_path, EDIT, both)
+    assert "models/picker.sql" in files and "models/stranger.sql" not in files
+
+
 def test_a_regenerated_audit_keeps_the_slice(tmp_path):
     audit = {"macros/dcg/audit.sql": PROJECT["macros/dcg/audit.sql"].replace("LIMIT", "5")}
     assert "models/stranger.sql" not in head_slice(tmp_path, EDIT | audit)
@@ -58,6 +68,8 @@ def test_a_regenerated_audit_keeps_the_slice(tmp_path):
         ({"tests/generic/positive.sql": "new"}, None),
         ({"dbt_project.yml": "name: shop"}, None),
         ({"models/schema.yml": "models: ["}, None),
+        (EDIT, {"models/kept.yml": "snapshots: [{name: kept, relation: ref('orders')}]"}),
+        (EDIT, {"snapshots/kept.sql": "{% snapshot s %}{{ ref(var('x')) }}{% endsnapshot %}"}),
         (EDIT, {"models/stranger.sql": "{{ graph.nodes | length }}"}),
         (
             EDIT,

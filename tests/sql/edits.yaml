@@ -17,6 +17,46 @@ staging: |
 
 cases:
   # Refactors
+  flag_without_case:
+    is: same
+    mart: select id, case when cut is null then true else false end as a, case when cut > 0 then true else false end as b from @sales
+    to: select id, cut is null as a, coalesce(cut > 0, false) as b from @sales
+  null_guard_in_a_filter:
+    is: same
+    mart: select id from @sales where coalesce(cut > 0, false) and is_void is false
+    to: select id from @sales where cut > 0 and not is_void
+  arms_merged:
+    is: same
+    mart: select id, case when state = 'open' then 1 when state = 'paid' then 1 else 0 end as n from @sales
+    to: select id, case when state in ('open', 'paid') then 1 else 0 end as n from @sales
+  division_guarded_by_nullif:
+    is: same
+    mart: select id, case when cut = 0 then null else cents / cut end as n from @sales
+    to: select id, cents / nullif(cut, 0) as n from @sales
+  dates_respelled:
+    is: same
+    mart: select id, date_part('HOUR', sold_at) as h, date(sold_at) as d, sold_at + interval '7 days' as w, round(cents / 7, 0) as r from @sales
+    to: select id, extract(hour from sold_at) as h, sold_at::date as d, sold_at + interval 7 day as w, round(cents / 7) as r from @sales
+  columns_qualified:
+    is: same
+    mart: select s.id, city, cents from @sales s left join @buyers b on b.id = buyer_id
+    to: select s.id, b.city, s.cents from @sales s left join @buyers b on b.id = s.buyer_id
+  aliases_in_group_by_and_having:
+    is: same
+    mart: select lower(state) as kind, sum(cents) as total from @sales group by 1 having sum(cents) > 0
+    to: select lower(state) as kind, sum(cents) as total from @sales group by kind having total > 0
+  order_that_nothing_follows:
+    is: same
+    mart: select sale_id from @staging
+    staging: [not is_void, not is_void order by cut]
+  namesakes_numbered:
+    is: same
+    mart: select s.id, b.id as id_1 from @sales s join @buyers b on b.id = s.buyer_id
+    to: with j as (select s.id, b.id from @sales s join @buyers b on b.id = s.buyer_id) select * from j
+  union_ordered_by_a_branch_s_name:
+    is: same
+    mart: select s.id from @sales s union all select b.id from @buyers b
+    to: select s.id from @sales s union all select b.id from @buyers b order by s.id
   layout_and_case:
     is: same
     mart: select sale_id, price from @staging where state = 'open'
@@ -469,3 +509,49 @@ cases:
     is: breaks
     mart: select buyer_id, count(cut) as n from @staging group by 1
     to: select buyer_id, avg(cut) as n from @staging group by 1
+
+  # What a query depends on besides its formulas
+  parent_s_order_under_a_limit:
+    is: rows
+    mart: select id from @extra limit 1
+    models: {extra: "select id from @sales order by id desc"}
+    extra: [id desc, id]
+  parent_s_order_in_a_list:
+    is: [states]
+    mart: select 1 as one, string_agg(state) as states from @extra
+    models: {extra: "select state from @sales order by state desc"}
+    extra: [state desc, state]
+  unpivoted_column_renamed:
+    is: [metric]
+    mart: select id, metric, n from (select id, cents as gross, cut from @sales) unpivot (n for metric in (gross, cut))
+    to: select id, metric, n from (select id, cents as net, cut from @sales) unpivot (n for metric in (net, cut))
+  field_named_after_its_column:
+    is: [packed]
+    mart: select id, to_json(struct_pack(a)) as packed from (select id, cut as a from @sales)
+    to: select id, to_json(struct_pack(b)) as packed from (select id, cut as b from @sales)
+  second_argument_of_min:
+    is: [least]
+    mart: select 1 as one, min(id, 2) as least from @sales
+    to: select 1 as one, min(id, 9) as least from @sales
+  unused_unnest_after_a_grouping:
+    is: rows
+    mart: select state from (select state, count(*) as n from @sales group by state)
+    to: select state from (select state, unnest([1, 2]) as n from @sales group by state)
+  stars_swapped:
+    is: [id]
+    mart: select city, id from (select * from @sales s join @buyers b on b.id = s.buyer_id)
+    to: select city, id from (select * from @buyers b join @sales s on b.id = s.buyer_id)
+    declared: true
+  formula_pushed_into_branches_of_two_types:
+    is: rows
+    said: [t]
+    mart: select v::varchar as t from (select id as v from @sales union all select cents / 7 from @sales) union all select 'x'
+    to: select id::varchar as t from @sales union all select (cents / 7)::varchar from @sales union all select 'x'
+  comprehension:
+    is: [ids]
+    mart: select id, [x + 1 for x in l] as ids from (select id, [id] as l from @sales)
+    to: select id, [y + 2 for y in l] as ids from (select id, [id] as l from @sales)
+  more_digits:
+    is: breaks
+    mart: select id, cast(cents as decimal(10, 2)) as n from @sales
+    to: select id, cast(cents as decimal(12, 4)) as n from @sales

@@ -107,7 +107,7 @@ def inside(value, alias, inner):
     value = copy.deepcopy(value)
     if queries_in(value) or any(part[1] != alias for part in columns_in(value)):
         return None
-    for part in columns_in(value):
+    for part in {id(part): part for part in columns_in(value)}.values():  # one may stand twice
         part[:] = copy.deepcopy((inner.items or passing(inner.alias)).get(part[2], ["null"]))
     return value
 

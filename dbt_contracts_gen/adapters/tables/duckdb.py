@@ -15,7 +15,13 @@ from dbt_contracts_gen.model import types as t
 DUCKDB = Adapter(
     name="duckdb",
     dialect="duckdb",
-    semantics=Semantics(names_by_function=False, orders_nan=True, using_comes_first=False),
+    semantics=Semantics(
+        names_by_function=False,
+        numbers_namesakes=True,
+        checks_digits=True,
+        orders_nan=True,
+        using_comes_first=False,
+    ),
     aliases=("motherduck",),
     reads={
         "text string varchar character_varying nvarchar bpchar tinyint int1 smallint int2 short"

@@ -7,6 +7,8 @@ from functools import cached_property, partial
 from dbt_contracts_gen.model.graph import Graph, Node, NodeKind
 from dbt_contracts_gen.model.types import Kind
 from dbt_contracts_gen.sql.answers import Unresolved
+from dbt_contracts_gen.sql.edits.doubts import doubts
+from dbt_contracts_gen.sql.edits.functions import edited_functions
 from dbt_contracts_gen.sql.edits.reach import changed_words, pair_nodes, touched
 from dbt_contracts_gen.sql.listings import Listings, with_declared
 from dbt_contracts_gen.sql.macros import graph_readers, reads_graph
@@ -14,14 +16,14 @@ from dbt_contracts_gen.sql.models import Models, Query
 from dbt_contracts_gen.sql.normal_form import tables
 from dbt_contracts_gen.sql.normal_form.columns import Column, Columns
 from dbt_contracts_gen.sql.normal_form.rows import Form, closed_form
-from dbt_contracts_gen.sql.normal_form.scope import Fault
+from dbt_contracts_gen.sql.normal_form.scope import Fault, Hindsight
 from dbt_contracts_gen.sql.normal_form.terms import Term
+from dbt_contracts_gen.sql.render import Rendering, Variant
 from dbt_contracts_gen.sql.words import OTHER_COLUMNS
 
 BASE, HEAD = 0, 1
 # A form past these sizes is handed on as one table, so that work grows in line with depth.
 _MOST_TABLES, _MOST_CONDITIONS, _GREATEST_HEIGHT = 12, 60, 60
-_SKIPPED = "a branch of its Jinja was edited that runs only with other variables or tables"
 
 
 @dataclass
@@ -51,10 +53,11 @@ class Comparison:
         self._keys = {new.id: key for key, (_, new) in self.pairs.items() if new}
         self.models = tuple(Models(g, partial(self.form, at)) for at, g in enumerate(self.graphs))
         self.listings = Listings(base), Listings(head)
-        macros = (models.renderer.lookup.macros for models in self.models)
-        changed = changed_words(next(macros), next(macros), base.facts, head.facts)
-        self.touched = {*touched(self.pairs, changed, self._keys), *self._other_inputs()}
-        self.touched |= self._graph_readers
+        old, new = (models.renderer.lookup.macros for models in self.models)
+        changed = changed_words(old, new, base.facts, head.facts)
+        self._functions = edited_functions(old, new, base.facts, head.facts)
+        self.touched = set(touched(self.pairs, changed, self._keys, same_target=same_target))
+        self.touched |= {*self._other_inputs(), *self._graph_readers}
         self.differences: dict[str, Difference] = {}
         self.edited: dict[str, Difference] = {}  # with those that were then proved the same
         self._begun: set[str] = set()
@@ -126,6 +129,8 @@ class Comparison:
         if is_edited or above:
             both = enumerate(self.pairs[key])
             before, after = (self._read(at, node, key) if node else None for at, node in both)
+            if is_edited and before and after:
+                before, after = self._with_hindsight(key, before, after)
             upstream = frozenset([key] * is_edited).union(*(one.upstream for one in above))
             troubled = frozenset[str]().union(*(one.troubled for one in above))
             found = Difference(key, before, after, upstream, troubled)
@@ -137,12 +142,8 @@ class Comparison:
         before, after, key = found.before, found.after, found.key
         if before and after:
             after.table = _without_idle_casts(before, after, self.models[HEAD])
-            if (
-                before.rendering
-                and after.rendering
-                and after.rendering.skips_an_edit(before.rendering)
-            ):
-                found.doubt = _SKIPPED
+            if key in self.edited:
+                found.doubt = self._doubt(key, before.rendering, after.rendering)
         if found.doubt or found.faults:
             found.troubled |= {key}
         if before and after and not found.troubled and self._is_same(key, before, after):
@@ -153,13 +154,35 @@ class Comparison:
         read = [(side, query.table) for side, query in enumerate((before, after)) if query]
         is_large = any(_is_large(form) for _, form in read)
         for side, form in read:
-            self._forms[side, key] = closed_form(form.rows.term, form.columns) if is_large else form
+            if is_large:
+                form = closed_form(form.rows.term, form.columns).in_order(form.rows.order)
+            self._forms[side, key] = form
+
+    def _doubt(self, key: str, was: Rendering | None, now: Rendering | None) -> str | None:
+        parents = (self.pairs[parent] for parent in self.parents_of(key) if self._same_target)
+        moved = [b for a, b in parents if a and b and a.address[:2] != b.address[:2]]
+        node = self.pairs[key].new
+        if now is None and node and self._functions:  # so only its own words can be searched
+            was, now = None, Rendering(node.code, [Variant({}, node.code)])
+        return next(doubts(was, now, self._functions, moved), None) if now else None
+
+    def _with_hindsight(self, key: str, before: Query, after: Query) -> tuple[Query, Query]:
+        named = frozenset(before.columns_named | after.columns_named)
+        if not (named and (before.has_unplaced_names or after.has_unplaced_names)):
+            return before, after
+        return self._again(key, before, after, Hindsight(named))
+
+    def _again(
+        self, key: str, before: Query, after: Query, known: Hindsight
+    ) -> tuple[Query, Query]:
+        base, head = self.models
+        return base.read(before.node, key, None, known), head.read(after.node, key, None, known)
 
     def _is_same(self, key: str, before: Query, after: Query) -> bool:
         if (is_same := _is_same(before, after)) or not (before.has_ties and after.has_ties):
             return is_same
-        both = enumerate((before.node, after.node))
-        return _is_same(*(self.models[at].read(node, key, breaks_ties=True) for at, node in both))
+        named = frozenset(before.columns_named | after.columns_named)
+        return _is_same(*self._again(key, before, after, Hindsight(named, breaks_ties=True)))
 
     def _read(self, side: int, node: Node, key: str) -> Query:
         for parent in node.parents:  # here, where the stack is still shallow
@@ -177,11 +200,19 @@ class Comparison:
         config = Term("config", data=node.storage.partition("checksum")[0])
         if all(names for names, _ in both):
             names, rows = self.listings[side].seed(node)
-            is_shuffled = sorted(both[0][1]) == sorted(both[-1][1])
-            form = tables.seed(key, names, sorted(rows) if is_shuffled else rows, config)
+            is_shuffled = both[0][1] != both[-1][1] and sorted(both[0][1]) == sorted(both[-1][1])
+            form = tables.seed(
+                names, sorted(rows) if is_shuffled else rows, node.seed_types, config
+            )
+            form = form.in_order(Term("cells", data=rows)) if is_shuffled else form
         else:
             content = Term(
-                "seed", data=(node.storage, self.graphs[side].facts.read_file(node.file or ""))
+                "seed",
+                data=(
+                    node.storage,
+                    node.seed_types,
+                    self.graphs[side].facts.read_file(node.file or ""),
+                ),
             )
             form = tables.table(key, self.listings[side].columns(node), content)
         return Query(node, form, form, storage=config)
@@ -191,7 +222,9 @@ class Comparison:
             return key
         # Two targets may keep one source in different schemas.
         place = (
-            node.address if self._same_target else (node.name.partition(".")[0], node.address[2])
+            (*node.address, node.storage)
+            if self._same_target
+            else (node.name.partition(".")[0], node.address[2])
         )
         return ".".join(place)
 
@@ -215,17 +248,10 @@ class Comparison:
             was, now = self.models[BASE].rendering(old), self.models[HEAD].rendering(new)
         except Unresolved:
             return False
-        is_alike = (was.variants, was.refused, was.queries) == (
-            now.variants,
-            now.refused,
-            now.queries,
-        )
+        asked = ((r.variants, r.refused, r.queries, r.tables_sought) for r in (was, now))
+        is_alike = next(asked) == next(asked) and not self._doubt(key, was, now)
         has_patterns = any(OTHER_COLUMNS in sql for _, sql in now.variants)
-        return (
-            is_alike
-            and not now.skips_an_edit(was)
-            and not (has_patterns and was.words != now.words)
-        )
+        return is_alike and not (has_patterns and was.words != now.words)
 
     @cached_property
     def opened(self) -> set[str]:

@@ -1,6 +1,5 @@
 """The pieces of one edited model that differ between the branches, old beside new."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -14,7 +13,7 @@ from dbt_contracts_gen.sql.edits.places import EditedLine, edited_lines, likelie
 from dbt_contracts_gen.sql.models import Query
 from dbt_contracts_gen.sql.normal_form.scope import Site
 from dbt_contracts_gen.sql.normal_form.terms import Term
-from dbt_contracts_gen.sql.words import OTHER_COLUMNS, OWN_TYPE, UNKNOWN, tokens
+from dbt_contracts_gen.sql.words import for_people, tokens
 
 _LONGEST = 110
 _TITLES = {
@@ -27,15 +26,11 @@ _TITLES = {
     "union": "the union",
     "order": "the order",
     "config": "the config",
+    "parents": "the tables read",
+    "contract": "the contract's columns",
     "rows": "a row",
     "model": "the query",
 }
-_OUR_WORDS = (
-    (re.compile(r"""[`"]?dcg_(?:parent_\w+|this)[`"]?\.[`"]?(?:__dbt__cte__)?(\w*)[`"]?"""), r"\1"),
-    (re.compile(rf"{UNKNOWN}\w{{12}}", re.IGNORECASE), "{{ ... }}"),
-    (re.compile(rf"{OTHER_COLUMNS}\w{{12}}", re.IGNORECASE), "{{ column }}"),
-    (re.compile(rf"\w+{re.escape(OWN_TYPE[OWN_TYPE.index('(') :])}"), "{{ type }}"),
-)
 
 
 class Piece(NamedTuple):
@@ -64,8 +59,12 @@ class Edit:
         place = self.model.place_of(old, new, self.piece.site)
         label = self.piece.label or (self.old and self.old.label) or "with no name"
         title = _TITLES[self.piece.kind].format(label)
-        shown = _around_the_difference(_plain(old), _plain(new))
-        return Cause(self.model.label, _plain(title), shown[0] or None, shown[1] or None, place)
+        texts = for_people(old), for_people(new)
+        line = next((line for line in self.model.lines if line.place == place), None)
+        if line and texts[0] == texts[1]:  # the edit is inside a tag
+            texts = for_people(line.old), for_people(line.new)
+        shown = _around_the_difference(*texts)
+        return Cause(self.model.label, for_people(title), shown[0] or None, shown[1] or None, place)
 
 
 class EditedModel:
@@ -120,12 +119,17 @@ class EditedModel:
             yield Piece("config", "", str(query.storage.data), _formulas(query.storage))
         every = _formulas(*table.rows.tables, *table.columns.values)
         if node.kind is NodeKind.SOURCE:
-            yield Piece("table", "", ".".join(filter(None, node.address)), every)
+            yield Piece("table", "", node.storage or ".".join(filter(None, node.address)), every)
         elif node.kind is NodeKind.SEED:
             texts = ((line.old, line.new)[side] for line in self.lines[:3])
             yield Piece(
                 "rows", "", " ".join(dict.fromkeys(texts)) if self.lines else node.storage, every
             )
+        elif not self.lines:  # its code is the same, and its YAML or a parent's is not
+            parents = (self._graphs[side].nodes[parent].label for parent in node.parents)
+            yield Piece("parents", "", ", ".join(parents), every)
+            listed = (name for name, _ in node.declared if node.has_dbt_contract)
+            yield Piece("contract", "", ", ".join(listed), every)
         for site in query.sites if self.lines else ():
             text = site.node.sql(self._dialect, comments=False)
             yield Piece(site.kind, site.label, text, _formulas(*site.terms), site)
@@ -167,12 +171,6 @@ def _likeness(one: Piece, other: Piece) -> float:
     if one.formulas == other.formulas:
         return 1.0
     return SequenceMatcher(None, tokens(one.text)[:200], tokens(other.text)[:200]).quick_ratio()
-
-
-def _plain(text: str) -> str:
-    for pattern, replacement in _OUR_WORDS:
-        text = pattern.sub(replacement, text)
-    return " ".join(text.replace("`", "").split())
 
 
 def _around_the_difference(old: str, new: str) -> tuple[str, str]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Macros, Node, SqlFacts
 from dbt_contracts_gen.model.semver import version_order
+from dbt_contracts_gen.sql.edits.functions import edited_functions
 from dbt_contracts_gen.sql.macros import short_name, with_callers
 
 _WORD = re.compile(r"\w+")
-_PLAIN_TAG = re.compile(r"\{\{\s*(?:ref|source)\([\w\s'\",=.-]*\)\s*\}\}")
+_PLAIN_TAG = re.compile(r"(?<!')\{\{\s*(?:ref|source)\([\w\s'\",=.-]*\)\s*\}\}")
 
 
 class Pair(NamedTuple):
@@ -44,6 +45,7 @@ def changed_words(old: Macros, new: Macros, before: SqlFacts, after: SqlFacts) -
     variables = ((side.variables, side.package_variables) for side in (before, after))
     if next(variables) != next(variables):
         found.add("var")
+    found |= edited_functions(old, new, before, after)
     return with_callers(found, _macro_texts((old, new), after)) if found else found
 
 
@@ -52,19 +54,28 @@ def _macro_texts(sides: Iterable[Macros], facts: SqlFacts) -> set[tuple[str, str
     return texts | {("var", repr((facts.variables, facts.package_variables)))}
 
 
-def touched(pairs: dict[str, Pair], changed: set[str], key_of: dict[str, str]) -> Iterator[str]:
+def touched(
+    pairs: dict[str, Pair], changed: set[str], key_of: dict[str, str], *, same_target: bool
+) -> Iterator[str]:
     """`key_of` gives the key of each id in the head."""
+    both = ((key, old, new) for key, (old, new) in pairs.items() if old and new)
+    # A reader's Jinja can see these of its parent.
+    seen = slice(0 if same_target else 2, None)
+    moved = {
+        k for k, a, b in both if (a.address[seen], a.event_time) != (b.address[seen], b.event_time)
+    }
     for key, (old, new) in pairs.items():
         if old is None or new is None:
             yield key
             continue
         text = f"{new.code} {new.hooks}"
+        is_described_anew = old.stamp != new.stamp or not moved.isdisjoint(old.parents)
         if (
-            (old.code, old.hooks, old.storage, old.is_sql)
-            != (new.code, new.hooks, new.storage, new.is_sql)
+            (old.code, old.hooks, old.storage, old.seed_types, old.is_sql)
+            != (new.code, new.hooks, new.storage, new.seed_types, new.is_sql)
             or set(old.parents) != {key_of.get(parent, parent) for parent in new.parents}
             or (new.has_dbt_contract and old.declared != new.declared)
-            or (changed and "{" in text and not changed.isdisjoint(_WORD.findall(text)))
-            or (old.stamp != new.stamp and "{" in _PLAIN_TAG.sub("", text))
+            or (changed and not changed.isdisjoint(_WORD.findall(f"{text} {text.lower()}")))
+            or (is_described_anew and ("{" in _PLAIN_TAG.sub("", text) or new.is_microbatch))
         ):
             yield key

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from dbt_contracts_gen.adapters.adapter import Semantics
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, TEMPORAL_KINDS, TEXT, DataType, Kind
+from dbt_contracts_gen.sql.jinja.unknowns import is_sure_to_run
 from dbt_contracts_gen.sql.models import Query, find_promised
 from dbt_contracts_gen.sql.normal_form.columns import Columns
 from dbt_contracts_gen.sql.normal_form.logic import FRACTION, NUMBER, QUANTITY
 from dbt_contracts_gen.sql.normal_form.tables import ABSENT
-from dbt_contracts_gen.sql.normal_form.terms import Term, parts_of
+from dbt_contracts_gen.sql.normal_form.terms import Term
 
 _HANDS_ON = ("field", "present", "aggregate", "kept")
 
@@ -20,21 +22,24 @@ class Misfit(NamedTuple):
     promised: str = ""
 
 
-def misfits(query: Query, promised: Columns) -> Iterator[Misfit]:
+def misfits(query: Query, promised: Columns, semantics: Semantics) -> Iterator[Misfit]:
     """Only what is certain."""
     if query.problem or not promised.listed:
         return
     columns, is_enforced = query.result.columns, query.node.has_dbt_contract
     for name, declared, _ in promised.listed:
         value = find_promised(columns, name)
-        if value is None or _is_ever_absent(value):
+        if value is None or _is_certain(value, is_absent=True):
             yield Misfit("lacks", name)
         elif declared.type and (found := _other_type(value, declared.type, is_enforced)):
             yield Misfit("type", name, found, str(declared.type))
+        elif is_enforced and semantics.checks_digits and _has_other_digits(value, declared.type):
+            yield Misfit("type", name, str(value.type), str(declared.type))
     known = {name.lower() for name in promised.names}
     for name in columns.names if is_enforced else ():
         if name.lower() not in known and name in columns.by_name:
-            yield Misfit("adds", name)
+            if _is_certain(columns.by_name[name][0], is_absent=False):
+                yield Misfit("adds", name)
         elif len(columns.by_name.get(name, ())) > 1:
             yield Misfit("repeats", name)
     nameless = [column for column in columns.listed if not column.name]
@@ -63,11 +68,29 @@ def may_add_columns(before: Query, after: Query, promised: Columns) -> bool:
     ) and (len(now.rests) > len(was.rests) or hidden[0].keys() == hidden[1].keys())
 
 
-def _is_ever_absent(value: Term) -> bool:
-    def enters(term: Term) -> tuple[Term, ...]:
-        return term.args if term.op == "if" else term.args[:1] if term.op in _HANDS_ON else ()
+def _is_certain(value: Term, *, is_absent: bool) -> bool:
+    """Whether the column is missing, or is there, in every run or in one that is sure to happen."""
+    runs = [(when, (leaf == ABSENT) == is_absent) for when, leaf in _runs(value, {})]
+    return all(holds for _, holds in runs) or any(h and is_sure_to_run(when) for when, h in runs)
 
-    return ABSENT in parts_of([value], enters)
+
+def _runs(value: Term, when: dict[str, bool]) -> Iterator[tuple[dict[str, bool], Term]]:
+    while value.op in _HANDS_ON:
+        value = value.args[0]
+    if value.op != "if":
+        yield when, value
+        return
+    question = str(value.data)
+    for answer, branch in zip((True, False), value.args, strict=True):
+        if when.get(question, answer) == answer:
+            yield from _runs(branch, when | {question: answer})
+
+
+def _has_other_digits(value: Term, promised: DataType | None) -> bool:
+    both = [
+        (t.precision, t.scale or 0) for t in (value.type, promised) if t and t.kind is Kind.DECIMAL
+    ]
+    return len(both) == 2 and all(digits for digits, _ in both) and both[0] != both[1]
 
 
 def _other_type(value: Term, promised: DataType, is_enforced: bool) -> str | None:

@@ -1,9 +1,10 @@
 """The answer for one guarded model: the same, broken, other rows, other values, or unread."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 
+from dbt_contracts_gen.adapters.adapter import Semantics
 from dbt_contracts_gen.model.graph import Graph, Node
 from dbt_contracts_gen.sql.answers import Break, Cause, Crossed, Place, Unread, Verdict
 from dbt_contracts_gen.sql.edits.causes import Tracer
@@ -153,9 +154,11 @@ class Judge:
     def _misfits(
         self, found: Difference, before: Query, after: Query, was: Columns, now: Columns
     ) -> Iterator[Break]:
-        earlier, unedited = list(misfits(before, was)), set(misfits(before, now))
+        adapter = self.comparison.models[HEAD].adapter
+        against = partial(misfits, semantics=adapter.semantics if adapter else Semantics())
+        earlier, unedited = list(against(before, was)), set(against(before, now))
         known = {misfit[:2] for misfit in earlier}
-        wrong = [misfit for misfit in misfits(after, now) if misfit[:2] not in known]
+        wrong = [misfit for misfit in against(after, now) if misfit[:2] not in known]
         added = {self._of_misfit(m, found): m for m in wrong if m.kind == "adds" and m.column}
         for misfit in sorted(wrong, key=lambda misfit: misfit.kind == "adds"):
             problem = _MISFITS[misfit.kind].format(**misfit._asdict())

@@ -9,7 +9,7 @@ import sqlglot
 from sqlglot import exp
 
 from dbt_contracts_gen.model import promises as p
-from dbt_contracts_gen.model.graph import Node, NodeKind
+from dbt_contracts_gen.model.graph import Node, NodeKind, words
 from dbt_contracts_gen.model.wording import describe
 from dbt_contracts_gen.sql.answers import Unresolved, Verdict
 from dbt_contracts_gen.sql.edits.comparison import BASE, HEAD, Comparison
@@ -21,10 +21,11 @@ from dbt_contracts_gen.sql.normal_form import tables
 from dbt_contracts_gen.sql.normal_form.rows import Form
 from dbt_contracts_gen.sql.normal_form.terms import Term
 from dbt_contracts_gen.sql.parsing import parse_query
-from dbt_contracts_gen.sql.words import OTHER_COLUMNS, OWN_TYPE
+from dbt_contracts_gen.sql.words import OTHER_COLUMNS, OWN_TYPE, UNKNOWN
 
 GuaranteesOf = Callable[[str], Sequence[p.Guarantee]]  # by a table's id on the base branch
 _MOST_UNCHANGED, _LONGEST_SEED, _MOST_RUNS = 12, 2_000, 3
+_NOT_IN_THE_QUERY = "the edit acts only in an incremental run, in config or in a hook"
 _SIDES = ("before", "after")
 _PLAIN_CELL = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d+)?|true|false", re.IGNORECASE)
 
@@ -43,6 +44,7 @@ def plan_searches(
     `goes_upstream` runs unchanged models too, so that the inputs are rows that could be there.
     """
     plan = _Plan(comparison, key, guarantees_of, _MOST_UNCHANGED * goes_upstream)
+    runs = plan.runs()
     both = [plan.queries[side, key] for side in (BASE, HEAD)]
     usage = Usage(plan.terms(), today)
     promised = [plan.models[at].declared(q.node, is_whole=True) for at, q in enumerate(both)]
@@ -64,7 +66,7 @@ def plan_searches(
             tuple(plan.checks(columns)),
             tuple(sorted(usage.sizes)),
         )
-        for when in plan.runs()
+        for when in runs
     )
     return list(dict.fromkeys(jobs))[:_MOST_RUNS]
 
@@ -174,7 +176,22 @@ class _Plan:
         whens = (
             when for query in edited if query.rendering for when, _ in query.rendering.variants
         )
-        return [{}, *(when for when in whens if not when.get("is_incremental()"))]
+        runs = [{}, *(when for when in whens if not when.get("is_incremental()"))]
+        differing = [when for when in runs if self._texts(BASE, when) != self._texts(HEAD, when)]
+        if not (differing or self._seeds):
+            raise Unresolved(_NOT_IN_THE_QUERY)
+        plain = [
+            when for when in differing if self._unknowns(BASE, when) == self._unknowns(HEAD, when)
+        ]
+        if differing and not plain:
+            raise Unresolved("the edit is to a value that only a run of dbt knows")
+        return plain or runs
+
+    def _texts(self, side: int, when: Mapping[str, bool]) -> list[str]:
+        return [_text(query, when) for (at, _), query in self.queries.items() if at == side]
+
+    def _unknowns(self, side: int, when: Mapping[str, bool]) -> set[str]:
+        return {word for word in words(" ".join(self._texts(side, when))) if UNKNOWN in word}
 
     def views(self, when: Mapping[str, bool]) -> Iterator[str]:
         for (side, key), node in self._seeds.items():
@@ -192,15 +209,8 @@ class _Plan:
         return self._names[key] if key in self._made_up else f"{_SIDES[side]}_{self._names[key]}"
 
     def _sql(self, side: int, query: Query, when: Mapping[str, bool]) -> str:
-        rendering, renderer = query.rendering, self.models[side].renderer
-        assert rendering is not None
-        misses = (
-            sum(a != when.get(q, False) for q, a in v.when.items()) for v in rendering.variants
-        )
-        _, sql = min(zip(misses, (variant.sql for variant in rendering.variants), strict=True))
-        for word, default in rendering.defaults.items():
-            sql = sql.replace(word, default)
-        tree = parse_query(sql, renderer.dialect).copy()
+        renderer = self.models[side].renderer
+        tree = parse_query(_text(query, when), renderer.dialect).copy()
         ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
         for table in list(tree.find_all(exp.Table)):
             address = table.catalog.lower(), table.db.lower(), table.name.lower()
@@ -220,6 +230,17 @@ class _Plan:
             )
         except sqlglot.errors.SqlglotError as error:
             raise Unresolved(f"{query.node.label} cannot be translated for DuckDB") from error
+
+
+def _text(query: Query, when: Mapping[str, bool]) -> str:
+    """The variant that is nearest to this run."""
+    rendering = query.rendering
+    assert rendering is not None
+    misses = (sum(a != when.get(q, False) for q, a in v.when.items()) for v in rendering.variants)
+    _, sql = min(zip(misses, (variant.sql for variant in rendering.variants), strict=True))
+    for word, default in rendering.defaults.items():
+        sql = sql.replace(word, default)
+    return sql
 
 
 def _loops_blindly(query: Query) -> bool:

@@ -19,7 +19,9 @@ from dbt_contracts_gen.sql.examples.jobs import (
     literal,
     quoted,
 )
+from dbt_contracts_gen.sql.words import UNKNOWN
 
+_NEEDS_A_RUN = "its SQL holds a value that only a run of dbt knows"
 Tables = dict[str, list[Row]]
 Run = Callable[[str], list[tuple[Any, ...]]]
 Results = tuple[list[Row], list[Row]]
@@ -46,7 +48,8 @@ def search(job: Job, run: Run) -> Outcome:
             about = next((c for c in job.changed if c.lower() in check.columns), wanted[0])
             found += islice(bench.examples(about, check), 1)
     except EngineError as error:
-        return Outcome(problem=f"DuckDB could not run it ({error})")
+        is_ours = UNKNOWN in str(error)
+        return Outcome(problem=_NEEDS_A_RUN if is_ours else f"DuckDB could not run it ({error})")
     except OutOfTime:
         return Outcome(found, "the search ran out of time")
     return Outcome(found, bench.problem)
@@ -220,8 +223,9 @@ class _Bench:
         assert results is not None
         for table, at, place in self._cells(tables):
             own = tables[table.table][at][place]
-            others = [v for v in dict.fromkeys((None, *table.columns[place].values)) if v != own]
-            if any(outcome(_with(tables, table, at, place, v)) != usual for v in others[:3]):
+            values = table.columns[place].values  # those that the queries name come last
+            others = (v for v in dict.fromkeys((None, *values[:3], *values[-12:])) if v != own)
+            if any(outcome(_with(tables, table, at, place, v)) != usual for v in others):
                 telling.add((table.table, at, place))
         inputs = [_rows(table, tables[table.table], telling) for table in self._job.inputs]
         before, after = (

@@ -9,6 +9,7 @@ from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType, Kind
 from dbt_contracts_gen.sql.examples.jobs import Cell
 from dbt_contracts_gen.sql.normal_form.logic import ARITHMETIC
 from dbt_contracts_gen.sql.normal_form.terms import Term, parts_of
+from dbt_contracts_gen.sql.words import UNKNOWN
 
 Key = tuple[str, str]  # an input's table and column
 _COMPARISONS = ("=", "<>", "<", "<=", "same", "greatest", "least")
@@ -17,6 +18,8 @@ _FIRST_PASSES = (
     "present",
     "aggregate",
     "kept",
+    "nth star",
+    "widened",
     "min",
     "max",
     "anyvalue",
@@ -39,7 +42,7 @@ _OF_TEXTS = re.compile(
 _OF_TIMES = re.compile(r"(?:date|time|tsords)\w*|extract|year|month|day\w*|week|quarter|attimezone")
 _BY_NAME = (
     (re.compile(r"(?:is|has)_.*"), Kind.BOOLEAN),
-    (re.compile(r".*(?:_at|_on|date|time|timestamp)"), Kind.TIMESTAMP),
+    (re.compile(r".*(?:_at|_on|_ts|date|time|timestamp)|ts"), Kind.TIMESTAMP),
     (re.compile(r".*(?:name|status|type|email|code|text|description)"), Kind.TEXT),
 )
 _DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?")
@@ -221,7 +224,7 @@ def _digits(term: Term) -> float | None:
 
 def _constant(term: Term, *, is_pattern: bool) -> Cell:
     term = term.args[0] if term.op == "cast" else term
-    if term.op != "string":
+    if term.op != "string" or UNKNOWN in str(term.data):
         return _number(term)
     return str(term.data).replace("%", "").replace("_", "x") if is_pattern else str(term.data)
 

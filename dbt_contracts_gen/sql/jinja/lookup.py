@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Macros, Node
 from dbt_contracts_gen.sql.jinja.unknowns import Unknown
 from dbt_contracts_gen.sql.jinja.warehouse import schema_of
+from dbt_contracts_gen.sql.macros import macros_named, short_name
 
 _INHERITS = {"redshift": "postgres", "databricks": "spark", "sqlserver": "fabric"}
 
@@ -23,6 +24,8 @@ class Lookup:
         adapter = graph.adapter or ""
         self._adapters = [name for name in (adapter, _INHERITS.get(adapter)) if name]
         self._dbt_packages = (*(f"dbt_{name}" for name in self._adapters), "dbt")
+        self._variables: dict[str, Mapping[str, Any]] = {}
+        self._reached: dict[str, list[str]] = {}
 
     @cached_property
     def macros(self) -> Macros:
@@ -81,6 +84,23 @@ class Lookup:
                 scoped = written.get(node.package)
                 merged |= {**written, **(scoped if isinstance(scoped, Mapping) else {})}
         return merged | dict(facts.given_variables)
+
+    def variable(self, node: Node, name: str) -> Any:
+        if node.package not in self._variables:
+            self._variables[node.package] = self.variables(node)
+        return self._variables[node.package].get(name)
+
+    def reached_by(self, name: str) -> list[str]:
+        """The source of each macro that a call of this name may run."""
+        if name not in self._reached:
+            self._reached[name] = (
+                macros_named(f"{name}(", self.macros) if name in self._names else []
+            )
+        return self._reached[name]
+
+    @cached_property
+    def _names(self) -> set[str]:
+        return {w for own in self.macros.values() for name in own for w in (name, short_name(name))}
 
     @staticmethod
     def _all(packages: tuple[str, ...], macros: Macros, name: str) -> Iterator[Macro]:

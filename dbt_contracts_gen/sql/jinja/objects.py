@@ -37,24 +37,30 @@ class Relation(Mapping[str, Any]):
         self.database, self.schema, self._quote = database, schema, quote
         self.identifier = self.name = self.table = identifier
         self.is_cte = str(identifier).startswith("__dbt__cte__")
+        self.event_time: str | None = None  # set where dbt hands on only one batch of its rows
 
-    def __str__(self) -> str:
+    def render(self) -> str:
         ours = str(self.schema).startswith(("dcg_parent_", "dcg_this"))
         given = (None if ours else self.database, self.schema, self.identifier)
         parts = [str(part) for part in given if part is not None]
         return ".".join([*parts[:-1], self._quote(parts[-1])] if ours else map(self._quote, parts))
 
-    __repr__ = render = __str__
+    def __str__(self) -> str:
+        if not self.event_time:
+            return self.render()
+        return f"(select * from {self.render()} where {self.event_time} >= {Unknown('batch')})"
+
+    __repr__ = render
 
     def __hash__(self) -> int:
-        return hash(str(self))
+        return hash(self.render())
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Relation) and str(other) == str(self)
+        return isinstance(other, Relation) and other.render() == self.render()
 
     def __getitem__(self, key: str) -> Any:
         if key in ("type", "is_table", "is_view", "project", "dataset"):
-            return Unknown(f"{self}.{key}")
+            return Unknown(f"{self!r}.{key}")
         return {"metadata": {"type": "Relation"}}[key]
 
     def __iter__(self) -> Iterator[str]:

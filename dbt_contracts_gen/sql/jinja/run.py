@@ -130,7 +130,7 @@ class Run(Mapping[str, Any]):
             "execute": True,
             "is_incremental": lambda: is_incremental and bool(Unknown("is_incremental()")),
             "should_full_refresh": lambda: Unknown("flags.FULL_REFRESH"),
-            "flags": Names(lambda name: "run" if name == "WHICH" else Unknown(f"flags.{name}")),
+            "flags": Names(_flag),
             "target": Names(self._target),
             "project_name": self._graph.project,
             "context": self,
@@ -188,6 +188,12 @@ def _loaded(name: str, load: Callable[[str], Any], text: Any, default: Any = Non
         return load(text)
     except ValueError:
         return default
+
+
+def _flag(name: str) -> Any:
+    if name == "WHICH":
+        return "run" if Unknown("dbt run") else "build"
+    return Unknown(f"flags.{name}")
 
 
 def _nothing(*_arguments: Any, **_settings: Any) -> str:

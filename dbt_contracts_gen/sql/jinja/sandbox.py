@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, lru_cache, partial, wraps
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 from jinja2 import nodes
@@ -162,8 +162,16 @@ def key_of(source: str) -> str:
     return str(hash(source))
 
 
-def skipped_branches(source: str, entered: set[int]) -> list[tuple[str, ...]]:
-    """The words of each, with its condition. Those for other adapters can never be entered."""
+class Skipped(NamedTuple):
+    """A branch that no run entered."""
+
+    words: tuple[str, ...]  # with its condition, and each `set` that it may use
+    names: tuple[str, ...]  # those in its tags, which may be macros or variables
+
+
+@lru_cache(maxsize=8192)
+def skipped_branches(source: str, entered: frozenset[int]) -> list[Skipped]:
+    """Those for other adapters can never be entered, and are left out."""
     tree = _parsed(source)
     by_adapter = {
         id(inner)
@@ -180,8 +188,26 @@ def skipped_branches(source: str, entered: set[int]) -> list[tuple[str, ...]]:
                 by_adapter |= {id(inner) for one in parts for inner, _ in _branches_in(one)}
             else:
                 condition = node.iter if isinstance(node, nodes.For) else node.test
-                skipped.append(tuple(tokens(_text([condition, *parts]))))
+                used = _with_settings([condition, *parts], tree)
+                skipped.append(Skipped(tuple(tokens(_text(used))), tuple(_names_in(used))))
     return sorted(skipped)
+
+
+def _with_settings(parts: list[nodes.Node], tree: nodes.Template) -> list[nodes.Node]:
+    waiting: list[Any] = list(tree.find_all((nodes.Assign, nodes.AssignBlock)))
+    found = list(parts)
+    while True:
+        names = set(_names_in(found))
+        used = [one for one in waiting if names.intersection(_names_in([one.target]))]
+        if not used:
+            return found
+        waiting = [one for one in waiting if all(one is not other for other in used)]
+        found += used
+
+
+def _names_in(parts: list[nodes.Node]) -> Iterator[str]:
+    for node in nodes.Template(parts).find_all((nodes.Name, nodes.Getattr, nodes.Const)):
+        yield from (v for _, v in node.iter_fields(exclude=("ctx",)) if isinstance(v, str))
 
 
 def _branches_in(node: nodes.Node) -> Iterator[tuple[Any, str]]:

@@ -56,6 +56,15 @@ class Decisions:
         return self.decide(question)
 
 
+def is_sure_to_run(when: Mapping[str, bool]) -> bool:
+    """Nobody may ever set that variable, or have a target beyond those that the code names."""
+    of_targets = [
+        is_true for question, is_true in when.items() if question.startswith("target.name == ")
+    ]
+    others = when.keys() - {"is_incremental()", "dbt run"}
+    return len(others) == len(of_targets) and (any(of_targets) or len(of_targets) < 2)
+
+
 DECISIONS: ContextVar[Decisions] = ContextVar("decisions")
 
 
@@ -96,9 +105,10 @@ class Unknown:
         return bool(Unknown(f"{item!r} in {self._name}"))
 
     def __iter__(self) -> Iterator["Unknown"]:
-        """One item shows what a loop does with each."""
+        """Two items show what a loop does with each, and between them."""
         DECISIONS.get().has_assumed = True
         yield Unknown(f"{_ITEM}{self._name}")
+        yield Unknown(f"next {_ITEM}{self._name}")
 
     def __getitem__(self, key: object) -> "Unknown":
         is_name = isinstance(key, str) and key.isidentifier()

@@ -14,7 +14,7 @@ from dbt_contracts_gen.model.graph import Graph, Node, NodeKind
 from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.jinja.objects import Column, Names, Relation
 from dbt_contracts_gen.sql.jinja.unknowns import DECISIONS, Unknown, digest, result_of
-from dbt_contracts_gen.sql.words import OTHER_COLUMNS, tokens
+from dbt_contracts_gen.sql.words import OTHER_COLUMNS, for_people, tokens
 
 T = TypeVar("T")
 THIS_SCHEMA = "dcg_this"
@@ -52,6 +52,7 @@ class Warehouse:
         self._parents = [graph.nodes[parent] for parent in node.parents]
         self._results: dict[str, Unknown] = {}
         self.queries: list[str] = []
+        self.tables_sought: list[str] = []  # other than its parents
 
     def names(self, dispatch: Callable[..., Any]) -> dict[str, Any]:
         this = Relation(Unknown("this.database"), THIS_SCHEMA, table_of(self._node), self._quote)
@@ -67,7 +68,7 @@ class Warehouse:
             "dispatch": dispatch,
             "quote": self._quote,
             "type": lambda: self._graph.adapter,
-            "get_relation": self._relation,
+            "get_relation": self._existing,
             "get_columns_in_relation": self._columns,
             "check_schema_exists": lambda *_arguments, **_settings: _assumed(True),
             "Relation": relations,
@@ -96,6 +97,12 @@ class Warehouse:
         self, database: Any = None, schema: Any = None, identifier: Any = None, **_rest: Any
     ) -> Relation:
         return _assumed(Relation(database, schema, identifier, self._quote))
+
+    def _existing(self, *arguments: Any, **settings: Any) -> Relation:
+        relation = self._relation(*arguments, **settings)
+        if not str(relation.schema).startswith(("dcg_parent_", THIS_SCHEMA)):
+            self.tables_sought.append(relation.render().lower())
+        return relation
 
     def _column(self, name: str, dtype: str | None, *_sizes: Any, **_more: Any) -> Column:
         return Column(name, dtype, self._quote, self._graph.adapter)
@@ -131,10 +138,12 @@ class Warehouse:
         named = [p for p in self._parents if p.name == name and package in (None, p.package)]
         exact = [p for p in named if p.version == (version or p.latest_version)]
         if len(exact or named) != 1:
-            raise Unresolved(f"its reference to {name} is not in the manifest")
+            raise Unresolved(f"its reference to {for_people(name)} is not in the manifest")
         parent = (exact or named)[0]
         schema = schema_of(parent)
-        return Relation(Unknown(f"{schema}.database"), schema, table_of(parent), self._quote)
+        relation = Relation(Unknown(f"{schema}.database"), schema, table_of(parent), self._quote)
+        relation.event_time = parent.event_time if self._node.is_microbatch else None
+        return relation
 
 
 class _Result(Unknown):

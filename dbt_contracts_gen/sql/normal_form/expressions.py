@@ -21,6 +21,14 @@ from dbt_contracts_gen.sql.normal_form import logic
 from dbt_contracts_gen.sql.normal_form.references import member, members, reference
 from dbt_contracts_gen.sql.normal_form.rows import ONE, Form
 from dbt_contracts_gen.sql.normal_form.scope import Outer, Scope, dialect_named, is_built_in
+from dbt_contracts_gen.sql.normal_form.spellings import (
+    DATE_PARTS,
+    date_part,
+    formats_written,
+    names_taken,
+    negated_likes,
+    respelled,
+)
 from dbt_contracts_gen.sql.normal_form.terms import Term, by_digest, set_of
 from dbt_contracts_gen.sql.words import OWN_TYPE
 
@@ -45,7 +53,6 @@ _TEXT_OF_TEXT = ("lower", "upper", "trim")
 _QUANTITIES = NUMERIC_KINDS | TEMPORAL_KINDS | {Kind.INTERVAL}
 _TYPES = dict.fromkeys(("div", "neg", "interval", "sum", "abs", "round"), logic.QUANTITY)
 _TYPES |= dict.fromkeys(("count", "rownumber", "rank", "denserank", "length"), logic.NUMBER)
-_DATE_PARTS = ("year", "quarter", "month", "day")
 _CASELESS = (exp.Var, exp.WindowSpec, exp.Trim, exp.Anonymous, exp.AnonymousAggFunc, exp.Fetch)
 
 
@@ -102,11 +109,19 @@ def _call(node: Any, scope: Scope) -> Term:
         if scope.order and not isinstance(node, _PLAIN_AGGREGATES):
             call = Term("ordered", (scope.order, call), closed=1)
         return Term("aggregate", (call,), type=call.type)
+    if isinstance(node, exp.Like | exp.ILike) and isinstance(node.expression, exp.Any | exp.All):
+        return Term("likes", (as_written(node, scope),), negated_likes(scope.reading.sql))
     if node.args.get("negate"):
         return _negated(as_written(node, scope, "negate"), scope)
-    if part := _date_part(node):
-        return Term("extract", (read(part[1], scope),), part[0], type=logic.NUMBER)
+    if part := date_part(node):
+        unit, value = part
+        type_ = logic.NUMBER if unit in DATE_PARTS else None
+        return Term("extract", (read(value, scope),), unit, type=type_)
+    if plainer := respelled(node):
+        return read(plainer, scope)
     term = as_written(node, scope)
+    if names := names_taken(node):
+        term = Term("named", (term,), names)
     if not isinstance(node, exp.Func) or isinstance(node, exp.Binary):
         return term
     name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
@@ -121,18 +136,6 @@ def _call(node: Any, scope: Scope) -> Term:
     if isinstance(node, exp.Anonymous):
         return Term("foreign", (scope.order or logic.NULL, term), closed=1)
     return term
-
-
-def _date_part(node: Any) -> tuple[str, Any] | None:
-    """`year(x)`, `extract(year from x)` and `date_part('year', x)`."""
-    given = list(node.iter_expressions())
-    if node.key in _DATE_PARTS and len(given) == 1:
-        return node.key, given[0]
-    is_call = isinstance(node, exp.Anonymous) and node.name.lower() == "date_part"
-    if (is_call or isinstance(node, exp.Extract)) and len(given) == 2:
-        unit = given[0].name.lower() if isinstance(given[0], exp.Var | exp.Literal) else ""
-        return (unit, given[1]) if unit in _DATE_PARTS else None
-    return None
 
 
 def _is_in_select_list(node: Any, scope: Scope) -> bool:
@@ -155,8 +158,10 @@ def _aggregate(node: Any, scope: Scope) -> Term:
 
 
 def _is_plain(node: Any) -> bool:
-    is_simple = isinstance(node, _PLAIN_AGGREGATES) and not node.expressions and node.this
-    return bool(is_simple) and not isinstance(node.this, exp.Distinct | exp.Order | exp.Limit)
+    if not isinstance(node, _PLAIN_AGGREGATES):
+        return False
+    is_simple = {key for key, value in node.args.items() if value} - {"big_int"} == {"this"}
+    return is_simple and not isinstance(node.this, exp.Distinct | exp.Order | exp.Limit)
 
 
 def _argument(call: Any, scope: Scope) -> Term:
@@ -235,8 +240,6 @@ def _exists(node: exp.Exists, scope: Scope) -> Term:
 def condition(node: Any, scope: Scope) -> Term:
     """One that keeps rows, where null counts as false. So `in` and `exists` are the same."""
     node = node.unnest() if isinstance(node, exp.Paren) else node
-    if isinstance(node, exp.Is) and node.expression == exp.true() and not node.args.get("negate"):
-        return read(node.this, scope)
     if not (isinstance(node, exp.In) and node.args.get("query")):
         return read(node, scope)
     inner, outer = scope.inner()
@@ -283,9 +286,13 @@ def _comparison(node: Any, scope: Scope) -> Term:
 
 
 def _is(node: exp.Is, scope: Scope) -> Term:
-    if not isinstance(node.expression, exp.Null):
+    if not isinstance(node.expression, exp.Null | exp.Boolean):
         return _call(node, scope)
-    test = logic.is_null(read(node.this, scope))
+    value = read(node.this, scope)
+    if isinstance(node.expression, exp.Null):
+        test = logic.is_null(value)
+    else:
+        test = logic.is_true(value if node.expression.this else _negated(value, scope))
     return _negated(test, scope) if node.args.get("negate") else test
 
 
@@ -354,7 +361,10 @@ def _cast(node: exp.Cast, scope: Scope) -> Term:
     return value if is_done else Term(node.key, (value,), text, type=type_)
 
 
-def _literal(node: exp.Literal, _scope: Scope) -> Term:
+def _literal(node: exp.Literal, scope: Scope) -> Term:
+    if node.is_string and node.arg_key == "format":
+        written = formats_written(scope.reading.sql, scope.reading.dialect).get(node.name)
+        return Term("string", data=(node.name, written))
     if node.is_string:
         return Term("string", data=node.name)
     return Term("number", data=node.name.lower(), type=logic.NUMBER)
@@ -382,6 +392,11 @@ def _column(node: exp.Column, scope: Scope) -> Term:
     source = scope.source(scope.reading.name(node.args.get("table")))
     columns = source.spelled_out() if source else members(reference(node, scope))
     return Term("star", (columns.whole, as_written(node.this, scope)))
+
+
+def _comprehension(node: exp.Comprehension, scope: Scope) -> Term:
+    """The parser takes its variable for a column."""
+    return as_written(node, scope.without_faults())
 
 
 def _any_column(node: Any, scope: Scope) -> Term:
@@ -418,5 +433,6 @@ _READERS: dict[type, Callable[[Any, Scope], Term]] = {
     exp.Window: _window,
     exp.Ordered: _ordered,
     exp.Dot: _dot,
+    exp.Comprehension: _comprehension,
     exp.Alias: _alias,
 }

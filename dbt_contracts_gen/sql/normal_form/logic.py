@@ -1,6 +1,7 @@
 """One spelling for conditions and choices. Each rewrite holds when values are null, too."""
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
 
 from dbt_contracts_gen.model.types import BOOLEAN, NUMERIC_KINDS, DataType, Kind
 from dbt_contracts_gen.sql.normal_form.terms import Term
@@ -11,6 +12,7 @@ TRUE, FALSE = Term("true", type=BOOLEAN), Term("false", type=BOOLEAN)
 NUMBER, FRACTION, QUANTITY = (
     DataType(Kind.DECIMAL, name=n) for n in ("a number", "a fraction", "a quantity")
 )
+ZERO = Term("number", data="0", type=NUMBER)
 ARITHMETIC = frozenset({"add", "sub", "mul", "div", "mod", "intdiv", "neg"})
 # Null whenever one of their arguments is.
 _STRICT = ARITHMETIC | {"=", "<>", "<", "<=", "not", "cast", "trycast", "lower", "upper", "abs"}
@@ -71,14 +73,45 @@ def common_type(values: Iterable[Term]) -> DataType | None:
     return types.pop() if len(types) == 1 else None
 
 
+def is_true(flag: Term) -> Term:
+    """A condition with false in place of null."""
+    flag = as_a_filter(flag)
+    return flag if _is_never_null(flag) else Term("is true", (flag,), type=BOOLEAN)
+
+
+def _is_never_null(flag: Term) -> bool:
+    if flag.op in ("and", "or", "not"):
+        return all(map(_is_never_null, flag.args))
+    return flag.op in ("is null", "is true", "same", "exists")
+
+
+def as_a_filter(condition: Term) -> Term:
+    """Where null and false both mean no."""
+    if condition.op in ("and", "or"):
+        parts = list(map(as_a_filter, condition.args))
+        return condition if tuple(parts) == condition.args else connected(condition.op, parts)
+    is_guarded = condition.op == "coalesce" and condition.args[1:] == (FALSE,)
+    return as_a_filter(condition.args[0]) if is_guarded or condition.op == "is true" else condition
+
+
 def coalesced(values: Iterable[Term]) -> Term:
     flat = [one for value in values for one in (value.args if value.op == "coalesce" else (value,))]
+    if flat[1:] == [FALSE] and flat[0].type == BOOLEAN:
+        return is_true(flat[0])
     return flat[0] if len(flat) == 1 else Term("coalesce", flat, type=common_type(flat))
 
 
 def case(arms: Sequence[tuple[Term, Term]], otherwise: Term = NULL) -> Term:
+    neighbours = groupby(arms, key=lambda arm: arm[1])
+    arms = [(as_a_filter(connected("or", (c for c, _ in same))), v) for v, same in neighbours]
     if len(arms) == 1:
         condition, value = arms[0]
+        if (value, otherwise) == (TRUE, FALSE):
+            return is_true(condition)
+        if (value, otherwise) == (FALSE, TRUE):
+            return negated(is_true(condition), orders_nan=False)
+        if guarded := _guarded_division(condition, value, otherwise):
+            return guarded
         if condition == is_null(otherwise):
             return coalesced((otherwise, value))
         if condition.op == "not" and condition.args[0] == is_null(value):
@@ -88,6 +121,17 @@ def case(arms: Sequence[tuple[Term, Term]], otherwise: Term = NULL) -> Term:
     rest = otherwise.args if otherwise.op == "case" else (otherwise,)
     args = (*(part for arm in arms for part in arm), *rest)
     return Term("case", args, type=common_type((*args[1::2], args[-1])))
+
+
+def _guarded_division(condition: Term, value: Term, otherwise: Term) -> Term | None:
+    """`case when b <> 0 then a / b end` is `a / nullif(b, 0)`."""
+    division, sign = (otherwise, "=") if value == NULL else (value, "<>")
+    if NULL not in (value, otherwise) or division.op != "div":
+        return None
+    top, bottom = division.args
+    if condition != compared(sign, bottom, ZERO):
+        return None
+    return division.with_args((top, case([(compared("=", bottom, ZERO), NULL)], bottom)))
 
 
 def is_null_without(value: Term, rows: Collection[Term], known: dict[Term, bool]) -> bool:

@@ -90,7 +90,11 @@ def read_query(node: Any, around: Scope) -> Form:
         return Form(source.rows, source.columns)
     else:
         raise Unresolved("a part of it is not a query")
-    scope = Joined(form.rows, {}, form.columns).scope(around)
+    # DuckDB lets a union's `order by` name a column as one of the branches does.
+    named = node.args["order"].find_all(exp.Column) if node.args.get("order") else ()
+    aliases = [around.reading.name(one.args["table"]) for one in named if one.table]
+    scope = Joined(form.rows, dict.fromkeys(aliases, form.columns), form.columns).scope(around)
+    scope = scope.without_faults() if aliases else scope
     stage = _Stage(form.rows, form.columns, order=_order(node, form.columns, scope))
     return with_other_clauses(node, _cut(node, stage, scope), scope, _OF_ANY_QUERY + _OF_A_PART)
 
@@ -141,7 +145,10 @@ def _ancestors(cte: exp.CTE) -> Iterator[exp.CTE]:
 def _values(node: exp.Values, scope: Scope) -> Form:
     rows = [row.expressions if isinstance(row, exp.Tuple) else [row] for row in node.expressions]
     cells = zip(*([read(cell, scope) for cell in row] for row in rows), strict=False)
-    columns = Columns(Column("", Term("values", column)) for column in cells)
+    columns = Columns(
+        Column("", Term("values", column), frozenset((f"col{at}", f"column{at + 1}")))
+        for at, column in enumerate(cells)
+    )
     table = Term("values", data=len(rows))
     scope.reading.note("table", "values", node, table, *columns.values)
     return closed_form(table, columns)
@@ -230,7 +237,23 @@ def _group_keys(node: exp.Select, columns: Columns, scope: Scope) -> list[Term]:
     if group and group.args.get("all") and not parts:
         return [v for v in columns.values if v.marks and not v.marks & (t.AGGREGATE | t.WINDOW)]
     first = scope.reading.semantics.groups_by_alias
-    return [_key(part, columns, scope, aliases_first=first) for part in parts]
+    keys = [_key(part, columns, scope, aliases_first=first) for part in parts]
+    return [_as_alias(key, [*keys[:at], *keys[at + 1 :]], scope) for at, key in enumerate(keys)]
+
+
+def _as_alias(key: Term, others: list[Term], scope: Scope) -> Term:
+    """Were it a table's column, the item with that alias would read one that is not grouped."""
+    if key.op != "column or alias":
+        return key
+    column, alias = key.args
+    is_real = (n for n in scope.aliases if scope.has(n) or n in scope.shadowed)
+    if any(scope.columns.find(name) == column for name in is_real):
+        return key
+    own, grouped_by = (
+        {part for part in t.parts_of(terms, t.in_this_row) if part.op in t.OF_A_ROW}
+        for terms in ([alias], [*others, column])
+    )
+    return alias if own - grouped_by else key
 
 
 def _group(node: exp.Select, keys: list[Term], stage: _Stage, scope: Scope) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 from sqlglot import exp
 
 from dbt_contracts_gen.sql.normal_form.columns import Column, Columns, Rest, either
-from dbt_contracts_gen.sql.normal_form.scope import Fault, Scope
-from dbt_contracts_gen.sql.normal_form.terms import Term
+from dbt_contracts_gen.sql.normal_form.scope import Fault, Scope, table_column
+from dbt_contracts_gen.sql.normal_form.terms import AGGREGATE, Term
 from dbt_contracts_gen.sql.parsing import may_name_a_column
 from dbt_contracts_gen.sql.words import OTHER_COLUMNS, UNKNOWN
 
@@ -38,6 +38,8 @@ def _start(names: list[str], node: Any, scope: Scope) -> tuple[Term, int]:
             if not source.has(name) and not index and scope.has(first):  # a struct of that name
                 inside = member(scope.column(first) or Term("missing"), name)
                 found = either(filter(None, (found, inside)))
+            if found and (column := table_column(found)):
+                reading.columns_named.add(column)
             return found or _unlisted(name, node, scope), index + 2
     if _ONLY_UNKNOWN.fullmatch(first) and not scope.has(first):
         return Term("unknown", [scope.columns.whole] * may_name_a_column(node), first), 1
@@ -46,10 +48,26 @@ def _start(names: list[str], node: Any, scope: Scope) -> tuple[Term, int]:
     source = scope.source(first) if len(names) == 1 else None
     if source and reading.dialect == "bigquery" and not source.has(first):
         return source.spelled_out().whole, 1
+    if len(names) == 1 and _is_a_total_s_alias(first, node, scope):
+        return scope.aliases[first], 1
     found = scope.column(first)
     if source and not scope.has(first) and first not in scope.aliases:
         found = either(filter(None, (found, source.spelled_out().whole)))
     return found or _unlisted(".".join(names), node, scope), 1
+
+
+def _is_a_total_s_alias(name: str, node: Any, scope: Scope) -> bool:
+    """In `having`, a column of that name would have to be grouped by, or inside an aggregate."""
+    alias = scope.aliases.get(name)
+    if not (alias and alias.marks & AGGREGATE) or scope.has(name) or name in scope.shadowed:
+        return False
+    clause = node.find_ancestor(exp.Having, exp.AggFunc, exp.Anonymous, exp.Filter, exp.Select)
+    if not isinstance(clause, exp.Having):
+        return False
+    select: Any = clause.parent
+    parts = [*select.expressions, *filter(None, [select.args.get("group")])]
+    named = (column for part in parts for column in part.find_all(exp.Column))
+    return all(scope.reading.name(column) != name for column in named)
 
 
 def _unlisted(name: str, node: Any, scope: Scope) -> Term:

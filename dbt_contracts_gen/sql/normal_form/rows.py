@@ -62,7 +62,7 @@ class Rows:
         )
 
     def filtered(self, condition: Term) -> "Rows":
-        added = logic.conjuncts(condition)
+        added = logic.conjuncts(logic.as_a_filter(condition))
         keys = (key for one in added for key in self._first_of_each(one))
         return replace(self, conditions=self.conditions.union(added), keys=(*self.keys, *keys))
 
@@ -124,7 +124,10 @@ class Form(NamedTuple):
 
     @property
     def whole(self) -> Term:
-        return Term("form", (self.rows.term, self.columns.whole), closed=2)
+        return Term("form", (self.rows.ordered, self.columns.whole), closed=2)
+
+    def in_order(self, order: Term | None) -> "Form":
+        return Form(replace(self.rows, order=order), self.columns)
 
 
 def lifting(row: Term, keys: Collection[Term] = (), *, is_grouped: bool = False) -> Rewrite:
@@ -133,7 +136,8 @@ def lifting(row: Term, keys: Collection[Term] = (), *, is_grouped: bool = False)
     def step(term: Term) -> Term | None:
         # Whether a function that we do not know is an aggregate shows only if it holds one.
         may_aggregate = term.op == "foreign" and not term.marks & (AGGREGATE | WINDOW)
-        is_whole = term.op in OF_A_ROW or term.op == "spread" or term in keys
+        # Rows are spread after they are grouped.
+        is_whole = term.op in OF_A_ROW or (term.op == "spread" and not is_grouped) or term in keys
         if is_whole or (is_grouped and (term.op == "aggregate" or may_aggregate)):
             return field(row, term)
         return None

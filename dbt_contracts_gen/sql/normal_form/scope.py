@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from sqlglot import Dialect, exp
 
 from dbt_contracts_gen.adapters.adapter import Adapter, Semantics
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.sql.normal_form.columns import Columns, Rest, either
 from dbt_contracts_gen.sql.normal_form.rows import Form
 from dbt_contracts_gen.sql.normal_form.terms import AGGREGATE, WINDOW, Term
@@ -49,6 +50,20 @@ class Crossing(NamedTuple):
     site: Site  # the first item of the other branch that is out of place
 
 
+class Hindsight(NamedTuple):
+    """For a second reading."""
+
+    columns: frozenset[Term] = frozenset()  # those that either branch names with their tables
+    breaks_ties: bool = False  # between branches of a union that have the same rows
+
+
+def table_column(value: Term) -> Term | None:
+    """The column of a table that a value is, whichever row it is taken from."""
+    while value.op in ("field", "present"):
+        value = value.args[0]
+    return value if value.op == "column" else None
+
+
 @cache
 def dialect_named(name: str | None) -> Dialect:
     return Dialect.get_or_raise(name)
@@ -75,8 +90,10 @@ class Reading:
     sites: list[Site] = field(default_factory=list)
     faults: dict[Fault, Any] = field(default_factory=dict)  # each with the node that has it
     crossings: list[Crossing] = field(default_factory=list)
-    breaks_ties: bool = False  # between branches of a union that have the same rows
+    hindsight: Hindsight = field(default_factory=Hindsight)
     has_ties: bool = False
+    has_unplaced_names: bool = False  # any of two tables may have such a column
+    columns_named: set[Term] = field(default_factory=set)  # with their tables, so they exist
     volatile: int = 0  # how many calls such as `random()` have been met
 
     def __post_init__(self) -> None:
@@ -138,6 +155,10 @@ class Scope:
         outer = Outer(self, is_last_resort)
         return Scope(self.reading, self.ctes, outer), outer
 
+    def without_faults(self) -> "Scope":
+        """For a clause in which not every name is a column."""
+        return replace(self, reading=replace(self.reading, faults={}))
+
     def source(self, alias: str) -> Columns | None:
         if alias in self.sources or self.outer is None:
             return self.sources.get(alias)
@@ -150,7 +171,7 @@ class Scope:
         return self.columns.has(name) or bool(outer and outer.scope.has(name))
 
     def column(self, name: str) -> Term | None:
-        found, alias, outer = self.columns.find(name), self._alias(name), self.outer
+        found, alias, outer = self._own_column(name), self._alias(name), self.outer
         is_sure = self.columns.has(name)
         if outer and (found is None or (not is_sure and self.has(name))):
             outside = outer.scope.column(name)
@@ -161,6 +182,15 @@ class Scope:
         if is_column and self.clause != "other" and self.reading.semantics.aliases != "first":
             return found
         return Term("column or alias", (found, alias), self.clause)
+
+    def _own_column(self, name: str) -> Term | None:
+        """Only one table can have it, so `b.name` on either branch says where `name` comes from."""
+        found, reading = self.columns.find(name), self.reading
+        if not (found and found.op == "either"):
+            return found
+        reading.has_unplaced_names = True
+        sure = [one for one in found.args if table_column(one) in reading.hindsight.columns]
+        return sure[0] if len(sure) == 1 else found
 
     def is_ambiguous(self, name: str) -> bool:
         # One with no alias may be BigQuery's `unnest(...) as name`, which goes before a column.

@@ -1,5 +1,6 @@
 """The items of a select list, as columns."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -23,7 +24,30 @@ def select_list(select: exp.Select, scope: Scope) -> Columns:
         label = found[0].name if len(found) == 1 and isinstance(found[0], Column) else "*"
         scope.reading.note("column", label, item, *(entry.value for entry in found))
         entries += found
-    return Columns(_beside_a_star(entry, entries) for entry in entries)
+    entries = [_beside_a_star(entry, entries) for entry in entries]
+    return _numbered(entries) if scope.reading.semantics.numbers_namesakes else Columns(entries)
+
+
+def _numbered(entries: list[Entry]) -> Columns:
+    """The first column of a name keeps it, so the order of two stars counts."""
+    stars, seen = [entry for entry in entries if isinstance(entry, Rest)], Counter[str]()
+
+    def numbered(entry: Entry) -> Entry:
+        if isinstance(entry, Rest):
+            return _as_star(entry, stars.index(entry)) if len(stars) > 1 else entry
+        copy = seen[entry.name] if entry.name and not (stars or entry.is_pattern) else 0
+        seen[entry.name] += 1
+        return entry._replace(name=f"{entry.name}_{copy}") if copy else entry
+
+    return Columns(map(numbered, entries))
+
+
+def _as_star(rest: Rest, number: int) -> Rest:
+    def find(name: str) -> Term:
+        value = rest.find(name)
+        return value if name in (*rest.declared, "*") else Term("nth star", (value,), number)
+
+    return rest._replace(find=find)
 
 
 def _beside_a_star(entry: Entry, entries: list[Entry]) -> Entry:
@@ -45,7 +69,7 @@ def _entries(item: Any, scope: Scope) -> Iterator[Entry]:
         yield from _star(item.this, columns, scope).entries
     elif isinstance(item, exp.Dot) and item.is_star:
         yield from _star(item.expression, members(read(item.this, scope)), scope).entries
-    elif isinstance(item, exp.Aliases) or item.find(exp.Columns):
+    elif isinstance(item, exp.Aliases) or item.find(exp.Columns) or _is_many(item):
         yield _any_columns(Term("items", (as_written(item, scope),)))
     elif isinstance(item, exp.Alias):
         name, value = reading.name(item.args["alias"]), read(item.this, scope)
@@ -64,6 +88,15 @@ def _entries(item: Any, scope: Scope) -> Iterator[Entry]:
             yield _any_columns(value)
         else:
             yield Column("", value, _words_of(item, scope))
+
+
+def _is_many(item: Any) -> bool:
+    """DuckDB's `* like 'a%'`, and its `unnest` of a struct, which ignores an alias."""
+    inner = item.unalias()
+    if isinstance(inner, exp.Explode):
+        return isinstance(inner.this, exp.Struct) or bool(inner.expressions)
+    inner = inner.this if isinstance(inner, exp.Not) else inner
+    return isinstance(inner, exp.Binary) and isinstance(inner.this, exp.Star)
 
 
 def _words_of(item: Any, scope: Scope) -> frozenset[str]:

@@ -60,13 +60,19 @@ def _source(node: Any, left: Joined, around: Scope) -> Joined:
         names = [reading.name(name) for name in alias.columns] if alias else []
         is_function = not (_is_table(node) or _is_query(node))
         columns = form.columns if is_function else form.columns.renamed(names)
-        name = reading.name(alias) or (reading.name(node.this) if _is_table(node) else "")
+        name = reading.name(alias) or (_own_name(node, around) if _is_table(node) else "")
         rows = form.rows
         if alias and UNKNOWN in name.lower():  # it may stand for a whole clause
             rows = rows.filtered(Term("unknown", data=name))
         result = Joined(rows, {name or f" {len(left.sources)}": columns}, columns)
     result = _with_pivots(result, node, around)
     return result if isinstance(node, exp.Select) else _with_joins(result, node, around)
+
+
+def _own_name(table: Any, scope: Scope) -> str:
+    """We quote the name that `ref()` gives, where dbt may not."""
+    is_ours = table.db.startswith(("dcg_parent_", "dcg_this"))
+    return str(table.name.lower()) if is_ours else scope.reading.name(table.this)
 
 
 def _with_pivots(source: Joined, node: Any, around: Scope) -> Joined:

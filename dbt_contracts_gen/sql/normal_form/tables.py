@@ -46,19 +46,22 @@ def table(key: object, columns: Columns, identity: Term | None = None) -> Form:
 def seed_cells(text: str) -> tuple[list[str], list[list[str]]]:
     """The header and the rows. A file that is no table has no header."""
     try:
-        rows = [row for row in csv.reader(io.StringIO(text, newline="")) if row]
+        lines = list(csv.reader(io.StringIO(text, newline="")))
     except csv.Error:
         return [], []
+    # Under a header of one column, a blank line is a row.
+    rows = [row or [""] for row in lines if row or len(lines[0]) == 1]
     is_table = rows and len({len(row) for row in rows}) == 1
     return (rows[0], rows[1:]) if is_table else ([], [])
 
 
-def seed(key: object, names: Sequence[str], rows: list[list[str]], config: Term) -> Form:
+def seed(
+    names: Sequence[str], rows: list[list[str]], types: Mapping[str, str], config: Term
+) -> Form:
     """A row is known by its number, so an edit to one column leaves the others as they were."""
-    cells = ([row[at] for row in rows] for at in range(len(names)))
-    values = (Term("cells", data=(key, column)) for column in cells)
-    columns = Columns(map(Column, names, values))
-    return closed_form(Term("seed", (config,), (key, len(rows))), columns)
+    cells = ((types.get(name.lower()), [row[at] for row in rows]) for at, name in enumerate(names))
+    columns = Columns(map(Column, names, (Term("cells", data=column) for column in cells)))
+    return closed_form(Term("seed", (config,), len(rows)), columns)
 
 
 def chosen(variants: Sequence[tuple[When, Form]]) -> Form:

@@ -17,9 +17,11 @@ from dbt_contracts_gen.sql.normal_form.terms import (
     in_this_row,
     parts_of,
     rewriting,
+    set_of,
 )
 
 _OF_THE_OPERATION = ("this", "expression", "distinct", "by_name")
+_MOST_BRANCHES = 64  # each union of two unions would double them
 
 
 class _Branch(NamedTuple):
@@ -40,7 +42,7 @@ def set_operation(node: exp.SetOperation, scope: Scope) -> Form:
 
     def rank(at: int) -> bytes:
         """Ties stay as they are written, so that an edit to one column does not move the others."""
-        values = branches[at].columns.values if reading.breaks_ties else ()
+        values = branches[at].columns.values if reading.hindsight.breaks_ties else ()
         return b"".join(term.digest for term in (branches[at].rows, *values)) * is_union
 
     places, sides = sorted(range(len(branches)), key=rank), [branch.columns for branch in branches]
@@ -79,6 +81,8 @@ def _flattened(form: Form) -> list[_Branch]:
     row, whole = form.rows.tables[0], [_Branch(form.rows.term, form.columns)]
     if row.args[0].op != "union" or form.rows.term != Rows((row,)).term or form.columns.is_open:
         return whole
+    if len(row.args[0].args) > _MOST_BRANCHES:
+        return whole
     read = (part for part in parts_of(form.columns.values, in_this_row) if part.op in OF_A_ROW)
     if not all(
         part.op == "field" and part.args[0].op == "branches" and part.args[1] == row
@@ -87,7 +91,15 @@ def _flattened(form: Form) -> list[_Branch]:
         return whole
 
     def in_branch(at: int) -> Rewrite:
-        return rewriting(lambda term: term.args[0].args[at] if term.op == "field" else None)
+        def widened(term: Term) -> Term | None:
+            """A formula gets the union's type, which may not be this branch's."""
+            if term.op != "field":
+                return None
+            values = term.args[0].args
+            return Term("widened", (values[at], set_of(values)), closed=2, type=term.type)
+
+        inside = rewriting(widened)
+        return lambda value: value.args[0].args[at] if value.op == "field" else inside(value)
 
     inner = enumerate(row.args[0].args)
     return [_Branch(rows, form.columns.mapped(in_branch(at))) for at, rows in inner]
