@@ -112,7 +112,8 @@ class Renderer:
             try:
                 found.variants.append(Variant(decisions.taken, _text(run, code, decisions)))
             except Refused:
-                if not (found.variants or plans or decisions.alternatives):
+                may_go_on = decisions.sought and not sought  # once it finds those columns
+                if not (found.variants or plans or decisions.alternatives or may_go_on):
                     raise
                 found.refused.append(decisions.taken)
             found.macros |= run.macros
@@ -167,6 +168,9 @@ def _text(run: Run, code: str, decisions: Decisions) -> str:
     except (Unresolved, NoStar):
         raise
     except Exception as error:  # a template can raise anything
+        empty = (q for q, is_true in decisions.taken.items() if "run_query(" in q and not is_true)
+        if "NoneType" in str(error) and any(empty):  # as dbt fails when a query gives no rows
+            raise Refused("its Jinja fails on a query that gives no rows") from error
         detail = f" ({error})" if isinstance(error, jinja2.TemplateError) else ""
         raise Unresolved(f"its Jinja cannot be rendered without dbt{detail}") from error
     finally:

@@ -118,6 +118,8 @@ def test_the_order_of_the_ifs_does_not_count():
         ("n + {{ env_var('A', 1) }}", "1", "2", ["n"]),
         ("'{{ ('x' ~ env_var('A')) | replace('a', 'b') }}'", "'b'", "'c'", ["n"]),
         ("n + {{ {'prod': 1, 'ci': 2}[target.name] or 0 }}", "2", "3", ["n"]),
+        ("'{{ '{:%Y-%m-%d}'.format(run_started_at) }}'", "%d", "01", ["n"]),
+        ("0 {% for v in (run_query('q').rows or none) %} + {{ v }} {% endfor %}", "+", "-", ["n"]),
         ("n + 7", "7", "{{ var('unset', 7) }}", "same"),
         ("n {% if var('gross', false) %} + 1 {% endif %}", "+ 1", "* 100", "unread"),
         ("n {% if var('gross', false) %} + 1 {% endif %}", "gross", "net", "unread"),

@@ -122,3 +122,18 @@ def test_a_union_of_unions_does_not_double_at_each_step():
     )
     code = f"with u0 as ({MART}), {', '.join(steps)} select * from u30"
     assert said(code, "select id, n from", "select id, -n as n from") == ["n"]
+
+
+def test_a_macro_that_insists_on_columns_of_a_table_that_lists_none():
+    code = """{% set found = [] %}
+        {% for c in adapter.get_columns_in_relation(source('raw', 't')) if c.name in ['id', 'n'] %}
+        {% do found.append(c.name) %}{% endfor %}
+        {% if not found %}{{ exceptions.raise_compiler_error('none') }}{% endif %}
+        select {{ found | join(', ') }} from @t"""
+    assert said(code, "select", "select distinct") == "rows"
+
+
+def test_a_select_item_settles_a_name_that_two_tables_have():
+    code = "select a.id, b.n from @staging a join @staging b on a.ts = b.ts"
+    assert said(code, "= b.ts", "= b.ts qualify n = max(n) over ()", adapter="bigquery") == "rows"
+    assert said(code, "= b.ts", "= b.ts where n > 1", adapter="bigquery") == "breaks"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from dbt_contracts_gen.sql.edits.pieces import Edit
@@ -105,8 +105,11 @@ def _lined_up(old: Term, new: Term) -> Iterator[tuple[Term | None, Term | None]]
     if len(old.args) == len(new.args) and not (old.unordered or old.op == "branches"):
         yield from zip(old.args, new.args, strict=True)
         return
-    was = [arg for arg in old.args if arg not in new.args]
-    now = [arg for arg in new.args if arg not in old.args]
+    shared = set(old.args).intersection(new.args)
+    was, now = ([arg for arg in side.args if arg not in shared] for side in (old, new))
+    if len(was) * len(now) > _MOST_PAIRS:
+        yield from zip_longest(was, now)
+        return
     for arg in sorted(
         was, key=lambda arg: -max((_likeness(arg, other) for other in now), default=0)
     ):

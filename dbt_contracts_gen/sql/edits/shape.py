@@ -12,6 +12,7 @@ from dbt_contracts_gen.sql.normal_form.logic import FRACTION, NUMBER, QUANTITY
 from dbt_contracts_gen.sql.normal_form.tables import ABSENT
 from dbt_contracts_gen.sql.normal_form.terms import Term
 
+_PERHAPS_THERE = (ABSENT.op, "pattern", "either")
 _HANDS_ON = ("field", "present", "aggregate", "kept")
 
 
@@ -70,7 +71,10 @@ def may_add_columns(before: Query, after: Query, promised: Columns) -> bool:
 
 def _is_certain(value: Term, *, is_absent: bool) -> bool:
     """Whether the column is missing, or is there, in every run or in one that is sure to happen."""
-    runs = [(when, (leaf == ABSENT) == is_absent) for when, leaf in _runs(value, {})]
+    runs = [
+        (when, leaf == ABSENT if is_absent else leaf.op not in _PERHAPS_THERE)
+        for when, leaf in _runs(value, {})
+    ]
     return all(holds for _, holds in runs) or any(h and is_sure_to_run(when) for when, h in runs)
 
 

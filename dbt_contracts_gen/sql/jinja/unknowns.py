@@ -85,8 +85,8 @@ class Unknown:
         DECISIONS.get().has_assumed = True
         return f"{UNKNOWN}{digest(self._name)}"
 
-    def __format__(self, _spec: str) -> str:
-        return str(self)
+    def __format__(self, spec: str) -> str:
+        return str(result_of("format", (self, spec), {}) if spec else self)
 
     def __hash__(self) -> int:
         return hash(self._name)

@@ -91,10 +91,13 @@ def read_query(node: Any, around: Scope) -> Form:
     else:
         raise Unresolved("a part of it is not a query")
     # DuckDB lets a union's `order by` name a column as one of the branches does.
-    named = node.args["order"].find_all(exp.Column) if node.args.get("order") else ()
+    named = list(node.args["order"].find_all(exp.Column)) if node.args.get("order") else []
     aliases = [around.reading.name(one.args["table"]) for one in named if one.table]
     scope = Joined(form.rows, dict.fromkeys(aliases, form.columns), form.columns).scope(around)
-    scope = scope.without_faults() if aliases else scope
+    if named and (
+        aliases or any(a.alias == c.name for a in node.find_all(exp.Alias) for c in named)
+    ):
+        scope = scope.without_faults()
     stage = _Stage(form.rows, form.columns, order=_order(node, form.columns, scope))
     return with_other_clauses(node, _cut(node, stage, scope), scope, _OF_ANY_QUERY + _OF_A_PART)
 
@@ -165,6 +168,8 @@ def _select(node: exp.Select, around: Scope) -> Form:
     rows = source.rows.filtered(_filter(node, "where", scope))
     rows = rows.without_idle_outer_joins()
     scope.clause = "other"
+    # From here on, `select a.id` settles which table's `id` is meant.
+    scope.aliases |= {c.name: c.value for c in columns.listed if scope.is_ambiguous(c.name)}
     stage = _Stage(rows, columns, _filter(node, "having", scope), _filter(node, "qualify", scope))
     stage.order = _order(node, columns, scope)
     unique = node.args.get("distinct")
