@@ -555,3 +555,7 @@ cases:
     is: breaks
     mart: select id, cast(cents as decimal(10, 2)) as n from @sales
     to: select id, cast(cents as decimal(12, 4)) as n from @sales
+  grouped_by_a_constant_column:
+    is: rows
+    mart: select one, count(*) as n from (select 1 as one from @sales where id > 0) group by all
+    to: select one, count(*) as n from (select 1 as one from @sales where id < 0) group by all

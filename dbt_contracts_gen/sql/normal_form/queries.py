@@ -240,7 +240,10 @@ def _group_keys(node: exp.Select, columns: Columns, scope: Scope) -> list[Term]:
     group = node.args.get("group")
     parts = [leaf for part in group.iter_expressions() for leaf in _leaves(part)] if group else []
     if group and group.args.get("all") and not parts:
-        return [v for v in columns.values if v.marks and not v.marks & (t.AGGREGATE | t.WINDOW)]
+        keys = [v for v in columns.values if v.marks and not v.marks & (t.AGGREGATE | t.WINDOW)]
+        # A column is a key even if it holds a constant, and then no rows give no group.
+        plain = (item for item in node.expressions if not item.find(exp.AggFunc, exp.Window))
+        return keys or [logic.TRUE] * any(item.find(exp.Column, exp.Star) for item in plain)
     first = scope.reading.semantics.groups_by_alias
     keys = [_key(part, columns, scope, aliases_first=first) for part in parts]
     return [_as_alias(key, [*keys[:at], *keys[at + 1 :]], scope) for at, key in enumerate(keys)]
