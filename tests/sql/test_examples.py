@@ -135,3 +135,9 @@ def test_a_query_cannot_take_all_the_memory():
         "id, n from @t", "id, length(list_reverse(range(900000000 + coalesce(id, 0)))) as n from @t"
     )
     assert not outcome.examples and "emory" in outcome.problem
+
+
+def test_sql_for_duckdb_runs_as_it_is_written():
+    before = "id, time_bucket(interval 4 hours, now(), 'UTC') > now() as late, n from @t"
+    (said,) = sentences(search(before, before.replace(", n from", ", n + 1 as n from")))
+    assert "n was" in said

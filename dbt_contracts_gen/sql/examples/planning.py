@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from functools import partial
 
-import sqlglot
-from sqlglot import exp
+from sqlglot.errors import SqlglotError
 
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.graph import Node, NodeKind, words
@@ -15,13 +14,13 @@ from dbt_contracts_gen.sql.answers import Unresolved, Verdict
 from dbt_contracts_gen.sql.edits.comparison import BASE, HEAD, Comparison
 from dbt_contracts_gen.sql.examples.inputs import columns_in, input_of, violations
 from dbt_contracts_gen.sql.examples.jobs import Check, Input, Job, literal, quoted
+from dbt_contracts_gen.sql.examples.translation import for_duckdb
 from dbt_contracts_gen.sql.examples.usage import Usage
 from dbt_contracts_gen.sql.models import Models, Query, find_promised
 from dbt_contracts_gen.sql.normal_form import tables
 from dbt_contracts_gen.sql.normal_form.rows import Form
 from dbt_contracts_gen.sql.normal_form.terms import Term
-from dbt_contracts_gen.sql.parsing import parse_query
-from dbt_contracts_gen.sql.words import OTHER_COLUMNS, OWN_TYPE, UNKNOWN
+from dbt_contracts_gen.sql.words import OTHER_COLUMNS, UNKNOWN
 
 GuaranteesOf = Callable[[str], Sequence[p.Guarantee]]  # by a table's id on the base branch
 _MOST_UNCHANGED, _LONGEST_SEED, _MOST_RUNS = 12, 2_000, 3
@@ -210,25 +209,14 @@ class _Plan:
 
     def _sql(self, side: int, query: Query, when: Mapping[str, bool]) -> str:
         renderer = self.models[side].renderer
-        tree = parse_query(_text(query, when), renderer.dialect).copy()
-        ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
-        for table in list(tree.find_all(exp.Table)):
-            address = table.catalog.lower(), table.db.lower(), table.name.lower()
-            is_cte = not table.db and address[2] in ctes
-            if not is_cte and (parent := renderer.parent_at(query.node, *address)):
-                alias = table.args.get("alias") or exp.TableAlias(this=table.this.copy())
-                view = self._view(side, self._comparison.key_of(side, parent))
-                for part, value in {"catalog": None, "db": None, "alias": alias}.items():
-                    table.set(part, value)
-                table.set("this", exp.to_identifier(view))
-        for cast in list(tree.find_all(exp.Cast)):
-            if cast.to.sql().lower().endswith(OWN_TYPE[OWN_TYPE.index("(") :]):
-                cast.replace(cast.this)
+
+        def view_of(database: str, schema: str, table: str) -> str | None:
+            parent = renderer.parent_at(query.node, database, schema, table)
+            return parent and self._view(side, self._comparison.key_of(side, parent))
+
         try:
-            return str(
-                tree.sql("duckdb", comments=False, unsupported_level=sqlglot.ErrorLevel.RAISE)
-            )
-        except sqlglot.errors.SqlglotError as error:
+            return for_duckdb(_text(query, when), renderer.dialect, view_of)
+        except SqlglotError as error:
             raise Unresolved(f"{query.node.label} cannot be translated for DuckDB") from error
 
 
