@@ -44,6 +44,7 @@ runs:
       shell: bash
       env:
         DCG: ${{ runner.temp }}/dcg-venv/bin/dcg
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
         INPUT_PROJECT_DIR: ${{ inputs.project-dir }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_BASE_MANIFEST: ${{ inputs.base-manifest }}

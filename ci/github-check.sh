@@ -7,6 +7,16 @@ if [ "${GITHUB_EVENT_NAME:-}" = pull_request_target ] && [ "${INPUT_CONTRACTS_ON
     exit 2
 fi
 
+# Under pull_request_target, and after a checkout of another ref, the base would be held to itself.
+if [ -n "${PULL_REQUEST_HEAD:-}" ] && [ -z "${INPUT_HEAD_MANIFEST:-}" ]; then
+    project=${INPUT_PROJECT_DIR:-.}
+    if ! git -C "$project" merge-base --is-ancestor "$PULL_REQUEST_HEAD" HEAD 2>/dev/null &&
+        ! git -C "$project" cat-file commit HEAD | grep -qxF "parent $PULL_REQUEST_HEAD"; then
+        echo "::error::The checkout does not hold the pull request's commits. Give actions/checkout the pull request's ref."
+        exit 2
+    fi
+fi
+
 folder=$(mktemp -d "$RUNNER_TEMP/dcg.XXXXXX")
 arguments=(--format github --output markdown "$folder/comment.md" --output json "$folder/report.json")
 for name in PROJECT_DIR BASE BASE_MANIFEST HEAD_MANIFEST TARGET VARS TODAY; do

@@ -2,6 +2,10 @@
 # Keeps one comment for each dbt project up to date on a pull request.
 set -euo pipefail
 
+# On GitHub Enterprise, gh needs the host's name, and takes the token from another variable.
+server=${GITHUB_SERVER_URL:-https://github.com}
+export GH_HOST=${server#*://} GH_ENTERPRISE_TOKEN=${GH_TOKEN:-}
+
 marker="<!-- dcg check $(printf %s "${PROJECT_DIR:-.}" | tr -c 'A-Za-z0-9_./' _) -->"
 body="$COMMENT_FILE.marked"
 { echo "$marker"; cat "$COMMENT_FILE"; } >"$body"

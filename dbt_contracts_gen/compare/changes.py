@@ -14,6 +14,8 @@ from dbt_contracts_gen.model.promises import ColumnPath, dotted
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType
 
+_LONGEST_TYPE = 60
+
 
 def protects_writers(model: Interface) -> bool:
     return model.keys.protect == "both" or (not model.keys.protect and model.role is not Role.MODEL)
@@ -23,6 +25,7 @@ class Change(Struct, frozen=True, kw_only=True):
     model: Interface | None  # as it was, unless it is new
     at: Location | None  # what the user edits
     column: ColumnPath = ()
+    felt_in: tuple[str, ...] = ()  # with no `column`: the only ones whose readers it concerns
 
     @property
     def name(self) -> str:
@@ -50,6 +53,14 @@ class TypeChanged(Change, frozen=True, kw_only=True):
     before: DataType
     after: DataType | None
     shift: TypeShift
+    written: tuple[str, str] = ("", "")
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """As the warehouse names the two types, where both sides say that."""
+        was, now = self.written
+        is_said = was and now and was != now and max(len(was), len(now)) < _LONGEST_TYPE
+        return self.written if is_said else (str(self.before), str(self.after or "untyped"))
 
 
 class FieldsReordered(Change, frozen=True, kw_only=True):
@@ -173,3 +184,4 @@ class BaseUnreadable(Change, frozen=True, kw_only=True):
 class WaiverUnused(Change, frozen=True, kw_only=True):
     waiver: Waiver
     matches: bool  # its finding is still there
+    longest: int | None = None  # in days, by the settings

@@ -18,8 +18,8 @@ _SKIP_NULLS = (p.Unique, p.Reference, p.AllowedValues, p.Range, p.Pattern, p.For
 
 
 class Strength(IntEnum):
-    ADVISORY = 1  # a breach only warns
-    DECLARED = 2  # stated, with nothing that checks it
+    DECLARED = 1  # stated, with nothing that checks it
+    ADVISORY = 2  # a breach only warns
     CHECKED = 3
 
 

@@ -14,6 +14,8 @@ from dbt_contracts_gen.model.promises import ITEMS, KEYS, ColumnPath
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import DataType, Kind
 
+_UNLIKE_JSON = {"json", "jsonb"}  # only one has equality and indexes, and only one keeps key order
+
 
 def diff_columns(before: Interface, after: Interface, adapter: str | None) -> Iterator[c.Change]:
     return _Walk(before, adapter).level((), before.columns, after.columns, after.location)
@@ -48,7 +50,8 @@ class _Walk(Struct, frozen=True):
             path = (*parent, column.name)
             yield c.ColumnAdded(model=self.model, at=column.location or at, column=path)
         order = [kept.name for _, kept in pairs if kept]
-        now = tuple(column.name for column in new if column.name in order) if parent else ()
+        staying = set(order)
+        now = tuple(column.name for column in new if column.name in staying) if parent else ()
         if now and list(now) != order and ITEMS not in now:
             yield c.FieldsReordered(model=self.model, at=at, column=parent, order=now)
 
@@ -80,15 +83,29 @@ class _Walk(Struct, frozen=True):
         ]
         if shifts:
             shift, was, now = max(shifts, key=lambda item: list(TypeShift).index(item[0]))
+            written = self.written(old), self.written(new)
+            if self.adapter == "postgres" and {name.lower() for name in written} == _UNLIKE_JSON:
+                shift = TypeShift.RETYPED
             if shift is not TypeShift.SAME:
                 yield c.TypeChanged(
-                    model=self.model, at=at, column=path, before=was, after=now, shift=shift
+                    model=self.model,
+                    at=at,
+                    column=path,
+                    before=was,
+                    after=now,
+                    shift=shift,
+                    written=written,
                 )
             if shift is TypeShift.RETYPED:
                 return
         old_type, new_type = types[0]
         if old_parts := _parts(old, old_type):
             yield from self.level(path, old_parts, _parts(new, new_type), at)
+
+    def written(self, column: Column) -> str:
+        """Its type in the warehouse's own words. Empty where a contract gives only its meaning."""
+        named = column.keys.data_type or column.adapter_types.get(self.adapter or "")
+        return " ".join((named or column.written_type or "").split())
 
     def types(self, old: Column, new: Column) -> list[tuple[DataType | None, DataType | None]]:
         """The types on our adapter; or, with none known, on every adapter that either names."""

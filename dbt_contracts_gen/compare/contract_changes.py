@@ -28,7 +28,9 @@ class ServiceLevelChanged(ContractChange, frozen=True, kw_only=True):
     def __str__(self) -> str:
         name = next(level.name for level in (self.before, self.after) if level)
         before, after = (level.text if level else "none" for level in (self.before, self.after))
-        return f"the {name} of contract {self.contract.id} changed from {before} to {after}"
+        tables = (level.model for level in (self.before, self.after) if level and not level.column)
+        whose = next(filter(None, tables), f"contract {self.contract.id}")
+        return f"the {name} of {whose} changed from {before} to {after}"
 
     @property
     def facts(self) -> tuple[str, ...]:

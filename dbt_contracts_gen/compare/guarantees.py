@@ -1,9 +1,10 @@
 """Guarantees lost and gained, whichever constraint or test carries them on either side."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from dbt_contracts_gen.compare import changes as c
+from dbt_contracts_gen.compare.claim_index import Claims
 from dbt_contracts_gen.compare.claims import Claim, Strength, claims_of, fold
 from dbt_contracts_gen.compare.guarantee_changes import (
     GuaranteeGained,
@@ -14,10 +15,13 @@ from dbt_contracts_gen.compare.guarantee_changes import (
 from dbt_contracts_gen.compare.implication import implies
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST
-from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.graph import words
+from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import Kind
+
+Columns = Mapping[p.ColumnPath, Column]  # by the folded path
 
 
 def diff_guarantees(
@@ -26,21 +30,38 @@ def diff_guarantees(
     """`columns` is what changed among the columns, whose causes are not told twice."""
     if before.promises == after.promises:
         return
-    old, new = _merged(claims_of(before, adapter)), _merged(claims_of(after, adapter))
-    gained = [claim for claim in new if not _is_kept(claim, old, before)]
-    removed = [change for change in columns if isinstance(change, c.ColumnRemoved)]
-    told: list[Claim] = []
-    heirs: list[p.Promise] = []
+    old, new = (Claims(_merged(claims_of(side, adapter))) for side in (before, after))
+    was, now = _by_path(before), _by_path(after)
+    gained = Claims(claim for claim in new if not _is_kept(claim, old, was))
+    removed = {fold(one.column): one for one in columns if isinstance(one, c.ColumnRemoved)}
+    told, heirs = _Told(), set[p.Promise]()
     # A key is told first, since it stands for its uniqueness and its not-nulls.
     for claim in sorted(old, key=lambda c: not isinstance(c.source.guarantee, p.PrimaryKey)):
-        if _is_kept(claim, new, after) or _is_size(claim, before) or _went_along(claim, removed):
+        if _is_kept(claim, new, now) or _is_size(claim, was) or _went_along(claim, removed):
             continue
-        if not any(_is_same_cause(claim, other) for other in told):
-            change, heir = _loss(claim, new, gained, before, after)
-            heirs += [heir.source] if heir else []
+        if told.is_news(claim):
+            change, heir = _loss(claim, new, gained, before, now, after.location)
+            heirs.update([heir.source] if heir else [])
             yield change
-        told.append(claim)
-    yield from _gains([g for g in gained if g.source not in heirs], old, columns, before, after)
+    news = [claim for claim in gained if claim.source not in heirs]
+    yield from _gains(news, list(old), columns, before, now, after.location)
+
+
+def _by_path(interface: Interface) -> Columns:
+    return {fold(path): column for path, column in reversed(list(interface.walk()))}
+
+
+class _Told:
+    def __init__(self) -> None:
+        self._claims, self._keys = Claims(), set[int]()
+
+    def is_news(self, claim: Claim) -> bool:
+        """It is not, if it is a part of a key that was told, or follows from what was."""
+        is_known = id(claim.source) in self._keys or _follows(claim, self._claims)
+        self._claims.add(claim)
+        if isinstance(claim.source.guarantee, p.PrimaryKey):
+            self._keys.add(id(claim.source))
+        return not is_known
 
 
 def _merged(claims: list[Claim]) -> list[Claim]:
@@ -68,56 +89,62 @@ def _as_strict(one: Claim, other: Claim) -> bool:
     )
 
 
-def _is_kept(claim: Claim, others: Sequence[Claim], interface: Interface) -> bool:
-    return _is_size(claim, interface) or any(
-        _as_strict(other, claim) and implies(other.guarantee, claim.guarantee) for other in others
-    )
+def _follows(claim: Claim, others: Claims) -> bool:
+    near = others.near(claim)
+    return any(_as_strict(one, claim) and implies(one.guarantee, claim.guarantee) for one in near)
 
 
-def _is_size(claim: Claim, interface: Interface) -> bool:
+def _is_kept(claim: Claim, others: Claims, columns: Columns) -> bool:
+    return _is_size(claim, columns) or _follows(claim, others)
+
+
+def _is_size(claim: Claim, columns: Columns) -> bool:
     """A maximum length that the column's type states too, and that changes with the type."""
     limit = claim.guarantee
-    return isinstance(limit, p.Length) and any(
-        fold(path) == limit.column
-        and column.type is not None
-        and column.type.kind is Kind.TEXT
-        and limit.maximum is not None
-        and column.type.length == limit.maximum
-        for path, column in interface.walk()
-    )
+    if not isinstance(limit, p.Length) or limit.maximum is None or limit.column not in columns:
+        return False
+    type_ = columns[limit.column].type
+    return type_ is not None and type_.kind is Kind.TEXT and type_.length == limit.maximum
 
 
-def _mentions(claim: Claim, column: p.ColumnPath) -> bool:
-    guarantee, column = claim.guarantee, fold(column)
-    if any(path[: len(column)] == column for path in p.columns_of(guarantee)):
-        return True
-    text = guarantee.expression if isinstance(guarantee, p.RowRule) else ""
-    return bool(re.search(rf"(?<![\w']){re.escape(p.dotted(column))}(?![\w'])", text))
+def _mentioned(claim: Claim, paths: Collection[p.ColumnPath]) -> list[p.ColumnPath]:
+    """Which of these folded paths it is about, or has a field of."""
+    guarantee = claim.guarantee
+    if isinstance(guarantee, p.RowRule):
+        text = guarantee.expression
+        named = ((path, p.dotted(path)) for path in paths if path[0] in text)
+        return [
+            path
+            for path, name in named
+            if re.search(rf"(?<![\w']){re.escape(name)}(?![\w'])", text)
+        ]
+    starts = (path[:size] for path in p.columns_of(guarantee) for size in range(1, len(path) + 1))
+    return [start for start in starts if start in paths]
 
 
-def _went_along(claim: Claim, removed: Sequence[c.ColumnRemoved]) -> bool:
+def _went_along(claim: Claim, removed: Mapping[p.ColumnPath, c.ColumnRemoved]) -> bool:
     """A key that loses a deprecated column is a break of its own: the other columns stay."""
     spans_columns = len(p.columns_of(claim.guarantee)) > 1
-    return any(
-        _mentions(claim, change.column) and not (spans_columns and change.deprecation_date)
-        for change in removed
-    )
-
-
-def _is_same_cause(claim: Claim, told: Claim) -> bool:
-    same_key = claim.source is told.source and isinstance(claim.source.guarantee, p.PrimaryKey)
-    return same_key or (_as_strict(told, claim) and implies(told.guarantee, claim.guarantee))
+    gone = (removed[path] for path in _mentioned(claim, removed))
+    return any(not (spans_columns and change.deprecation_date) for change in gone)
 
 
 def _loss(
-    claim: Claim, new: Sequence[Claim], gained: Sequence[Claim], before: Interface, after: Interface
+    claim: Claim,
+    new: Claims,
+    gained: Claims,
+    before: Interface,
+    after: Columns,
+    table: Location | None,
 ) -> tuple[c.Change, Claim | None]:
     """The change, and the claim that took this one's place."""
     named = p.columns_of(claim.source.guarantee) or p.columns_of(claim.guarantee)
     column = named[0] if len(named) == 1 else ()
-    laxer = next((other for other in new if implies(other.guarantee, claim.guarantee)), None)
-    heir = laxer or _successor(claim, new, gained)
-    at = (heir and heir.source.location) or _place(column, after)
+    laxer = next(
+        (other for other in new.near(claim) if implies(other.guarantee, claim.guarantee)), None
+    )
+    heir = laxer or _successor(claim, new, gained, after)
+    at = (heir and heir.source.location) or _place(column, after) or table
     was, now = claim.guarantee, heir and heir.guarantee
     if heir and isinstance(was, p.AllowedValues) and isinstance(now, p.AllowedValues):
         if _as_strict(heir, claim):
@@ -127,20 +154,34 @@ def _loss(
             ), heir
         laxer = heir
     loss = Loss.UNCHECKED if laxer else Loss.LOOSENED if heir else Loss.DROPPED
-    lost = GuaranteeLost(model=before, at=at, column=column, before=claim, after=heir, loss=loss)
+    is_rule = isinstance(was, p.RowRule)
+    felt = tuple(sorted(_columns_named(claim, after))) if is_rule else ()
+    lost = GuaranteeLost(
+        model=before, at=at, column=column, before=claim, after=heir, loss=loss, felt_in=felt
+    )
     return lost, heir
 
 
-def _successor(claim: Claim, new: Sequence[Claim], gained: Sequence[Claim]) -> Claim | None:
+def _successor(claim: Claim, new: Claims, gained: Claims, columns: Columns) -> Claim | None:
     was = claim.guarantee
     if isinstance(claim.source.guarantee, p.PrimaryKey):
         return next((o for o in new if isinstance(o.source.guarantee, p.PrimaryKey)), None)
-    looser = (other for other in new if implies(was, other.guarantee))
-    alike = (other for other in gained if _same_topic(was, other.guarantee))
+    looser = (other for other in new.near(claim) if implies(was, other.guarantee))
+    near = gained if isinstance(was, p.RowRule) else gained.near(claim)
+    alike = (other for other in near if _same_topic(was, other.guarantee))
     found = next((o for o in looser if type(o.guarantee) is type(was)), None) or next(alike, None)
-    if isinstance(was, p.Opaque) and was.kind.startswith(SINGULAR_TEST):
-        return found or next(iter(gained), None)
+    if isinstance(was, p.Opaque) and was.kind.startswith(SINGULAR_TEST) and not found:
+        # It may have been rewritten as any test on the columns that it names.
+        named = _columns_named(claim, columns)
+        return next((o for o in gained if named and named <= _columns_named(o, columns)), None)
     return found
+
+
+def _columns_named(claim: Claim, columns: Columns) -> set[str]:
+    guarantee = claim.guarantee
+    text = " ".join(str(getattr(guarantee, key, "")) for key in ("expression", "query", "detail"))
+    named = {word for word in words(text) if (word,) in columns}
+    return named | {path[0] for path in p.columns_of(guarantee)}
 
 
 def _same_topic(one: p.Guarantee, other: p.Guarantee) -> bool:
@@ -158,9 +199,9 @@ def _missing(values: p.AllowedValues, among: p.AllowedValues) -> tuple[str, ...]
     return tuple(str(value) for value in values.values if value not in among.values)
 
 
-def _place(column: p.ColumnPath, interface: Interface) -> Location | None:
-    found = (col.location for path, col in interface.walk() if fold(path) == fold(column))
-    return next(found, None) or interface.location
+def _place(column: p.ColumnPath, columns: Columns) -> Location | None:
+    found = columns.get(fold(column))
+    return found.location if found else None
 
 
 def _gains(
@@ -168,32 +209,31 @@ def _gains(
     old: Sequence[Claim],
     columns: Sequence[c.Change],
     before: Interface,
-    after: Interface,
+    after: Columns,
+    table: Location | None,
 ) -> Iterator[c.Change]:
-    added = [change.column for change in columns if isinstance(change, c.ColumnAdded)]
-    renamed = [
-        (*change.column[:-1], change.renamed_to)
+    added = {fold(change.column) for change in columns if isinstance(change, c.ColumnAdded)}
+    renamed = {
+        fold((*change.column[:-1], change.renamed_to))
         for change in columns
         if isinstance(change, c.ColumnRemoved) and change.renamed_to
-    ]
+    }
     old_values = {
         claim.guarantee.column: claim.guarantee
         for claim in reversed(old)
         if isinstance(claim.guarantee, p.AllowedValues)
     }
-    told: list[Claim] = []
+    told = _Told()
     for claim in sorted(gained, key=lambda c: not isinstance(c.source.guarantee, p.PrimaryKey)):
-        repeats = any(_is_same_cause(claim, other) for other in told)
-        told.append(claim)
-        if repeats or _is_size(claim, after) or any(_mentions(claim, path) for path in renamed):
+        if not told.is_news(claim) or _is_size(claim, after) or _mentioned(claim, renamed):
             continue
         named = p.columns_of(claim.source.guarantee) or p.columns_of(claim.guarantee)
         column = named[0] if len(named) == 1 else ()
-        at = claim.source.location or _place(column, after)
+        at = claim.source.location or _place(column, after) or table
         now, was = claim.guarantee, old_values.get(fold(column))
         if was and isinstance(now, p.AllowedValues) and (dropped := _missing(was, now)):
             if claim.strength is not Strength.ADVISORY:
                 yield ValuesChanged(model=before, at=at, column=column, added=(), removed=dropped)
             continue
-        is_new = any(_mentions(claim, path) for path in added)
+        is_new = bool(_mentioned(claim, added))
         yield GuaranteeGained(model=before, at=at, column=column, after=claim, on_new_column=is_new)

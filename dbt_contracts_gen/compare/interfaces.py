@@ -29,8 +29,8 @@ def diff_interface(before: Interface, after: Interface, adapter: str | None) -> 
             yield c.FactChanged(model=before, at=at, fact=fact, before=was, after=now)
     yield from _revoked_grants(before, after)
     if before.deprecation_date != after.deprecation_date:
-        dates = {"before": before.deprecation_date, "after": after.deprecation_date}
-        yield c.DeprecationChanged(model=before, at=after.location, column=(), **dates)
+        old, new = before.deprecation_date, after.deprecation_date
+        yield c.DeprecationChanged(model=before, at=after.location, before=old, after=new)
     # When a model's whole entry is gone, that is the one cause.
     if after.enforced or after.columns or not before.enforced:
         yield from diff_shape(before, after, adapter)

@@ -41,7 +41,7 @@ class DbtProject(Struct, frozen=True):
     def files(self, tree: FileTree, folders: Iterable[str], *endings: str) -> list[str]:
         """Those that dbt would read."""
         found = (path for folder in folders for path in tree.files_under(folder))
-        read = (path for path in dict.fromkeys(found) if path.endswith(endings))
+        read = (path for path in dict.fromkeys(found) if path.lower().endswith(endings))
         return [path for path in read if not (self.is_ignored and self.is_ignored(path))]
 
     def folder_config(self, path: str, key: str, names: Iterable[str] = ()) -> Any:

@@ -5,7 +5,7 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import md5
 from pathlib import Path
@@ -82,7 +82,27 @@ class Manifest:
     # Metrics, semantic models, saved queries and unit tests, which only lineage reads.
     definitions: Mapping[str, Raw] = field(default_factory=dict)
     functions: Mapping[str, ManifestNode] = field(default_factory=dict)
+    local_packages: frozenset[str] = frozenset()  # whose models count as the project's own
     data: bytes = field(default=b"{}", repr=False)  # the JSON, for the cache
+
+    def with_local(self, folders: Mapping[str, str]) -> "Manifest":
+        """`folders` gives each local package's, since dbt names their files from there."""
+        if not folders:
+            return self
+
+        def moved(node: ManifestNode) -> ManifestNode:
+            if node.package_name not in folders:
+                return node
+            top, yaml = folders[node.package_name], node.properties_file
+            paths = {
+                "original_file_path": f"{top}/{node.file}",
+                "patch_path": yaml and f"{top}/{yaml}",
+            }
+            return msgspec.structs.replace(node, **paths)
+
+        nodes = {key: moved(node) for key, node in self.nodes.items()}
+        disabled = tuple(map(moved, self.disabled))
+        return replace(self, nodes=nodes, disabled=disabled, local_packages=frozenset(folders))
 
     def entry(self, key: str) -> dict[str, Any]:
         """All that dbt wrote of a node or a macro."""
@@ -115,6 +135,11 @@ class Manifest:
         for node in (*self.disabled, *self.nodes.values()):
             if node.resource_type == "model" and node.package_name == self.project:
                 found.setdefault(node.name, {})[node.v] = node
+        own = set(found)
+        for node in (*self.disabled, *self.nodes.values()) if self.local_packages else ():
+            is_local = node.resource_type == "model" and node.package_name in self.local_packages
+            if is_local and node.name not in own:
+                found.setdefault(node.name, {})[node.v] = node
         return {name: list(versions.values()) for name, versions in found.items()}
 
     @cached_property
@@ -125,6 +150,19 @@ class Manifest:
             if node.resource_type == "test" and node.enabled:
                 for tested in self.tested_by(node):
                     found.setdefault(tested, []).append(node)
+        return found
+
+    @cached_property
+    def shared_tests(self) -> Mapping[str, list[ManifestNode]]:
+        """Singular tests that hold a model against another table, by the model's name."""
+        found: dict[str, list[ManifestNode]] = {}
+        for test in self.nodes.values():
+            is_shared = test.resource_type == "test" and len(set(test.parents)) > 1
+            if is_shared and test.enabled and not self.tested_by(test):
+                parents = (self.nodes.get(key) or self.sources.get(key) for key in test.parents)
+                names = {node.name for node in parents if node}
+                for name in names if len(names) > 1 else ():
+                    found.setdefault(name, []).append(test)
         return found
 
     def tested_by(self, test: ManifestNode) -> list[str]:

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from dbt_contracts_gen.dbt_project.macros_of_tests import kind_of, lost_tests
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_interfaces import day_of, interface_of, location_of
 from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode, refs_in
+from dbt_contracts_gen.dbt_project.manifest_promises import PromiseReader
 from dbt_contracts_gen.dbt_project.manifest_targets import Targets
 from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.model.promises import Reference
+from dbt_contracts_gen.model.promises import Reference, Tier
 from dbt_contracts_gen.model.records import replace
 
 _READER_KINDS = ("model", "snapshot", "exposure")
@@ -55,6 +57,7 @@ def pair_manifests(base: Manifest, head: Manifest, *, same_target: bool) -> Mani
         head = replace(head, adapter=base.adapter)
     targets = Targets(base, head, same_target)
     head = targets.with_aligned_tests()
+    running = _without_tests(head, lost_tests(base, head))
     changed: list[str] = []
     before: list[Interface] = []
     after: list[Interface] = []
@@ -63,19 +66,28 @@ def pair_manifests(base: Manifest, head: Manifest, *, same_target: bool) -> Mani
         if any(targets.hides(peer, node) for node in new if (peer := _peer(node, old))):
             continue
         new = [targets.aligned(peer, node) if (peer := _peer(node, old)) else node for node in new]
-        if _essence(base, old) == _essence(head, new):
+        if _essence(base, old) == _essence(running, new):
             continue
         changed.append(name)
         guarded = [node for node in old if node.is_guarded]
         known = {node.v for node in guarded}
         before += (_for_diff(base, node) for node in guarded)
         after += (
-            _for_diff(head, node)
+            _for_diff(running, node)
             for node in new
             if node.is_guarded or node.v in known or None in known or (known and not node.v)
         )
     followed = tuple(_follow_renames(interface, after, base, head) for interface in before)
     return ManifestPair(base, head, frozenset(changed), followed, tuple(after))
+
+
+def _without_tests(manifest: Manifest, kinds: set[str]) -> Manifest:
+    if not kinds:
+        return manifest
+    # Our own are told once, as drift.
+    kinds = {kind for kind in kinds if not kind.startswith("dcg_")}
+    nodes = {key: node for key, node in manifest.nodes.items() if kind_of(node) not in kinds}
+    return replace(manifest, nodes=nodes)
 
 
 def _peer(node: ManifestNode, family: Sequence[ManifestNode]) -> ManifestNode | None:
@@ -93,6 +105,7 @@ def _essence(manifest: Manifest, family: Sequence[ManifestNode]) -> list[object]
                 (test.name, test.config, test.test_metadata, test.raw_code)
                 for test in manifest.tests.get(node.unique_id, ())
             ],
+            [(test.config, test.raw_code) for test in manifest.shared_tests.get(node.name, ())],
         )
         for node in family
     ]
@@ -101,7 +114,12 @@ def _essence(manifest: Manifest, family: Sequence[ManifestNode]) -> list[object]
 def _for_diff(manifest: Manifest, node: ManifestNode) -> Interface:
     """Docs in dbt are free to change, so the descriptions of both sides are left out."""
     interface = interface_of(manifest, node)
-    return replace(interface, description=None, columns=_undescribed(interface.columns))
+    reader = PromiseReader(manifest, node, {}, location_of(node))
+    # Such a test may be about the other table, so its loss is only told.
+    shared = (p for test in manifest.shared_tests.get(node.name, ()) for p in reader.test(test))
+    promises = (*interface.promises, *(replace(promise, tier=Tier.WARN) for promise in shared))
+    columns = _undescribed(interface.columns)
+    return replace(interface, description=None, columns=columns, promises=promises)
 
 
 def _undescribed(columns: Sequence[Column]) -> tuple[Column, ...]:

@@ -6,10 +6,9 @@ from typing import Any
 from msgspec import Struct
 
 from dbt_contracts_gen.adapters import all_adapters
-from dbt_contracts_gen.dbt_project.profiles import read_profile, rendered
+from dbt_contracts_gen.dbt_project.profiles import rendered
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.system.files import FileTree
-from dbt_contracts_gen.yamlio.data import as_mapping
+from dbt_contracts_gen.yamlio.data import Entry, as_mapping
 
 PROFILE_NAME = "dcg"
 _DATABASE_KEYS = ("database", "dbname", "project", "catalog")
@@ -25,12 +24,8 @@ class Profile(Struct, frozen=True):
         return {PROFILE_NAME: {"target": self.target, "outputs": {self.target: self.output}}}
 
 
-def parsing_profile(
-    tree: FileTree, name: str | None, target: str | None, fallback: Callable[[], str | None]
-) -> Profile:
+def parsing_profile(outputs: Entry, target: str, fallback: Callable[[], str | None]) -> Profile:
     """`fallback` gives the adapter to use when the user has no profile."""
-    outputs, usual = read_profile(tree, name)
-    target = target or usual
     real = as_mapping(outputs.get(target) or next(iter(outputs.values()), None))
     adapter = rendered(real.get("type")) or fallback()
     if adapter is None:

@@ -7,21 +7,34 @@ from functools import cached_property
 from msgspec import Struct
 
 from dbt_contracts_gen.adapters import find_adapter
-from dbt_contracts_gen.dbt_project.inputs import DbtInputs, missing_packages, read_inputs
+from dbt_contracts_gen.dbt_project.inputs import (
+    DbtInputs,
+    missing_packages,
+    read_inputs,
+    refuse_endless_aliases,
+)
 from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, read_project
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import macros_in
 from dbt_contracts_gen.dbt_project.parse_profile import Profile, parsing_profile
 from dbt_contracts_gen.dbt_project.parsing import Parse, ParseError, dbt_program, parse_all
+from dbt_contracts_gen.dbt_project.profiles import read_profile
 from dbt_contracts_gen.dbt_project.release import packages_beside
 from dbt_contracts_gen.dbt_project.slicing import Slices, Unsliceable, slice_projects
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.graph import Macros
 from dbt_contracts_gen.system.files import FileTree, Folder
 from dbt_contracts_gen.system.git_tree import CommitTree
+from dbt_contracts_gen.yamlio.data import Entry
 
 # With fewer models left out than this, dbt's start takes longer than they do.
 WORTH_SLICING = 50
+
+
+class Side(Struct, frozen=True):
+    inputs: DbtInputs
+    profile: Profile
+    is_base: bool
 
 
 class Parsed(Struct, frozen=True):
@@ -39,11 +52,23 @@ class Parser:
     likely_adapter: Callable[[], str | None]  # by anything else that the project says
     target: str | None = None
     variables: str | None = None
+    base: FileTree | None = None  # its profile counts where the branch has dropped the target
 
     @cached_property
     def profile(self) -> Profile:
-        name = read_project(self.disk).profile
-        return parsing_profile(self.disk, name, self.target, self._adapter_without_profile)
+        outputs, usual = self.targets_in(self.disk)
+        return parsing_profile(outputs, self.target or usual, self._adapter_without_profile)
+
+    def targets_in(self, tree: FileTree) -> tuple[Entry, str]:
+        return read_profile(tree, read_project(tree).profile, self.disk)
+
+    def _profile_of(self, tree: FileTree) -> Profile:
+        """Its own, unless that lacks the target, so that adding a target moves no table."""
+        target = self.profile.target
+        for outputs in (self.targets_in(side)[0] for side in (tree, self.disk, self.base) if side):
+            if target in outputs:
+                return parsing_profile(outputs, target, self._adapter_without_profile)
+        return self.profile
 
     def _adapter_without_profile(self) -> str | None:
         """dbt can parse only with an adapter that is installed."""
@@ -55,26 +80,30 @@ class Parser:
         only = names.pop() if len(names) == 1 else None
         return self.named_adapter or only or self.likely_adapter()
 
-    def inputs(self, tree: FileTree) -> DbtInputs:
-        inputs = read_inputs(tree, self.disk)
-        if not isinstance(tree, CommitTree) and (problem := missing_packages(self.disk, inputs)):
-            raise problem
-        return inputs
+    def inputs(self, tree: FileTree) -> Side:
+        inputs, is_base = read_inputs(tree, self.disk), isinstance(tree, CommitTree)
+        if not is_base:
+            if problem := missing_packages(self.disk, inputs):
+                raise problem
+            refuse_endless_aliases(inputs)
+        return Side(inputs, self._profile_of(tree), is_base)
 
     def whole(self, tree: FileTree) -> Manifest:
-        return parse_all([self._parse(isinstance(tree, CommitTree), self.inputs(tree).files)])[0]
+        return self._manifests((self.inputs(tree), None))[0]
 
     def dbt_macros(self) -> Macros:
         """Those that come with dbt and its adapter, which even an empty project has."""
         try:
-            return macros_in(parse_all([self._parse(False, {PROJECT_FILE: b"name: dcg_empty"})])[0])
+            return macros_in(
+                parse_all([Parse(False, {PROJECT_FILE: b"name: dcg_empty"}, self.profile)])[0]
+            )
         except DcgError:
             return {}  # a model that calls one is then said to be unreadable
 
     def both(
         self,
-        base: DbtInputs,
-        head: DbtInputs,
+        base: Side,
+        head: Side,
         also: Iterable[str],
         *,
         sliced: bool,
@@ -84,15 +113,21 @@ class Parser:
         """Slices hold the changed models, those in `also`, and their readers or descendants."""
         try:
             extent = {"descendants": descendants, "ancestors": ancestors}
-            slices = slice_projects(base, head, also, **extent) if sliced else None
+            is_sliced = sliced and base.profile == head.profile
+            slices = slice_projects(base.inputs, head.inputs, also, **extent) if is_sliced else None
             if slices and slices.models_left_out >= WORTH_SLICING:
-                parts = self._parse(False, slices.head, True), self._parse(True, slices.base, True)
-                after, before = parse_all(parts)
+                after, before = self._manifests((head, slices.head), (base, slices.base))
                 return Parsed(before, after, slices)
         except (Unsliceable, ParseError):
             pass  # the whole project settles it, and has dbt's own words for any fault
-        after, before = parse_all([self._parse(False, head.files), self._parse(True, base.files)])
+        after, before = self._manifests((head, None), (base, None))
         return Parsed(before, after, None)
 
-    def _parse(self, is_base: bool, files: dict[str, bytes], is_slice: bool = False) -> Parse:
-        return Parse(is_base, files, self.profile, self.variables, is_slice)
+    def _manifests(self, *sides: tuple[Side, dict[str, bytes] | None]) -> list[Manifest]:
+        """Of each side's slice, or of all of it."""
+        parses = [
+            Parse(side.is_base, part or side.inputs.files, side.profile, self.variables, bool(part))
+            for side, part in sides
+        ]
+        found = zip(parse_all(parses), sides, strict=True)
+        return [manifest.with_local(side.inputs.local_packages) for manifest, (side, _) in found]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from dbt_contracts_gen.system.files import FileTree, Folder, read_text
 from dbt_contracts_gen.yamlio.data import Entry, as_mapping
 
 _PROFILES = "profiles.yml"
+_PRODUCTION = frozenset({"prod", "production", "prd"})
 _ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*["'](\w+)["'][^}]*\}\}""")
 
 
@@ -25,21 +27,38 @@ def profile_adapter(tree: FileTree, name: str | None) -> str | None:
     return types.get(target, only)
 
 
-def read_profile(tree: FileTree, name: str | None) -> tuple[Entry, str]:
-    """The profile's targets, and the name of the one that dbt takes when it is told none."""
-    profiles = as_mapping(load_as_dbt_does(_profiles_text(tree), _PROFILES))
+def read_profile(tree: FileTree, name: str | None, disk: Folder | None = None) -> tuple[Entry, str]:
+    """The profile's targets, and the name of the one that dbt takes when it is told none.
+
+    `disk` stands in for a tree that has no profile, since that file is often not committed.
+    """
+    profiles = as_mapping(load_as_dbt_does(_profiles_text(tree, disk), _PROFILES))
     profile = as_mapping(profiles.get(setting_of("PROFILE") or rendered(name) or ""))
     target = setting_of("TARGET") or rendered(profile.get("target")) or "default"
     return as_mapping(profile.get("outputs")), target
 
 
-def _profiles_text(tree: FileTree) -> str:
+def _profiles_text(tree: FileTree, disk: Folder | None) -> str:
     """From where dbt looks: the folder that the environment names, the project, then home."""
     if folder := setting_of("PROFILES_DIR"):
-        return read_text(Folder(Path(folder).expanduser()), _PROFILES) or ""
+        file = Path(folder).expanduser() / _PROFILES
+        committed = (
+            disk and disk.holds(disk.relative(file)) and read_text(tree, disk.relative(file))
+        )
+        return committed or read_text(Folder(file.parent), _PROFILES) or ""
     if (text := read_text(tree, _PROFILES)) is not None:
         return text
-    return read_text(Folder(Path(os.path.expanduser("~/.dbt"))), _PROFILES) or ""
+    own = disk and read_text(disk, _PROFILES)
+    return own or read_text(Folder(Path(os.path.expanduser("~/.dbt"))), _PROFILES) or ""
+
+
+def production_target(targets: Iterable[str]) -> str | None:
+    """The one whose name says so."""
+    by_name = {str(target).lower(): str(target) for target in targets}
+    named = [own for name, own in by_name.items() if _PRODUCTION & set(re.split(r"[\W_]", name))]
+    exact = (by_name[name] for name in sorted(_PRODUCTION) if name in by_name)
+    is_only = len(named) == 1 and not re.search(r"(?i)(?:pre|non)[\W_]", named[0])
+    return next(exact, named[0] if is_only else None)
 
 
 def setting_of(name: str) -> str | None:

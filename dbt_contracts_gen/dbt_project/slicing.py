@@ -40,6 +40,7 @@ _STAR_OR_MACRO = re.compile(
     rb"|pivot|columns\s*\(|(?:\A|\()\s*from\b"
 )
 _NAME = re.compile(r"""(?<![(\w])['"]?(?<!\(['"])[\w.\-]+""")
+_NO_JINJA = (".md", ".json", ".gz")
 _FEW, _MOST_FILES = 48, 50_000
 
 
@@ -94,7 +95,7 @@ def slice_projects(
 
 def _refs_differ(path: str, sides: tuple["_Side", "_Side"]) -> bool:
     old, new = (set(_called(side.text(path))) for side in sides)
-    return old != new and path.endswith(CODE) and all(path in side.files for side in sides)
+    return old != new and path.lower().endswith(CODE) and all(path in side.files for side in sides)
 
 
 def _behind(
@@ -119,12 +120,14 @@ def _behind(
 
 def _changed_names(path: str, sides: tuple["_Side", "_Side"]) -> Iterator[str]:
     side = sides[1] if path in sides[1].files else sides[0]
-    if path.endswith(".md"):
+    if path.lower().endswith(".md"):
         return
     if path in side.node_files:
         yield stem_of(path)
-        if path in side.singular_tests:
-            yield from (name for each in sides for name in _called(each.text(path)))
+        for each in sides if path in side.singular_tests else ():
+            yield from each.named_in_code({stem_of(path)})
+            if each.computes_a_ref(each.text(path)) and not each.named_in_code({stem_of(path)}):
+                raise Unsliceable(f"{path} works out the name of the model that it tests")
     elif path in side.properties:
         old, new = (each.document(path) for each in sides)
         for section in {*old, *new} - {"version"}:
@@ -163,7 +166,9 @@ class _Side:
 
         def under(folders: Iterable[str], *endings: str) -> set[str]:
             starts = tuple(f"{folder}/".removeprefix("./") for folder in folders)
-            return {path for path in own if path.startswith(starts) and path.endswith(endings)}
+            return {
+                path for path in own if path.startswith(starts) and path.lower().endswith(endings)
+            }
 
         generic = under((f"{folder}/generic" for folder in project.test_paths), *CODE)
         shared = generic | under((*project.macro_paths, *project.snapshot_paths), *CODE)
@@ -181,7 +186,9 @@ class _Side:
             self.code_files.setdefault(stem_of(path), []).append(path)
         self.properties = under(project.all_paths, *PROPERTIES) - {"dbt_project.yml"}
         rest = self.files.keys() - self.node_files - self.properties
-        self.always = "\n".join(self.text(path) for path in rest if not path.endswith(".md"))
+        self.always = "\n".join(
+            self.text(path) for path in rest if not path.lower().endswith(_NO_JINJA)
+        )
         self.macros = "\n".join(map(self.text, {"dbt_project.yml", *shared}))
         self.snapshots = "\n".join(map(self.text, under(project.snapshot_paths, ".sql")))
         self._documents: dict[str, dict[str, Any]] = {}
@@ -241,7 +248,9 @@ class _Side:
     def readers_of(self, names: set[str]) -> Iterator[str]:
         if hidden := names & set(_called(self.macros)):
             raise Unsliceable(f"a macro, a snapshot or dbt_project.yml refs {min(hidden)}")
-        code = [path for path in self.node_files - self.analyses if not path.endswith(".csv")]
+        code = [
+            path for path in self.node_files - self.analyses if not path.lower().endswith(".csv")
+        ]
         for path in self.mentioning(names, code):
             if names.intersection(_QUOTED.findall(self.text(path))):
                 yield stem_of(path)
@@ -251,26 +260,45 @@ class _Side:
             if hidden := names.intersection(_called(_strings(entry))):
                 raise Unsliceable(f"a snapshot refs {min(hidden)}")
         for entry in self.entries(self.mentioning(names, self.properties), *NODE_SECTIONS):
-            if names.intersection(_called(_strings(entry))):
+            if names & self._named_in_entry(entry):
                 yield str(entry.get("name"))
 
     @cached_property
-    def _ref_through_macros(self) -> list[str]:
-        """The files that call a macro which works out a model's name, and so may read any."""
+    def _computing(self) -> set[str]:
+        """The macros and generic tests that work out a model's name, and so may read any."""
         macros = [(name, self.always[start:end]) for name, start, end in macro_blocks(self.always)]
         direct = {name for name, source in macros if has_computed_ref(source)}
         names = with_callers({*direct, *map(short_name, direct)}, macros) if direct else set()
-        code = [path for paths in self.models.values() for path in paths]
         if has_computed_ref(self.snapshots) or calls_any(self.snapshots, names):
             raise Unsliceable("a snapshot works out the name of a model")
-        return [path for path in self.mentioning(names, code) if calls_any(self.text(path), names)]
+        return names
+
+    def computes_a_ref(self, code: str) -> bool:
+        return has_computed_ref(code) or calls_any(code, self._computing)
+
+    @cached_property
+    def _ref_through_macros(self) -> list[str]:
+        code = [*(path for paths in self.models.values() for path in paths), *self.singular_tests]
+        suspects = self.mentioning(self._computing, code)
+        return [path for path in suspects if calls_any(self.text(path), self._computing)]
+
+    def _named_in_entry(self, entry: Entry) -> set[str]:
+        """A test may hand a plain name to a macro that refs it."""
+        named, tests = (
+            set(_called(_strings(entry))),
+            (n[5:] for n in self._computing if n[:5] == "test_"),
+        )
+        if any(test in repr(entry) for test in tests):
+            named.update(word for word in _strings(entry).split() if word in self.code_files)
+        return named
 
     def needed_by(self, whole: set[str]) -> set[str]:
         entries = self.entries(self.declaring(whole), *NODE_SECTIONS)
-        texts = [_strings(entry) for entry in entries if str(entry.get("name")) in whole]
-        texts += map(_strings, self.entries(self._sharing, "snapshots", "functions"))
-        called = {name for text in (self.always, *texts) for name in _called(text)}
-        return called | self.named_in_code(whole)
+        kept = [entry for entry in entries if str(entry.get("name")) in whole]
+        kept += self.entries(self._sharing, "snapshots", "functions")
+        return self.named_in_code(whole).union(
+            _called(self.always), *map(self._named_in_entry, kept)
+        )
 
     def named_in_code(self, names: set[str]) -> set[str]:
         code = [self.text(path) for name in names for path in self.code_files.get(name, ())]
@@ -304,7 +332,7 @@ class _Side:
     def cut(self, parts: Parts) -> dict[str, bytes]:
         whole, upstream, hollow = parts.whole, parts.upstream, parts.hollow
         left_out = (self.node_files | self.properties) - {
-            p for p in self.files if p.endswith(".csv")
+            p for p in self.files if p.lower().endswith(".csv")
         }
         with_code = whole | (upstream & self.models.keys())
         kept = {path: data for path, data in self.files.items() if path not in left_out}

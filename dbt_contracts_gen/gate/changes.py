@@ -2,27 +2,45 @@
 
 from collections.abc import Iterator
 
-from dbt_contracts_gen.compare.changes import Change, RefAdded, StillDeprecated
+from dbt_contracts_gen.compare.changes import Change, ModelRemoved, RefAdded, StillDeprecated
 from dbt_contracts_gen.compare.contracts import diff_contracts
+from dbt_contracts_gen.compare.guard_changes import ContractRemoved
 from dbt_contracts_gen.compare.models import diff_models
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, dated_nodes, outline, readings
+from dbt_contracts_gen.gate.dbt_tests import faults_of_tests
 from dbt_contracts_gen.gate.drift import drift_of
+from dbt_contracts_gen.gate.guard import lowered_guards
 from dbt_contracts_gen.gate.reading import Comparison
+from dbt_contracts_gen.gate.targets import unjudged_branches
+from dbt_contracts_gen.gate.tip import Tip
 from dbt_contracts_gen.model.finding import Finding
-from dbt_contracts_gen.policy.causes import told_once
+from dbt_contracts_gen.policy.causes import told_once, with_causes
 from dbt_contracts_gen.rules import Context, judge
 
 
 def judge_changes(compared: Comparison, context: Context) -> tuple[list[Finding], list[Finding]]:
     """Those of the contracts and those of the manifests, with each cause on one side only."""
     contracts, adapter = compared.contracts, compared.adapter
-    of_contracts = judge(diff_contracts(contracts.before, contracts.after, adapter), context)
+    tip = Tip(compared.branches)
+    changes = tip.with_dates(diff_contracts(contracts.before, contracts.after, adapter))
     if compared.manifests is None:
-        return list(of_contracts), []
+        return list(judge(changes, context)), []
     pair = compared.manifests.pair
-    of_manifests = judge(diff_models(pair.before, pair.after, adapter), context)
+    of_contracts = judge((_if_model_stays(one, pair, context) for one in changes), context)
+    of_manifests = judge(tip.with_dates(diff_models(pair.before, pair.after, adapter)), context)
     in_dbt = frozenset(pair.base.models.keys() & pair.head.models.keys())
-    return told_once(of_contracts, of_manifests, in_dbt)
+    kept, others = told_once(of_contracts, of_manifests, in_dbt)
+    return kept, with_causes(others, compared.branches.changed)
+
+
+def _if_model_stays(change: Change, pair: ManifestPair, context: Context) -> Change:
+    if not (isinstance(change, ModelRemoved) and change.whole):
+        return change
+    built = (n for n in pair.head.models.get(change.name, ()) if n.enabled)
+    stays = any(node.settings.materialized != "ephemeral" for node in built)
+    if stays and not context.has_come(change.deprecation_date):
+        return ContractRemoved(model=change.model, at=change.at)
+    return change
 
 
 def circumstances(compared: Comparison) -> Iterator[Change]:
@@ -31,7 +49,11 @@ def circumstances(compared: Comparison) -> Iterator[Change]:
     for model in compared.dated:
         if day := model.deprecation_date:
             yield StillDeprecated(model=model, at=model.location, deprecation_date=day)
+    yield from lowered_guards(compared)
+    if compared.target:
+        yield from unjudged_branches(compared.branches, compared.target)
     if compared.manifests:
+        yield from faults_of_tests(compared.branches, compared.manifests)
         yield from _new_refs(compared.manifests.pair)
         yield from drift_of(compared.branches, compared.contracts, compared.manifests.pair)
 

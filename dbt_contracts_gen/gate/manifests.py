@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, pair_manifests
-from dbt_contracts_gen.dbt_project.parser import Parsed
+from dbt_contracts_gen.dbt_project.parser import Parsed, Parser
 from dbt_contracts_gen.gate.contracts import Contracts
 from dbt_contracts_gen.gate.request import CheckRequest
 from dbt_contracts_gen.model.versions import ModelVersion
@@ -47,12 +47,12 @@ def manifests_of(
     branches: Branches,
     contracts: Contracts,
     request: CheckRequest,
+    parser: Parser,
     given: tuple[Manifest | None, Manifest | None],
 ) -> Manifests | None:
     """None when nothing that dbt reads has changed."""
-    base, head = given
     project, earlier = branches.head, branches.base
-    parser = project.parser(request.target or branches.tip.settings.check.target, request.variables)
+    base, head = (one and one.with_local(project.local_packages) for one in given)
     if base is None and not (earlier and earlier.is_dbt):
         head = head or parser.whole(project.tree)
         note = "The base branch has no dbt project, so every model is new."
@@ -65,7 +65,11 @@ def manifests_of(
         return Manifests.whole(base, head, same_target=False)
     new, old = parser.inputs(project.tree), parser.inputs(earlier.tree)
     also = contracts.changed_models | set(map(stem_of, edited_seeds(branches)))
-    if old.files == new.files and not also and not request.full_parse:
+    if (
+        (old.inputs.files, old.profile) == (new.inputs.files, new.profile)
+        and not also
+        and not request.full_parse
+    ):
         return None
     # What a consumer needs is held against the whole model, so a stand-in will not do.
     reads = (read for consumer in project.consumers for read in consumer.reads)
@@ -95,7 +99,7 @@ def edited_seeds(branches: Branches) -> frozenset[str]:
     if not (base and base.is_dbt and head.is_dbt):
         return frozenset()
     changed = branches.changed
-    if changed is not None and not any(path.endswith(".csv") for path in changed):
+    if changed is not None and not any(path.lower().endswith(".csv") for path in changed):
         return frozenset()
     files = head.layout.files(head.tree, head.layout.seed_paths, ".csv")
     suspects = files if changed is None else set(files).intersection(changed)

@@ -14,7 +14,7 @@ from dbt_contracts_gen.gate.reading import Comparison, read_comparison
 from dbt_contracts_gen.gate.request import CheckRequest
 from dbt_contracts_gen.gate.reviews import review_needs, review_policy
 from dbt_contracts_gen.gate.weighing import severity_rules, sign_offs_for, signed, weigh
-from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.finding import Finding, Waiver
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.policy.severity import without_blocking
@@ -31,6 +31,7 @@ from dbt_contracts_gen.topics.history import earlier_schemas
 class Checked(Struct, frozen=True):
     report: Report
     sign_offs: Sequence[SignOff]
+    max_waiver_days: int | None
 
 
 def check(request: CheckRequest) -> Checked:
@@ -59,7 +60,9 @@ def check(request: CheckRequest) -> Checked:
 
     required = _required(compared, sign_offs, for_gaps, context)
     findings = [replace(finding, waivable=rule_of(finding).waivable) for finding in findings]
-    findings += _about_waivers([*findings, *required], compared, rules)
+    findings += _about_waivers(
+        [*findings, *required], compared, rules, every_one=request.every_waiver
+    )
     if request.warn_only or rules.settings.warn_only:
         findings = list(map(without_blocking, findings))
         if not branches.policy[0].central_files:  # a project cannot switch a central policy off
@@ -68,7 +71,7 @@ def check(request: CheckRequest) -> Checked:
     report = _report([*findings, *required], compared, impacts, sign_offs)
     if request.examples:
         report = with_examples(report, compared, request.today)
-    return Checked(report, sign_offs)
+    return Checked(report, sign_offs, rules.settings.max_waiver_days)
 
 
 def _with_topics(
@@ -90,10 +93,17 @@ def _required(
 
 
 def _about_waivers(
-    findings: list[Finding], compared: Comparison, rules: SeverityRules
+    findings: list[Finding], compared: Comparison, rules: SeverityRules, *, every_one: bool
 ) -> list[Finding]:
-    unused = unused_waivers(findings, rules.waivers)
-    sure = (change for change in unused if change.matches or compared.sees_all_findings)
+    """A waiver that was merged has done its work, and is no concern of the next author."""
+    branches = compared.branches
+
+    def is_own(waiver: Waiver) -> bool:
+        file = waiver.location.file if waiver.location else ""
+        return every_one or branches.changed is None or file in branches.changed
+
+    unused = unused_waivers(findings, rules.waivers, rules.settings.max_waiver_days)
+    sure = (c for c in unused if c.matches or (compared.sees_all_findings and is_own(c.waiver)))
     return rules.weigh(judge(sure, rules.context))
 
 

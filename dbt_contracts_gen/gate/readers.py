@@ -1,13 +1,18 @@
 """The readers that each finding hurts. Nothing is loaded until there is such a finding."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from dbt_contracts_gen.compare.interfaces import changed_columns
+from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.gate.reading import Comparison
+from dbt_contracts_gen.impact.analysis import Analysis
+from dbt_contracts_gen.impact.repairs import with_repairs
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.impact import Impact, Reader, worst_of_each
 from dbt_contracts_gen.model.semver import Bump
+from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.rules import rule_of
 
 Impacts = Mapping[str, Sequence[Impact]]  # by a finding's fingerprint
@@ -28,18 +33,21 @@ def trace_readers(findings: Sequence[Finding], compared: Comparison) -> Impacts:
     if not wanted:
         return {}
     branches, manifests = compared.branches, compared.manifests
-    base = manifests.widened({t.model for t in wanted}).pair.base if manifests else None
-    analysis = (branches.base or branches.head).analysis(
-        base,
-        branches.tip.other_projects if base else (),
-        contracts=compared.contracts.before,
-        consumers=branches.consumers[0],
-    )
-    found = {
-        target: analysis.impact(node, target.column, target.unpinned_only)
-        for target in wanted
-        if (node := analysis.graph.nearest(target.model, target.version))
-    }
+    pair = manifests.widened({t.model for t in wanted}).pair if manifests else None
+
+    def analysis(project: Project, manifest: Manifest | None) -> Analysis:
+        others = branches.tip.other_projects if manifest else ()
+        contracts, consumers = compared.contracts.before, branches.consumers[0]
+        return project.analysis(manifest, others, contracts=contracts, consumers=consumers)
+
+    before = analysis(branches.base or branches.head, pair.base if pair else None)
+    after = cache(lambda: analysis(branches.head, pair.head if pair else None))
+    found = {}
+    for target in wanted:
+        if node := before.graph.nearest(target.model, target.version):
+            impact = before.impact(node, target.column, target.unpinned_only)
+            may_be_repaired = pair and impact.hurt and not target.unpinned_only
+            found[target] = with_repairs(impact, before, after()) if may_be_repaired else impact
     return {key: [found[t] for t in some if t in found] for key, some in targets.items()}
 
 
@@ -52,6 +60,8 @@ def _targets(finding: Finding, compared: Comparison) -> Iterator[_Target]:
     if finding.model and reaches == "unpinned":
         for column in _lost_in_moving(finding, compared):
             yield _Target(finding.model, finding.version, column, unpinned_only=True)
+    elif finding.model and finding.felt_in:
+        yield from (_Target(finding.model, finding.version, name) for name in finding.felt_in)
     elif finding.model:
         yield _Target(finding.model, finding.version, None if reaches == "rows" else finding.column)
     else:

@@ -12,10 +12,11 @@ from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE
 from dbt_contracts_gen.dbt_project.manifest import Manifest, read_manifest
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, dated_nodes, outline
 from dbt_contracts_gen.dbt_project.yaml_versions import read_dated_models
-from dbt_contracts_gen.gate.contracts import Contracts, contracts_of
+from dbt_contracts_gen.gate.contracts import Contracts, contracts_of, refuse_unseen_contracts
 from dbt_contracts_gen.gate.manifests import Manifests, manifests_of
 from dbt_contracts_gen.gate.request import CheckRequest
 from dbt_contracts_gen.gate.sql_sides import read_queries
+from dbt_contracts_gen.gate.targets import Target, choose_target
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.wording import counted
@@ -40,6 +41,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
     sees_all_findings: bool  # so a waiver that matches none is stale
     scope: tuple[str, ...] = ()  # notes on what was left unread
     queries: "sql.Judge | None" = None  # None when no SQL can differ
+    target: Target | None = None  # None when dbt parsed nothing
 
     @property
     def pair(self) -> ManifestPair | None:
@@ -48,7 +50,8 @@ class Comparison(Struct, frozen=True, kw_only=True):
     @property
     def notes(self) -> tuple[str, ...]:
         of_dbt = self.manifests.notes if self.manifests else ()
-        notes = (*self.branches.notes, *self.contracts.notes, *of_dbt, *self.scope)
+        target = [self.target.note] if self.target else []
+        notes = (*self.branches.notes, *self.contracts.notes, *target, *of_dbt, *self.scope)
         if self.guarded is None:
             return notes
         count = f"Guarding {counted(self.guarded, 'model version')}."
@@ -70,8 +73,8 @@ def read_comparison(request: CheckRequest) -> Comparison:
 def _of_manifests(
     project: Project | None, base: Manifest, head: Manifest, request: CheckRequest
 ) -> Comparison:
-    note = "Without --base, no contract files are compared and this branch's dcg.yml applies."
-    branches = Branches.alone(project, note) if project else Branches.alone(Project.empty())
+    branches = _without_a_base(project) if project else Branches.alone(Project.empty())
+    base, head = (one.with_local(branches.head.local_packages) for one in (base, head))
     whole = Manifests.whole(base, head, same_target=False)
     manifests, queries = read_queries(branches, whole, request.variables)
     return Comparison(
@@ -85,6 +88,16 @@ def _of_manifests(
         guarded=len(manifests.guarded),
         sees_all_findings=False,
     )
+
+
+def _without_a_base(project: Project) -> Branches:
+    """The rules are still the main branch's, if git can give them."""
+    note = "Without --base, no contract files are compared"
+    try:
+        tip = branches_of(project, None).tip
+    except DcgError:
+        return Branches.alone(project, f"{note} and this branch's dcg.yml applies.")
+    return Branches(project, None, tip, notes=(f"{note}, and the main branch's dcg.yml applies.",))
 
 
 def _project_of(manifest: Manifest, project_dir: Path | None) -> Project | None:
@@ -102,12 +115,16 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
     project = Project.open(
         request.project_dir, need_dbt=needs_dbt, allow_remote_refs=request.allow_remote_refs
     )
+    # A given manifest is of a branch as it stands, and so are the waivers to be pruned.
+    as_merged = not (base or head or request.every_waiver)
     try:
-        branches = branches_of(project, request.base)
+        branches = branches_of(project, request.base, as_merged=as_merged)
     except DcgError:
         if base is None or request.base is not None:
             raise  # only a manifest of the base can stand in for git
         branches = Branches.alone(project)
+    project = branches.head
+    refuse_unseen_contracts(branches)
     may_skip = project.is_dbt and not (base or head or request.full_parse)
     if may_skip and _is_untouched(branches.changed):
         return _unchanged(branches, Contracts())
@@ -123,7 +140,9 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
             sees_all_findings=False,
             scope=("Only the contracts were compared, and not the dbt project.",),
         )
-    manifests = manifests_of(branches, contracts, request, (base, head))
+    target = choose_target(branches, request) if needs_dbt else None
+    parser = target.parser if target else project.parser()
+    manifests = manifests_of(branches, contracts, request, parser, (base, head))
     if manifests is None:
         return _unchanged(branches, contracts)
     manifests, queries = read_queries(branches, manifests, request.variables)
@@ -138,6 +157,7 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
         guarded=None if is_uncounted else guarded,
         sees_all_findings=branches.base is not None,
         queries=queries,
+        target=target,
     )
 
 

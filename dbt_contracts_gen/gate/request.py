@@ -16,6 +16,7 @@ class CheckRequest(Struct, frozen=True):
     warn_only: bool = False
     full_parse: bool = False
     examples: bool = False
+    every_waiver: bool = False  # report the spent ones of the base branch too
     target: str | None = None
     variables: str | None = None
     allow_remote_refs: bool = False

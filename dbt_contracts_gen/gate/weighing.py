@@ -3,20 +3,24 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
+from dbt_contracts_gen.compare.changes import ColumnRemoved
+from dbt_contracts_gen.compare.queries import QueryBroken
 from dbt_contracts_gen.gate.readers import Impacts, readers_hit_by
 from dbt_contracts_gen.gate.reading import Comparison
 from dbt_contracts_gen.gate.standings import standings_of
+from dbt_contracts_gen.gate.tip import Tip
 from dbt_contracts_gen.governance.waivers import read_waivers
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.finding import Finding
-from dbt_contracts_gen.model.impact import Reader
+from dbt_contracts_gen.model.impact import Effect, Impact, Reader, worst_of_each
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.policy.severity import check_rule_ids
 from dbt_contracts_gen.policy.sign_off import SignOff, needs_sign_off, settled, sign_off_of
-from dbt_contracts_gen.policy.standing import standing_of
+from dbt_contracts_gen.policy.standing import INTERNAL, standing_of
 from dbt_contracts_gen.policy.verdict import SeverityRules
 from dbt_contracts_gen.project.branches import Branches
 from dbt_contracts_gen.reports.impact_summary import reader_details
+from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.yamlio.positions import located_errors
 
 
@@ -25,9 +29,10 @@ def severity_rules(compared: Comparison, today: date) -> SeverityRules:
     with located_errors(head.tree):
         check_rule_ids(head.settings.check)
     settings = compared.branches.tip.settings.check
+    standings = standings_of(contracts.before, contracts.after, compared.pair, settings)
     return SeverityRules(
         compared.branches.notice(contracts.before, today),
-        standings_of(contracts.before, contracts.after, compared.pair, settings),
+        Tip(compared.branches).with_statuses(standings),
         settings,
         read_waivers(head.tree),
     )
@@ -43,8 +48,25 @@ def weigh(
         if standing.free_because and _is_relied_on(finding, readers, before):
             firm = replace(standing, free_because=None)
             own = replace(rules, standings={(finding.model, finding.version): firm})
+        elif standing.is_internal and _hurts_nobody(finding, impacts.get(finding.fingerprint)):
+            free = replace(standing, free_because=INTERNAL)
+            own = replace(rules, standings={(finding.model, finding.version): free})
         for kept in own.weigh([finding]):
             yield replace(kept, details=(*kept.details, *reader_details(readers)))
+
+
+def _hurts_nobody(finding: Finding, impacts: Sequence[Impact] | None) -> bool:
+    """A query that cannot be built stays an error, whoever reads it."""
+    judged = rule_of(finding).on
+    if not impacts or judged is QueryBroken:
+        return False
+    readers = worst_of_each(impacts)
+    if any(r.project or (r.direct and (r.party or r.kind == "exposure")) for r in readers):
+        return False
+    hurt = [reader for reader in readers if reader.effect is not Effect.UNAFFECTED]
+    if judged is ColumnRemoved:  # a `*` that hands on one column fewer still works
+        hurt = [r for r in hurt if r.names_column or r.effect is Effect.POSSIBLE or not r.columns]
+    return not hurt
 
 
 def _is_relied_on(finding: Finding, readers: Sequence[Reader], before: Sequence[Contract]) -> bool:

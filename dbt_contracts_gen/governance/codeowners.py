@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dbt_contracts_gen.governance.approvals import APPROVALS_FOLDER
 from dbt_contracts_gen.governance.baseline import BASELINE_FILE
 from dbt_contracts_gen.governance.consumers import is_approver
+from dbt_contracts_gen.governance.waivers import WAIVERS_FOLDER
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
@@ -52,7 +53,13 @@ def owner_lines(
     consumers: Sequence[Consumer], policy: Policy, prefix: str, file: str
 ) -> Iterator[str]:
     """The last line that matches a file wins, so the widest come first."""
-    guarded = (APPROVALS_FOLDER, BASELINE_FILE, SETTINGS_FILE, *policy.central_files)
+    guarded = (
+        APPROVALS_FOLDER,
+        WAIVERS_FOLDER,
+        BASELINE_FILE,
+        SETTINGS_FILE,
+        *policy.central_files,
+    )
     owned = [(path, policy.approvers) for path in (file, *(prefix + path for path in guarded))]
     for consumer in consumers:
         paths = (consumer.file, f"{APPROVALS_FOLDER}/{consumer.name}")

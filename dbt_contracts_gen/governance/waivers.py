@@ -1,5 +1,6 @@
 """Waivers: one small file each, so that two branches never conflict over them."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Literal
 
@@ -7,6 +8,7 @@ from msgspec import Meta, Struct
 
 from dbt_contracts_gen.model.finding import Finding, Waiver
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.policy.causes import fingerprint_of
 from dbt_contracts_gen.system.files import FileTree, read_text
 from dbt_contracts_gen.yamlio.dumping import yaml_document
 from dbt_contracts_gen.yamlio.loading import Hints, load_yaml
@@ -14,7 +16,7 @@ from dbt_contracts_gen.yamlio.positions import located_errors
 from dbt_contracts_gen.yamlio.structs import convert
 
 WAIVERS_FOLDER = ".dcg/waivers"
-_HINTS = Hints(text=frozenset({"fingerprint", "rule", "subject", "reason", "author"}))
+_HINTS = Hints(text=frozenset({"fingerprint", "rule", "subject", "reason", "author", "covers"}))
 _Words = Annotated[str, Meta(pattern=r"\S")]
 
 
@@ -27,6 +29,7 @@ class _WaiverFile(Struct, kw_only=True, forbid_unknown_fields=True):
     reason: _Words
     author: _Words
     expires: date
+    covers: tuple[_Words, ...] = ()
 
 
 def read_waivers(tree: FileTree) -> tuple[Waiver, ...]:
@@ -47,19 +50,26 @@ def _read(tree: FileTree, file: str) -> Waiver:
         author=found.author,
         expires=found.expires,
         location=Location(file, ("expires",)),
+        covers=found.covers,
     )
 
 
-def waiver_file(finding: Finding, reason: str, author: str, expires: date) -> tuple[str, str]:
-    """Its path and its text."""
+def waiver_file(
+    findings: Sequence[Finding], reason: str, author: str, expires: date
+) -> tuple[str, str]:
+    """Its path and its text. The findings have one cause."""
+    first, fingerprint = findings[0], fingerprint_of(findings)
+    more = f" and {len(findings) - 1} more" if findings[1:] else ""
     entry = {
         "format": 1,
-        "fingerprint": finding.fingerprint,
-        "rule": finding.rule,
-        "subject": finding.subject or "a contract",
-        "finding": finding.message,
+        "fingerprint": fingerprint,
+        "rule": first.rule,
+        "subject": (first.subject or "a contract") + more,
+        "finding": first.message,
         "reason": reason,
         "author": author,
         "expires": expires,
     }
-    return f"{WAIVERS_FOLDER}/{finding.rule}-{finding.fingerprint}.yml", yaml_document(entry)
+    if more:
+        entry["covers"] = sorted(finding.fingerprint for finding in findings)
+    return f"{WAIVERS_FOLDER}/{first.rule}-{fingerprint}.yml", yaml_document(entry)

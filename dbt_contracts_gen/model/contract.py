@@ -33,6 +33,7 @@ class ServiceLevel:
     model: str | None = None
     column: str | None = None
     location: Location | None = field(default=None, compare=False)
+    cron: str | None = field(default=None, compare=False)  # where `text` does not hold it
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,6 +42,14 @@ def parse_duration(text: str) -> timedelta | None:
     return timedelta(seconds=seconds) if parts and seconds < 1e12 else None
 
 
+def is_same_period(one: timedelta, other: timedelta) -> bool:
+    """Twelve months are a year, though we count 360 days for one and 365 for the other."""
+    short, long = sorted((one, other))
+    months, rest = divmod(short, timedelta(30))
+    years, more = divmod(long - short, timedelta(5))
+    return short == long or not (rest or more or years > months // 12)
+
+
 def format_duration(duration: timedelta) -> str:
     seconds = duration.total_seconds()
     units = (("day", _DAY), ("hour", 3_600), ("minute", 60))

@@ -18,7 +18,7 @@ class Severity(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Waiver:
-    """A committed exception for the one finding that has this fingerprint."""
+    """A committed exception for the one finding, or the one cause, that has this fingerprint."""
 
     fingerprint: str
     rule: str
@@ -27,6 +27,10 @@ class Waiver:
     author: str
     expires: date  # the last day on which it holds
     location: Location | None = None
+    covers: tuple[str, ...] = ()  # for a waiver of a whole cause: the findings' own fingerprints
+
+    def is_for(self, fingerprint: str) -> bool:
+        return fingerprint == self.fingerprint or fingerprint in self.covers
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +51,7 @@ class Finding:
     waivable: bool = False  # `dcg waive` can accept it
     waiver: Waiver | None = None
     excerpt: str | None = None  # the line that `location` points at
+    felt_in: tuple[str, ...] = ()  # with no `column`: the only ones whose readers it concerns
     # Findings with the same cause are shown to people as one.
     cause: object = field(default=None, repr=False)
 

@@ -36,9 +36,10 @@ class Reader(Struct, frozen=True):
     direct: bool = False  # it reads the changed table itself
     pinned: bool = False  # and names the version
     names_column: bool = False  # its own SQL would fail without the column
+    repaired: bool = False  # it was hurt, and the same change has seen to that
 
-    def order(self) -> tuple[int, bool, str, str]:
-        return self.effect.rank, self.kind != CONSUMER, self.kind, self.title
+    def order(self) -> tuple[int, bool, bool, str, str]:
+        return self.effect.rank, not self.repaired, self.kind != CONSUMER, self.kind, self.title
 
     @property
     def party(self) -> str | None:

@@ -1,9 +1,12 @@
-"""One cause, one finding, although a contract and the manifest both show it."""
+"""One cause is told once, however many files show it and however many models it reaches."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
+from hashlib import sha256
 
 from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.rules import rule_of
 
 
@@ -33,3 +36,39 @@ def told_once(
 
 def _cause(finding: Finding) -> tuple[str, str]:
     return rule_of(finding).same_cause_as or finding.rule, finding.subject.lower()
+
+
+def with_causes(findings: Sequence[Finding], edited: Collection[str] | None) -> list[Finding]:
+    """The same change to several models is taken to have one cause.
+
+    Two are enough where their own files were not edited, as after an edit to a folder's config.
+    """
+    keys = [_without_the_model(finding) for finding in findings]
+    counts, own = Counter(keys), set(edited or ())
+    by_hand = {
+        key for key, f in zip(keys, findings, strict=True) if f.location and f.location.file in own
+    }
+    shared = {key for key in counts if key and counts[key] >= (3 if key in by_hand else 2)}
+    return [replace(f, cause=k) if k in shared else f for f, k in zip(findings, keys, strict=True)]
+
+
+def _without_the_model(finding: Finding) -> str | None:
+    if finding.cause or not finding.model:
+        return None
+    name = re.escape(finding.model)
+    return f"{finding.rule} " + re.sub(
+        rf"(?<![\w.]){name}(?:\.v\w+)?\b", "", finding.message, count=1
+    )
+
+
+def groups_by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    groups: dict[object, list[Finding]] = {}
+    for number, one in enumerate(findings):
+        key = one.rule, one.severity, one.cause, one.waiver and one.waiver.reason
+        groups.setdefault(key if one.cause else number, []).append(one)
+    return list(groups.values())
+
+
+def fingerprint_of(group: Sequence[Finding]) -> str:
+    own = sorted(finding.fingerprint for finding in group)
+    return sha256(" ".join(own).encode()).hexdigest()[:16] if own[1:] else own[0]

@@ -1,5 +1,6 @@
 """The severities that dcg.yml sets."""
 
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 
 from dbt_contracts_gen.model.errors import DcgError, suggest
@@ -13,17 +14,43 @@ from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.settings.check import CheckSettings, Override
 
 EVERY_BLOCKING_RULE = "*"
+Tables = Sequence[Mapping[str, str]]  # of severities, where a later one wins
 
 
 def configured(finding: Finding, standing: Standing, settings: CheckSettings) -> Finding | None:
     """None when the rule is off."""
-    tables = [settings.severity]
-    tables += (o.severity for o in settings.overrides if _selects(o, finding, standing))
-    level: str = finding.severity.value
-    for table in tables:
-        blocks = level == Severity.ERROR.value or finding.severity is Severity.ERROR
-        level = table.get(finding.rule) or (blocks and table.get(EVERY_BLOCKING_RULE)) or level
+    model = ModelVersion(finding.model, finding.version) if finding.model else None
+    level = _level(finding.rule, finding.severity, _tables(model, standing, settings))
     return None if level == "off" else replace(finding, severity=Severity(level))
+
+
+def _tables(model: ModelVersion | None, standing: Standing, settings: CheckSettings) -> Tables:
+    chosen = (one.severity for one in settings.overrides if _selects(one, model, standing))
+    return [settings.severity, *chosen]
+
+
+def _level(rule: str, usual: Severity, tables: Tables) -> str:
+    level: str = usual.value
+    for table in tables:
+        blocks = Severity.ERROR.value in (level, usual.value)
+        level = table.get(rule) or (blocks and table.get(EVERY_BLOCKING_RULE)) or level
+    return level
+
+
+def milder_rules(model: ModelVersion, was: Standing, now: Standing, settings: CheckSettings) -> str:
+    return milder_tables(_tables(model, was, settings), _tables(model, now, settings))
+
+
+def milder_tables(was: Tables, now: Tables) -> str:
+    """The rules that would count for less, in words. Empty if there is none."""
+    rules = [] if was == now else [rule for rule in all_rules().values() if rule.on]
+    rank = ("error", "warning", "info", "off").index
+    milder = [
+        r.id
+        for r in rules
+        if rank(_level(r.id, r.severity, now)) > rank(_level(r.id, r.severity, was))
+    ]
+    return f"{len(milder)} rules" if milder[3:] else ", ".join(milder)
 
 
 def without_blocking(finding: Finding) -> Finding:
@@ -47,10 +74,8 @@ def check_rule_ids(settings: CheckSettings) -> None:
                 raise DcgError(cause, "remove the line", line)
 
 
-def _selects(override: Override, finding: Finding, standing: Standing) -> bool:
-    names = (
-        [finding.model, str(ModelVersion(finding.model, finding.version))] if finding.model else []
-    )
+def _selects(override: Override, model: ModelVersion | None, standing: Standing) -> bool:
+    names = [model.name, str(model)] if model else []
     folders = [path.replace("\\", "/").removeprefix("./").rstrip("/") for path in override.paths]
     selectors = (
         (override.models, names),

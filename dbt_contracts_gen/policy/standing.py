@@ -9,12 +9,21 @@ from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import rule_of
 
+DRAFT = "its contract is a draft"
+PRERELEASE = "this version is above the latest one, and no reader pins it"
+INTERNAL = "the model is not published, and no reader on this branch is hurt"
+
 
 class Standing(Struct, frozen=True):
     free_because: str | None = None  # why a break only warns
     protects_writers: bool = False
     tags: tuple[str, ...] = ()
     files: tuple[str, ...] = ()
+    is_internal: bool = False  # under `guard: published`: not public, and with no data contract
+
+    @property
+    def is_unreleased(self) -> bool:
+        return self.free_because in (DRAFT, PRERELEASE)
 
 
 # By (model, version); and by (None, file) for what a contract says apart from its models.

@@ -9,7 +9,7 @@ from dbt_contracts_gen.model.finding import Finding, Waiver
 from dbt_contracts_gen.policy.bumps import version_steps
 from dbt_contracts_gen.policy.severity import configured
 from dbt_contracts_gen.policy.standing import Standings, for_writers, if_free, standing_of
-from dbt_contracts_gen.policy.waivers import waived
+from dbt_contracts_gen.policy.waivers import in_force, waived
 from dbt_contracts_gen.rules import Context, judge
 from dbt_contracts_gen.settings.check import CheckSettings
 
@@ -22,10 +22,11 @@ class SeverityRules(Struct, frozen=True):
 
     def weigh(self, findings: Iterable[Finding]) -> list[Finding]:
         weighed = []
+        waivers = in_force(self.waivers, self.context.today, self.settings.max_waiver_days)
         for finding in findings:
             standing = standing_of(finding, self.standings)
             if kept := configured(for_writers(finding, standing), standing, self.settings):
-                weighed.append(waived(if_free(kept, standing), self.waivers, self.context.today))
+                weighed.append(waived(if_free(kept, standing), waivers))
         return weighed
 
     def bump_findings(self, pairs: Sequence[Pair], weighed: Sequence[Finding]) -> list[Finding]:

@@ -16,6 +16,7 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.policy import Policy
 from dbt_contracts_gen.policy.notice import notice_context
+from dbt_contracts_gen.project.merging import Unmerged, merged_tree
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.rules import Context
 from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
@@ -30,8 +31,8 @@ _EMPTY_TREE = ("hash-object", "-t", "tree", "--stdin")
 
 @dataclass(frozen=True)
 class Branches:
-    head: Project  # the working tree
-    base: Project | None  # at the merge base; None when git has no part in this
+    head: Project  # the working tree, perhaps with the base branch merged in
+    base: Project | None  # what it was made from; None when git has no part in this
     tip: Project  # at the tip of the base branch; with no git, the working tree
     changed: Sequence[str] | None = None  # at least the files that differ; None when unknown
     notes: tuple[str, ...] = ()
@@ -39,6 +40,15 @@ class Branches:
     @classmethod
     def alone(cls, head: Project, *notes: str) -> "Branches":
         return cls(head, None, head, notes=notes)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether the base branch has commits that `base` does not hold."""
+        return (
+            self.base is not None
+            and self.tip is not self.head
+            and self.tip.tree is not self.base.tree
+        )
 
     @cached_property
     def policy(self) -> tuple[Policy, tuple[str, ...]]:
@@ -74,7 +84,8 @@ class Branches:
         return agreed, () if agreed == own else (note,)
 
 
-def branches_of(head: Project, ref: str | None) -> Branches:
+def branches_of(head: Project, ref: str | None, *, as_merged: bool = False) -> Branches:
+    """`as_merged` compares the tip of the base branch with what the merge will make of it."""
     repository = Repository.find(head.root)
     if ref is None and repository.commit_of("HEAD") is None:
         nothing = repository.tree(readable(repository.run(*_EMPTY_TREE)).strip())
@@ -96,6 +107,17 @@ def branches_of(head: Project, ref: str | None) -> Branches:
             f"The `check` settings in this branch's {SETTINGS_FILE} apply once it is merged."
         )
     has_moved = base_tree.prefix != repository.prefix
+    if as_merged and not changed:
+        repository.refuse_own_branch(base.ref)
+    if as_merged and changed and tip is not base_tree and not has_moved:
+        try:
+            head, base_tree = head.as_in(merged_tree(repository, head.tree, base_tree, tip)), tip
+            notes[0] = f"Compared with {base.ref} at {base.tip[:8]}, as if this branch were merged."
+        except (Unmerged, DcgError) as error:
+            why = error.cause if isinstance(error, DcgError) else error
+            notes.append(
+                f"Of later commits on {base.ref}, only statuses and dates count, because {why}."
+            )
     sides = head.at_commit(base_tree), head.at_commit(tip, settings)
     return Branches(head, *sides, None if has_moved else changed, tuple(notes))
 

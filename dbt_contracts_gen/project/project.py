@@ -11,7 +11,7 @@ from dbt_contracts_gen.contracts.formats.refs import Fetch
 from dbt_contracts_gen.contracts.reading import contract_files, read_contracts
 from dbt_contracts_gen.dbt_project.facts import catalog_in, read_facts
 from dbt_contracts_gen.dbt_project.file_manifest import manifest_of_files
-from dbt_contracts_gen.dbt_project.inputs import read_inputs
+from dbt_contracts_gen.dbt_project.inputs import local_packages, read_inputs
 from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, DbtProject, read_project
 from dbt_contracts_gen.dbt_project.manifest import Manifest, decode_manifest, read_manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
@@ -157,6 +157,10 @@ class Project:
     @cached_property
     def layout(self) -> DbtProject:
         return read_project(self.tree)
+
+    @cached_property
+    def local_packages(self) -> Mapping[str, str]:
+        return local_packages(self.tree) if self.is_dbt else {}
 
     @cached_property
     def properties(self) -> Properties:

@@ -1,6 +1,7 @@
 """GitLab's code quality report."""
 
 import json
+from collections import Counter
 
 from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.model.report import Report
@@ -11,11 +12,18 @@ _SEVERITIES = {Severity.ERROR: "blocker", Severity.WARNING: "minor", Severity.IN
 
 
 def render(report: Report) -> str:
+    seen = Counter[str]()
+
+    def distinct(fingerprint: str) -> str:
+        """GitLab shows only one finding for each."""
+        seen[fingerprint] += 1
+        return fingerprint if seen[fingerprint] == 1 else f"{fingerprint}-{seen[fingerprint]}"
+
     issues = [
         {
             "check_name": finding.rule,
             "description": one_line("; ".join(full_text(finding))),
-            "fingerprint": finding.fingerprint,
+            "fingerprint": distinct(finding.fingerprint),
             "severity": _SEVERITIES[finding.severity],
             "location": {
                 "path": repository_path(report, finding),

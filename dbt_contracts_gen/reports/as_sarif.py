@@ -12,6 +12,7 @@ from dbt_contracts_gen.reports.parts import full_text, line_of, repository_path
 from dbt_contracts_gen.rules import all_rules
 from dbt_contracts_gen.version import __version__
 
+_LONGEST_DESCRIPTION = 1000
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
 
 
@@ -29,13 +30,18 @@ def render(report: Report) -> str:
 
 def _rule(rule_id: str) -> dict[str, Any]:
     rule = all_rules().get(rule_id)
-    if rule is None:
-        return {"id": rule_id}
+    doc = rule.doc.strip() if rule else f"The rule {rule_id} of a policy plugin."
     return {
         "id": rule_id,
-        "shortDescription": {"text": rule.summary},
-        "help": {"text": rule.doc.strip()},
+        "shortDescription": {"text": _braced(doc.partition("\n")[0])},
+        "fullDescription": {"text": _braced(" ".join(doc.split())[:_LONGEST_DESCRIPTION])},
+        "help": {"text": _braced(doc)},
     }
+
+
+def _braced(text: str) -> str:
+    """In SARIF, `{0}` is a placeholder."""
+    return text.replace("{", "{{").replace("}", "}}")
 
 
 def _result(report: Report, finding: Finding) -> dict[str, Any]:
@@ -48,7 +54,7 @@ def _result(report: Report, finding: Finding) -> dict[str, Any]:
     result = {
         "ruleId": finding.rule,
         "level": _LEVELS[finding.severity],
-        "message": {"text": text},
+        "message": {"text": _braced(text)},
         "locations": [{"physicalLocation": place}],
         "partialFingerprints": {"dcg/v1": finding.fingerprint},
     }

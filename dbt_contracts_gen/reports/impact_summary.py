@@ -54,7 +54,10 @@ def reader_details(readers: Sequence[Reader]) -> Iterator[tuple[str, str]]:
         yield from ((label, f"{named(reader)}: {reader.reason}") for reader in hurt[:MOST_NAMED])
         if hurt[MOST_NAMED:]:
             yield label, f"also {_by_kind(hurt[MOST_NAMED:])}, which `dcg impact` names"
-    if spared := [reader for reader in readers if reader.effect is Effect.UNAFFECTED]:
+    if repaired := [reader.title for reader in readers if reader.repaired]:
+        more = f", and {len(repaired) - MOST_NAMED} more" if repaired[MOST_NAMED:] else ""
+        yield "repaired", ", ".join(repaired[:MOST_NAMED]) + more
+    if spared := [r for r in readers if r.effect is Effect.UNAFFECTED and not r.repaired]:
         yield "unaffected", _by_kind(spared)
 
 
@@ -87,9 +90,10 @@ def readers_json(readers: Sequence[Reader], *, everyone: bool) -> dict[str, Any]
                 "columns": reader.columns,
                 "direct": reader.direct,
                 "pinned": reader.pinned,
+                "repaired": reader.repaired,
             }
             for reader in readers
-            if everyone or reader.effect is not Effect.UNAFFECTED
+            if everyone or reader.repaired or reader.effect is not Effect.UNAFFECTED
         ],
     }
 

@@ -2,13 +2,15 @@
 
 import posixpath
 from collections.abc import Iterable
+from itertools import islice
 
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
+from dbt_contracts_gen.policy.causes import fingerprint_of, groups_by_cause
 
-_OF_READERS = ("affects", "may affect", "unaffected")
-_MOST_SUBJECTS, _MOST_READERS = 20, 12
+_OF_READERS = ("affects", "may affect", "repaired", "unaffected")
+_MOST_SUBJECTS, _MOST_READERS = 12, 8
 
 
 def labelled_lines(finding: Finding) -> list[tuple[str, str]]:
@@ -42,16 +44,7 @@ def line_of(finding: Finding) -> int:
 
 def by_cause(findings: Iterable[Finding]) -> list[Finding]:
     """For people: one edit that reaches many columns is told once."""
-    groups: dict[object, list[Finding]] = {}
-    for number, finding in enumerate(findings):
-        key = (
-            finding.rule,
-            finding.severity,
-            finding.cause,
-            finding.waiver and finding.waiver.reason,
-        )
-        groups.setdefault(key if finding.cause else number, []).append(finding)
-    return [_as_one(group) if group[1:] else group[0] for group in groups.values()]
+    return [_as_one(group) if group[1:] else group[0] for group in groups_by_cause(findings)]
 
 
 def _as_one(group: list[Finding]) -> Finding:
@@ -68,15 +61,16 @@ def _as_one(group: list[Finding]) -> Finding:
     is_cut = readers.pop("", None) or len(readers) > _MOST_READERS
     details += list(readers.values())[:_MOST_READERS]
     details += [("may affect", "more, which `dcg impact` names")] * bool(is_cut)
+    details += islice(dict.fromkeys(d for f in group for d in f.details if d[0] == "repaired"), 1)
     said = {*details, *first.details}
     extra = (
         d for f in group for d in f.details if d[0] in ("breaks", "waiting for") and d not in said
     )
     details += dict.fromkeys(extra)
     if first.waivable and first.severity is Severity.ERROR:
-        details.append(_how_to_waive(*(finding.fingerprint for finding in group)))
+        details.append(_how_to_waive(fingerprint_of(group)))
     return replace(first, details=tuple(details), waivable=False)
 
 
-def _how_to_waive(*fingerprints: str) -> tuple[str, str]:
-    return "to accept it", f'`dcg waive {" ".join(fingerprints)} --reason "..."`'
+def _how_to_waive(fingerprint: str) -> tuple[str, str]:
+    return "to accept it", f'`dcg waive {fingerprint} --reason "..."`'

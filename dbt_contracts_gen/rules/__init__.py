@@ -108,6 +108,7 @@ def judge(changes: Iterable[Change], context: Context) -> tuple[Finding, ...]:
             column=dotted(change.column) or None,
             facts=problem.facts or (found.id,),
             details=problem.details,
+            felt_in=change.felt_in,
         )
         for change in changes
         for found in all_rules().values()

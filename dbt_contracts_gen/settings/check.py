@@ -34,4 +34,8 @@ class CheckSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     protect: Literal["readers", "both"] = "readers"
     """`both` also blocks tightened guarantees, unless a model's contract says otherwise."""
     target: str | None = None
-    """The dbt target to parse for. Default: the profile's."""
+    """The dbt target of production. Default: `prod`, `production` or `prd`, else the profile's."""
+    guard: Literal["all", "published"] = "all"
+    """With `published`, a break in an internal model blocks only while a reader is still hurt."""
+    max_waiver_days: Annotated[int, Meta(ge=1, le=36_500)] | None = None
+    """A waiver does not count while its last day is further off than this."""

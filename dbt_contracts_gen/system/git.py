@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import tempfile
 from collections.abc import Iterable, Mapping
 from datetime import date
 from pathlib import Path
@@ -23,6 +24,8 @@ _CI_BASES = (
     "CHANGE_TARGET",
     "BUILDKITE_PULL_REQUEST_BASE_BRANCH",
 )
+_CI_HEADS = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
+_TRUNKS = ("main", "master", "develop", "trunk")
 _USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # A hook runs with these set for the repository's top, which may not be where we are.
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
@@ -51,6 +54,11 @@ class Commit(Struct, frozen=True):
 def ci_bases() -> list[str]:
     names = (os.environ.get(variable, "") for variable in _CI_BASES)
     return [name.removeprefix("refs/heads/") for name in names if name]
+
+
+def ci_head() -> str | None:
+    """The branch of a pull request, which CI checks out without its name."""
+    return next(filter(None, map(os.environ.get, _CI_HEADS)), None)
 
 
 class Repository(Struct, frozen=True):
@@ -101,7 +109,10 @@ class Repository(Struct, frozen=True):
             spellings = (f"{remote}{target}" for target in targets for remote in ("origin/", ""))
             name, tip = self._first_of(spellings, targets[0])
         else:
-            name, tip = self._first_of(_USUAL_BASES, None)
+            # A clone of a checkout has that checkout's branch as its default.
+            default = self._answer("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
+            is_own = self._is_own_branch(default or "")
+            name, tip = self._first_of(_USUAL_BASES[is_own:], None)
         # During a merge the working tree holds the other side's commits too.
         heads = ["HEAD", *filter(None, [self.commit_of("MERGE_HEAD")])]
         if commit := self._answer("merge-base", tip, *heads):
@@ -109,6 +120,34 @@ class Repository(Struct, frozen=True):
         if self.is_shallow():
             raise DcgError(f"this shallow clone does not reach back to `{name}`", _UNSHALLOW)
         raise DcgError(f"`{name}` shares no history with HEAD", "name another branch with --base")
+
+    def _is_own_branch(self, ref: str) -> bool:
+        """Whether it names the branch that is checked out, which has left a main branch."""
+        own = self._answer("symbolic-ref", "--quiet", "--short", "HEAD") or ci_head()
+        if not own or ref.removeprefix("origin/") != own or own in _TRUNKS:
+            return False
+        mains = filter(None, map(self.commit_of, _USUAL_BASES[1:]))
+        return any(
+            self._answer("merge-base", main, "HEAD") != self.commit_of("HEAD") for main in mains
+        )
+
+    def refuse_own_branch(self, ref: str) -> None:
+        """For a comparison that found no difference at all."""
+        if self._is_own_branch(ref):
+            cause = f"`{ref}` is the branch under review, so there is nothing to compare"
+            raise DcgError(cause, "pass the branch that it will be merged into with --base")
+
+    def files_between(self, old: str, new: str) -> list[str]:
+        return self._named(self.run("diff-tree", "-r", "-z", "--name-only", old, new).split(b"\0"))
+
+    def merged(self, ours: bytes, base: bytes, theirs: bytes) -> bytes | None:
+        """One file after a merge. None if the two edits conflict."""
+        with tempfile.TemporaryDirectory(prefix="dcg-merge-") as folder:
+            files = [Path(folder, str(number)) for number in range(3)]
+            for file, data in zip(files, (ours, base, theirs), strict=True):
+                file.write_bytes(data)
+            done = _git(self.top, "merge-file", "--stdout", *map(str, files))
+        return None if done.exit_code else done.output
 
     def is_shallow(self) -> bool:
         return self._answer("rev-parse", "--is-shallow-repository") == "true"
@@ -118,10 +157,12 @@ class Repository(Struct, frozen=True):
 
     def changed_files(self, commit: str) -> list[str]:
         """At least those that differ in the working tree, named from the project's folder."""
-        committed = self.run("diff-tree", "-r", "-z", "--name-only", commit, "HEAD")
         status = self.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        names = {*committed.split(b"\0"), *(line[3:] for line in status.split(b"\0"))} - {b""}
-        return sorted(posixpath.relpath(f"/{os.fsdecode(n)}", f"/{self.prefix}") for n in names)
+        edited = self._named(line[3:] for line in status.split(b"\0"))
+        return sorted({*self.files_between(commit, "HEAD"), *edited})
+
+    def _named(self, names: Iterable[bytes]) -> list[str]:
+        return [posixpath.relpath(f"/{os.fsdecode(n)}", f"/{self.prefix}") for n in names if n]
 
     def log(self, paths: Iterable[str], start: str, *options: str) -> list[Commit]:
         """The commits that touched these paths, newest first."""

@@ -22,6 +22,10 @@ MAX_VALUES = 2_000_000  # counted with every alias expanded
 Parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
+class TooLarge(DcgError):
+    """Its aliases expand past the limit."""
+
+
 class WrittenInt(int):
     """An integer that remembers an unusual spelling, such as `007`."""
 
@@ -226,7 +230,7 @@ class _Builder:
             raise self.error(f"nested more than {MAX_DEPTH} levels deep", "flatten it", event)
         if self.values > MAX_VALUES:
             cause = f"the file holds more than {MAX_VALUES:,} values once aliases are expanded"
-            raise self.error(cause, "split the file, or nest fewer aliases", event)
+            raise TooLarge(*self.error(cause, "split the file, or nest fewer aliases", event).args)
 
     def error(self, cause: str, fix: str, event: Any) -> DcgError:
         mark = event.start_mark

@@ -52,7 +52,7 @@ format_dropped: {base: {amount: {type: text, format: email}}, head: {amount: {ty
 pattern_added: {base: {amount: {type: text}}, head: {amount: {type: text, pattern: "^a"}, info: *minor}, fires: [guarantee-tightened], near: [pattern-changed]}
 tightened_for_writers:
   base: {model: &both {config: {dbt: {protect: both}}}}
-  head: {amount: {required: true}}
+  head: {amount: {required: true}, model: *both}
   fires: [guarantee-tightened, major-bump-missing]
 source_gains_required_column:
   base: {model: &source {config: {dbt: {source: shop}}}}

@@ -219,7 +219,7 @@ prerelease_by_number:
   head: {latest_version: 9, versions: [{v: 9}, {v: 10, columns: [{include: all, exclude: [note]}]}]}
   fires: [column-removed]
   verdict: pass
-demoted_and_edited: {base: *dated, head: *v2_short, fires: [column-removed, latest-version-moved, deprecation-scheduled]}
+demoted_and_edited: {base: *dated, head: *v2_short, fires: [column-removed, latest-version-moved, deprecation-scheduled, guard-lowered]}
 version_shadows_constraints:
   base: {<<: *v1, constraints: [{type: unique, columns: [id]}]}
   head: {constraints: [{type: unique, columns: [id]}], versions: [{v: 1, constraints: [{type: not_null, columns: [note]}]}]}

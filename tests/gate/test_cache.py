@@ -75,6 +75,6 @@ def test_the_profile_keeps_names_and_no_secret(tmp_path):
     }
     profiles = {"shop": {"target": "dev", "outputs": {"dev": {"type": "duckdb"}, "prod": output}}}
     tree = Folder(write_files(tmp_path, {"profiles.yml": json.dumps(profiles)}))
-    profile = parsing_profile(tree, "shop", "prod", lambda: None)
+    profile = parsing_profile(read_profile(tree, "shop")[0], "prod", lambda: None)
     assert profile.output.items() >= {"type": "snowflake", "database": "d", "schema": "s"}.items()
     assert not {"hunter2", "acme"} & set(profile.output.values())

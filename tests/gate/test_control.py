@@ -108,7 +108,12 @@ def test_a_waiver_s_life(tmp_path):
     merged = "--base=change", "--today=2030-01-02"
     write_files(tmp_path, {"dbt_project.yml": "name: shop"})
     commit_all(tmp_path)
+    git(tmp_path, "checkout", "--quiet", "-b", "next")
+    assert rules_in(checked(tmp_path, *merged, expect=0)) == []
+    (file,) = tmp_path.glob(".dcg/waivers/*")
+    file.write_text(file.read_text().replace("no one", "nobody") + "# mine now\n")
     assert rules_in(checked(tmp_path, *merged, expect=0)) == ["waiver-stale"]
+    git(tmp_path, "checkout", "--quiet", ".")
     dcg(tmp_path, "waive", "--prune", *merged)
     assert not list(tmp_path.glob(".dcg/waivers/*"))
 

@@ -19,6 +19,7 @@ FIRED_BY_OWN_TESTS = {
     "contract-drift",
     "waiver-expired",
     "waiver-stale",
+    "waiver-too-long",
 }
 # Rules on topics and on policy have their cases beside the tests of those.
 MODULES = {module.__name__ for module in (changes, contract_changes, guarantee_changes)}

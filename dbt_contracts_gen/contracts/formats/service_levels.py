@@ -8,6 +8,7 @@ from dbt_contracts_gen.model.contract import ServiceLevel
 from dbt_contracts_gen.model.durations import parse_duration
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import Freshness
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.rules.lint.freshness_unmeasurable import FRESHNESS_UNMEASURABLE
 from dbt_contracts_gen.yamlio.loading import as_number
 
@@ -43,7 +44,8 @@ def dcs_levels(root: ContractNode, tables: dict[str, TableBuilder]) -> tuple[Ser
         if name == "retention" and node.flag("unlimited"):
             text = "unlimited"
         if text := text or node.prose("description"):
-            levels.append(_level(name, text, node.prose(column_key), node.at, tables))
+            level = _level(name, text, node.prose(column_key), node.at, tables)
+            levels.append(replace(level, cron=node.prose("cron")))
     return tuple(levels)
 
 
@@ -69,11 +71,14 @@ def _level(
         if percent is not None and percent <= 1 and as_number(text) is not None:
             percent *= 100
     table_name, _, column_name = (element or "").rpartition(".")
+    is_table = element in tables and not any(one.find(column_name) for one in tables.values())
+    if is_table:
+        table_name, column_name = column_name, ""
     candidates = [tables[table_name]] if table_name in tables else []
     if element and not table_name:
         candidates = [table for table in tables.values() if table.find(column_name)]
     table = candidates[0] if len(candidates) == 1 else None
-    column = table.find(column_name) if table else None
+    column = table.find(column_name) if table and column_name else None
     if name == "freshness" and table and column and duration:
         table.promise(Freshness(column.name, duration), at)
     elif name == "freshness" and element and tables:
@@ -81,5 +86,5 @@ def _level(
         fix = "name a column as `model.column`, and a duration such as `6h`"
         first = table or next(iter(tables.values()))
         first.remark(FRESHNESS_UNMEASURABLE, f"freshness cannot be tested: {problem}", fix, at)
-    model = table.name if table and column else None
+    model = table.name if table and (column or is_table) else None
     return ServiceLevel(name, text, duration, percent, model, column.name if column else None, at)

@@ -15,7 +15,7 @@ def column_lengthened(change: TypeChanged, context: Context) -> Iterator[Problem
     """
     if change.shift is TypeShift.LENGTHENED:
         yield Problem(
-            f"{change.subject} grew from {change.before} to {change.after}",
+            f"{change.subject} grew from {' to '.join(change.names)}",
             "",
             facts=(str(change.before), str(change.after)),
         )

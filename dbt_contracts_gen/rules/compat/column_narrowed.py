@@ -15,7 +15,7 @@ def column_narrowed(change: TypeChanged, context: Context) -> Iterator[Problem]:
     """
     if change.shift is TypeShift.NARROWED:
         yield Problem(
-            f"{change.subject} was narrowed from {change.before} to {change.after}",
+            f"{change.subject} was narrowed from {' to '.join(change.names)}",
             keep_or_migrate("keep the size", change),
             facts=(str(change.before), str(change.after)),
         )

@@ -16,7 +16,7 @@ def column_retyped(change: TypeChanged, context: Context) -> Iterator[Problem]:
     """
     if change.shift is TypeShift.RETYPED:
         yield Problem(
-            f"{change.subject} was {change.before} and is now {change.after or 'untyped'}",
+            f"{change.subject} was {' and is now '.join(change.names)}",
             keep_or_migrate("keep the type", change),
             facts=(str(change.before), str(change.after)),
         )

@@ -18,7 +18,7 @@ def column_widened(change: TypeChanged, context: Context) -> Iterator[Problem]:
     """
     if change.shift is TypeShift.WIDENED:
         yield Problem(
-            f"{change.subject} was widened from {change.before} to {change.after}",
+            f"{change.subject} was widened from {' to '.join(change.names)}",
             "tell the readers that copy it into a column of the old type",
             facts=(str(change.before), str(change.after)),
         )
