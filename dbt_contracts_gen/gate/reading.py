@@ -76,7 +76,7 @@ def _of_manifests(
     branches = _without_a_base(project) if project else Branches.alone(Project.empty())
     base, head = (one.with_local(branches.head.local_packages) for one in (base, head))
     whole = Manifests.whole(base, head, same_target=False)
-    manifests, queries = read_queries(branches, whole, request.variables)
+    manifests, queries = read_queries(branches, Contracts(), whole, request.variables)
     return Comparison(
         branches=branches,
         queries=queries,
@@ -145,7 +145,7 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
     manifests = manifests_of(branches, contracts, request, parser, (base, head))
     if manifests is None:
         return _unchanged(branches, contracts)
-    manifests, queries = read_queries(branches, manifests, request.variables)
+    manifests, queries = read_queries(branches, contracts, manifests, request.variables)
     guarded = len(manifests.guarded | contracts.versions)
     is_uncounted = manifests.is_slice and (guarded or _may_hold_promises(project))
     return Comparison(

@@ -1,6 +1,6 @@
 """The two branches as the SQL reader takes them. It is not loaded unless some SQL may differ."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dbt_contracts_gen import sql
 from dbt_contracts_gen.dbt_project.facts import given_variables
@@ -8,28 +8,32 @@ from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import macros_in, read_graph, setup_in
 from dbt_contracts_gen.dbt_project.manifest_targets import Targets
 from dbt_contracts_gen.dbt_project.storage import stamp_of, storage_of, with_checksum
+from dbt_contracts_gen.gate.contracts import Contracts
 from dbt_contracts_gen.gate.manifests import Manifests, edited_seeds
-from dbt_contracts_gen.model.graph import Graph, Macros, SqlFacts
+from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.graph import Graph, Macros, NodeKind, SqlFacts
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.project.branches import Branches
 from dbt_contracts_gen.sql.edits.reach import changed_words
 
 
 def read_queries(
-    branches: Branches, manifests: Manifests, variables: str | None
+    branches: Branches, contracts: Contracts, manifests: Manifests, variables: str | None
 ) -> tuple[Manifests, "sql.Judge | None"]:
     """A slice grows to all that lies downstream, if an edit in it is not proved the same."""
-    reader = _reader(branches, manifests, variables)
+    reader = _reader(branches, contracts, manifests, variables)
     if reader and manifests.is_slice:
         wider = manifests.widened(reader.differing())
         if wider is not manifests:
-            return wider, _reader(branches, wider, variables)
+            return wider, _reader(branches, contracts, wider, variables)
     return manifests, reader
 
 
-def _reader(branches: Branches, manifests: Manifests, variables: str | None) -> "sql.Judge | None":
+def _reader(
+    branches: Branches, contracts: Contracts, manifests: Manifests, variables: str | None
+) -> "sql.Judge | None":
     base, head = manifests.pair.base, manifests.pair.head
-    if not (manifests.is_slice or manifests.guarded):
+    if not (manifests.is_slice or manifests.guarded or contracts.before):
         return None
     before, after = _facts(branches, variables)
     before, after = replace(before, setup=setup_in(base)), replace(after, setup=setup_in(head))
@@ -43,7 +47,7 @@ def _reader(branches: Branches, manifests: Manifests, variables: str | None) -> 
     is_edited = changed_words(old, new, before, after) or after.edited_seeds
     if not is_edited and list(_stamps(base)) == list(_stamps(head)):
         return None
-    graphs = _graph(base, before, old), _graph(head, after, new)
+    graphs = _graph(base, before, old, contracts.before), _graph(head, after, new, contracts.after)
     return sql.Judge(*graphs, same_target=is_one_target)
 
 
@@ -56,8 +60,17 @@ def _facts(branches: Branches, variables: str | None) -> tuple[SqlFacts, SqlFact
     return before, replace(after, edited_seeds=edited_seeds(branches))
 
 
-def _graph(manifest: Manifest, facts: SqlFacts, macros: Macros) -> Graph:
-    return replace(read_graph(manifest), facts=facts, load_macros=lambda: macros)
+def _graph(
+    manifest: Manifest, facts: SqlFacts, macros: Macros, contracts: Sequence[Contract]
+) -> Graph:
+    graph = read_graph(manifest)
+    nodes = dict(graph.nodes)
+    for table in (table for contract in contracts for table in contract.interfaces):
+        node = graph.nearest(table.name, table.version)
+        if node and node.kind is NodeKind.MODEL and not node.enforced:  # it was never generated
+            declared = tuple((column.name, None) for column in table.columns)
+            nodes[node.id] = replace(node, enforced=True, declared=declared)
+    return replace(graph, nodes=nodes, facts=facts, load_macros=lambda: macros)
 
 
 def _stamps(manifest: Manifest) -> Iterator[object]:

@@ -20,7 +20,8 @@ class SignOff(Struct, frozen=True):
 
 def needs_sign_off(finding: Finding, kinds: Collection[str]) -> bool:
     is_break = finding.bump is Bump.MAJOR and "break" in kinds
-    return is_break or rule_of(finding).sign_off in kinds
+    rule = rule_of(finding)
+    return is_break or any(kind in kinds for kind in (rule.sign_off, *rule.may_be))
 
 
 def sign_off_of(finding: Finding, parties: Iterable[str], approvals: Iterable[Approval]) -> SignOff:

@@ -59,6 +59,7 @@ class Rule(Struct, Generic[C], frozen=True):
     reaches: Literal["column", "rows", "unpinned"] | None = None
     hurts: Literal["readers", "writers"] = "readers"  # "writers" blocks under `protect: both`
     sign_off: SignOffKind | None = None  # the kind that covers it, besides "break"
+    may_be: tuple[SignOffKind, ...] = ()  # the kinds that it cannot be told from
     same_cause_as: str | None = None  # the rule that a manifest may report for the same change
     covers_values: bool = False  # it tells that the column's values change, so no other rule does
     needs_dbt: bool = False  # contracts alone may get it wrong, so a manifest has the last word

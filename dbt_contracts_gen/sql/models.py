@@ -29,10 +29,11 @@ from dbt_contracts_gen.sql.normal_form.scope import (
 from dbt_contracts_gen.sql.normal_form.terms import Term, set_of
 from dbt_contracts_gen.sql.parsing import check_length, parse_query
 from dbt_contracts_gen.sql.render import Renderer, Rendering, Variant
-from dbt_contracts_gen.sql.words import UNKNOWN, may_change_rows, tokens
+from dbt_contracts_gen.sql.words import UNKNOWN, may_change_rows, python_tree, tokens
 
 FormOf = Callable[[Node], Form]
 OPEN = tables.listing({}, is_whole=False)
+_CONFIG_KEY = re.compile(r"""config\.\w+\(\s*["'](\w+)""")
 _INSERT = re.compile(r'insert into (?:"?\w+"? \. )*"?(\w+)')
 _KEEP_THE_ORDER = ("view", "ephemeral", "materialized_view")  # the others follow the contract's
 
@@ -51,6 +52,7 @@ class Query:
     has_ties: bool = False
     has_unplaced_names: bool = False
     columns_named: set[Term] = field(default_factory=set)
+    bare_names: Mapping[str, bool] = field(default_factory=dict)
 
 
 class Models:
@@ -142,6 +144,7 @@ class Models:
             reading.has_ties,
             reading.has_unplaced_names,
             reading.columns_named,
+            reading.bare_names,
         )
         return Query(
             node, result, table, rendering, None, storage, reading.sites, _certain(faults), *notes
@@ -183,8 +186,13 @@ class Models:
 
     def _unread(self, node: Node, key: str, form_of: FormOf, problem: str) -> Query:
         inputs = set_of(form_of(self.graph.nodes[parent]).whole for parent in node.parents)
+        config = (
+            self.graph.load_entry(node.id).get("config") or {} if "config." in node.code else {}
+        )
+        asked = {**(config.get("meta") or {}), **config}
         code = (
-            node.code,
+            node.code if node.is_sql else python_tree(node.code),
+            [asked.get(name) for name in _CONFIG_KEY.findall(node.code)],
             node.hooks,
             node.storage,
             self._steering(node, f"{node.code} {node.hooks}"),

@@ -1,5 +1,6 @@
 """Words in a text that we do not parse, and the words that we put into rendered SQL."""
 
+import ast
 import re
 from collections.abc import Iterable, Mapping
 
@@ -32,6 +33,14 @@ def for_people(sql: str) -> str:
 def tokens(sql: str) -> list[str]:
     """Without layout and comments, and in lower case outside quotes."""
     return [quoted or word.lower() for quoted, word in _TOKEN.findall(sql) if quoted or word]
+
+
+def python_tree(code: str) -> str:
+    """A Python model without its comments and layout."""
+    try:
+        return ast.unparse(ast.parse(code))
+    except (SyntaxError, ValueError, RecursionError):
+        return code
 
 
 def may_change_rows(hook: str) -> bool:

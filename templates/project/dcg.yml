@@ -8,3 +8,8 @@ adapter: << adapter >>
 
 # The dbt release whose syntax to write. Default: the one that was written for last.
 # dbt_version: "1.11"
+
+# If you enforce contracts on internal models just for their types, let a change to one pass
+# as soon as its readers are repaired.
+# check:
+#   guard: published

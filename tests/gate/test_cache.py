@@ -8,6 +8,7 @@ from dbt_contracts_gen.dbt_project import manifest_cache as cache
 from dbt_contracts_gen.dbt_project.manifest import decode_manifest
 from dbt_contracts_gen.dbt_project.parse_profile import Profile, parsing_profile
 from dbt_contracts_gen.dbt_project.parsing import Parse
+from dbt_contracts_gen.dbt_project.profiles import read_profile
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.system.files import Folder
 from tests.gate.manifests import manifest, model

@@ -123,7 +123,7 @@ IN_MODELS = {
     "models/stg_states.sql": BASE["models/stg_states.sql"].replace("  state,\n", ""),
     "models/tidied.sql": f"select id, if(1 < id, 'a', 'b')::text label from (select * from {RAW})",
     "models/loaded.sql": f"{LOADING.format('state')} select id, state from {RAW}",
-    "models/scores.py": BASE["models/scores.py"] + "    # edited\n",
+    "models/scores.py": BASE["models/scores.py"] + "EDITED = 1\n",
     "models/renamed.sql": f"select id, id as new from {RAW}",
     "models/widened.sql": f"select id, cast(cents as bigint) as n from {RAW}",
     "models/events.sql": BASE["models/events.sql"].replace("3 as a,\n4 as b", "4 as b,\n3 as a"),

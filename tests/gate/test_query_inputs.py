@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from tests.gate.contracts import contract
 from tests.gate.dbt_projects import checked
 from tests.gate.test_queries import guarded, ref
 from tests.support.projects import EMPTY_PROJECT, commit_all, make_project, write_files
@@ -46,6 +47,8 @@ def files(*, edited):
     return {f"models/{name}.sql": sql for name, sql in MODELS.items()} | {
         "dbt_project.yml": EMPTY_PROJECT["dbt_project.yml"] + start,
         "models/schema.yml": yaml.dump(properties),
+        "contracts/orders.yaml": contract(),
+        "models/orders.sql": f"select 1 as id, null as placed_at, {either(1, 2)} as amount",
         "seeds/retyped.csv": "id\n01\n",
         "seeds/grown.csv": either("id\n1\n", "id,more\r\n1,a\r\n"),
         "seeds/shuffled.csv": either("id\n1\n2\n", "id\n2\n1\n"),
@@ -66,6 +69,7 @@ def report(tmp_path_factory):
         ("from_file", "rows-changed"),
         ("batched", "rows-changed"),
         ("unbatched", None),
+        ("orders", "values-changed"),  # its contract was never generated
         ("with_function", "query-unread"),
         ("retyped_seed", "values-changed"),
         ("grown_seed", None),

@@ -559,3 +559,31 @@ cases:
     is: rows
     mart: select one, count(*) as n from (select 1 as one from @sales where id > 0) group by all
     to: select one, count(*) as n from (select 1 as one from @sales where id < 0) group by all
+  rolled_up_key_coalesced:
+    is: rows
+    mart: select big, count(*) as n from (select cut is null as big from @sales) group by rollup(big)
+    to: select coalesce(big, false) as big, count(*) as n from (select cut is null as big from @sales) group by rollup(big)
+  namesake_moved_before_a_star:
+    is: [cut]
+    mart: select id, cut from (select *, cut * 2 as cut from @sales)
+    to: select id, cut from (select cut * 2 as cut, * from @sales)
+  exclude_dropped:
+    is: [state]
+    mart: select id, state from (select * exclude (state), 'x' as state from @sales)
+    to: select id, state from (select *, 'x' as state from @sales)
+
+  # Queries that no longer run
+  column_not_grouped:
+    is: breaks
+    mart: with t as (select buyer_id, count(*) as n from @sales group by 1) select buyer_id, n from t
+    to: with t as (select buyer_id, state, count(*) as n from @sales group by 1) select buyer_id, n from t
+  having_moved_to_where:
+    is: breaks
+    mart: select buyer_id from @sales group by 1 having count(*) > 1
+    to: select buyer_id from @sales where count(*) > 1 group by 1
+
+  # Windows, respelled
+  first_row_and_usual_arguments:
+    is: same
+    mart: select id, lag(id, 1) over (order by id) as a, count(*) over (order by id rows between unbounded preceding and current row) as b from @sales qualify row_number() over (order by id) <= 1
+    to: select id, lag(id) over (order by id) as a, count(*) over (order by id rows unbounded preceding) as b from @sales qualify row_number() over (order by id) = 1

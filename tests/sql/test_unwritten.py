@@ -137,3 +137,48 @@ def test_a_select_item_settles_a_name_that_two_tables_have():
     code = "select a.id, b.n from @staging a join @staging b on a.ts = b.ts"
     assert said(code, "= b.ts", "= b.ts qualify n = max(n) over ()", adapter="bigquery") == "rows"
     assert said(code, "= b.ts", "= b.ts where n > 1", adapter="bigquery") == "breaks"
+
+
+@pytest.mark.parametrize(
+    ("after", "recomputed"),
+    [
+        ("select id, n * 100 as n from @t where id > 0", ["n"]),
+        ("with c as (select id, n * 100 as n from @t where id > 0) select * from c", ["n"]),
+        ("select id, n from @t where id > 0", []),
+        ("select id, n from @t union all select 1, 2", []),
+    ],
+)
+def test_a_filter_does_not_hide_a_new_formula(after, recomputed):
+    verdict = verdict_of(project(MART, "select * from @t"), project(MART, after))
+    assert verdict.rows and list(verdict.values) == recomputed
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("with c", "with d"), (") select", "), c as (select 1) select")]
+)
+def test_a_cte_that_is_lost_or_doubled(old, new):
+    assert said(f"with c as ({MART}) select * from c", old, new) == "breaks"
+
+
+def test_a_parent_that_turns_ephemeral():
+    def after_that(code):
+        return answer(
+            verdict_of(project(code), project(code, settings={"materialized": "ephemeral"}))
+        )
+
+    loop = (
+        "{% for c in adapter.get_columns_in_relation(ref('staging')) %} + {{ c.name }}{% endfor %}"
+    )
+    assert after_that(MART) == "same"
+    assert after_that("select staging.id, n from @staging") == "breaks"
+    assert after_that(f"select id, 0 {loop} as n from @staging") == ["n"]
+
+
+def test_a_python_model_counts_by_its_code_and_the_config_that_it_reads():
+    def side(limit, comment=""):
+        code = f"def model(dbt, session):\n    return dbt.config.get('limit')  # {comment}\n"
+        found = project(MART, settings={"is_sql": False, "code": code, "stamp": limit})
+        return replace(found, load_entry=lambda key: {"config": {"limit": limit}})
+
+    assert answer(verdict_of(side(1), side(2))) == "unread"
+    assert answer(verdict_of(side(1), side(1, "why"))) == "same"

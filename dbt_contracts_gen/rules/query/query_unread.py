@@ -5,7 +5,13 @@ from dbt_contracts_gen.model.finding import Severity
 from dbt_contracts_gen.rules import Context, Problem, rule
 
 
-@rule("query-unread", on=QueryUnread, severity=Severity.WARNING, reaches="rows")
+@rule(
+    "query-unread",
+    on=QueryUnread,
+    severity=Severity.WARNING,
+    reaches="rows",
+    may_be=("changed-rows", "changed-values"),
+)
 def query_unread(change: QueryUnread, context: Context) -> Iterator[Problem]:
     """An edit reaches a model through code that could not be read, so any row may differ.
 

@@ -43,7 +43,9 @@ class Difference:
         before, after = self.before, self.after
         if after is None or (before and before.problem):
             return []
-        return [fault for fault in after.faults if not before or fault not in before.faults]
+        new = [fault for fault in after.faults if not before or fault not in before.faults]
+        tables = (name for name, is_cte in after.bare_names.items() if not is_cte)
+        return new + [Fault("no table", n) for n in tables if before and before.bare_names.get(n)]
 
 
 class Comparison:

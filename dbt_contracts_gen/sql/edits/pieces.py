@@ -123,7 +123,7 @@ class EditedModel:
         elif node.kind is NodeKind.SEED:
             texts = ((line.old, line.new)[side] for line in self.lines[:3])
             yield Piece(
-                "rows", "", " ".join(dict.fromkeys(texts)) if self.lines else node.storage, every
+                "rows", "", " ".join(dict.fromkeys(texts)) if self.lines else node.file or "", every
             )
         elif not self.lines:  # its code is the same, and its YAML or a parent's is not
             parents = (self._graphs[side].nodes[parent].label for parent in node.parents)

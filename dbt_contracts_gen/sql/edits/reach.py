@@ -59,23 +59,27 @@ def touched(
 ) -> Iterator[str]:
     """`key_of` gives the key of each id in the head."""
     both = ((key, old, new) for key, (old, new) in pairs.items() if old and new)
-    # A reader's Jinja can see these of its parent.
-    seen = slice(0 if same_target else 2, None)
-    moved = {
-        k for k, a, b in both if (a.address[seen], a.event_time) != (b.address[seen], b.event_time)
-    }
+    moved = {key: a for key, a, b in both if _as_seen(a, same_target) != _as_seen(b, same_target)}
     for key, (old, new) in pairs.items():
         if old is None or new is None:
             yield key
             continue
         text = f"{new.code} {new.hooks}"
-        is_described_anew = old.stamp != new.stamp or not moved.isdisjoint(old.parents)
+        parents = [moved[parent] for parent in old.parents if parent in moved]
+        may_look = "{" in _PLAIN_TAG.sub("", text) or new.is_microbatch or not new.is_sql
         if (
             (old.code, old.hooks, old.storage, old.seed_types, old.is_sql)
             != (new.code, new.hooks, new.storage, new.seed_types, new.is_sql)
             or set(old.parents) != {key_of.get(parent, parent) for parent in new.parents}
             or (new.has_dbt_contract and old.declared != new.declared)
             or (changed and not changed.isdisjoint(_WORD.findall(f"{text} {text.lower()}")))
-            or (is_described_anew and ("{" in _PLAIN_TAG.sub("", text) or new.is_microbatch))
+            or (may_look and (parents or old.stamp != new.stamp))
+            or any(p.name in new.unpinned or f"{p.address[2]}." in text.lower() for p in parents)
         ):
             yield key
+
+
+def _as_seen(node: Node, same_target: bool) -> object:
+    """What `ref()` tells a reader of it."""
+    address = node.address if same_target else node.address[2]
+    return address, node.event_time, node.latest_version, node.materialized == "ephemeral"

@@ -9,6 +9,7 @@ from dbt_contracts_gen.model.graph import Graph, Node
 from dbt_contracts_gen.sql.answers import Break, Cause, Crossed, Place, Unread, Verdict
 from dbt_contracts_gen.sql.edits.causes import Tracer
 from dbt_contracts_gen.sql.edits.comparison import BASE, HEAD, Comparison, Difference
+from dbt_contracts_gen.sql.edits.formulas import is_recomputed
 from dbt_contracts_gen.sql.edits.pieces import Edit, EditedModel
 from dbt_contracts_gen.sql.edits.shape import Misfit, may_add_columns, misfits
 from dbt_contracts_gen.sql.jinja.unknowns import digest
@@ -17,7 +18,7 @@ from dbt_contracts_gen.sql.normal_form.columns import Columns
 from dbt_contracts_gen.sql.normal_form.scope import Crossing, Fault
 from dbt_contracts_gen.sql.normal_form.tables import ABSENT
 from dbt_contracts_gen.sql.normal_form.terms import Term
-from dbt_contracts_gen.sql.words import tokens
+from dbt_contracts_gen.sql.words import python_tree, tokens
 
 _MOST_GUESSES = 3
 _MISFITS = {
@@ -29,6 +30,10 @@ _MISFITS = {
 _FAULTS = {
     "missing": "{model} reads a column {name}, which is not there",
     "ambiguous": "{model} reads a column {name}, which two of its tables have",
+    "ungrouped": "{model} selects {name}, and neither groups by it nor aggregates it",
+    "misplaced": "{model} has {name} in `where`",
+    "twice": "{model} has two CTEs named {name}",
+    "no table": "{model} reads {name}, which is no longer one of its CTEs",
     "widths": "{model} has a union whose branches have {name} columns",
 }
 _NAMELESS = "the query gives a column that has no name"
@@ -123,13 +128,12 @@ class Judge:
             old, new = (find_promised(q.table.columns, name) or ABSENT for q in (before, after))
             if old != new and old_rows == new_rows:
                 values[name] = causes(old, new)
-            elif (
-                old.formula != new.formula
-            ):  # every value may differ, and this one has its own edit
+            elif old.formula != new.formula:  # every value may differ, and this one on its own
                 edits = tracer.causes(old, new, whatever_the_rows=True)
-                values[name] = _causes(
-                    e for e in edits if e.old and e.new and e.piece.kind == "column"
-                )
+                items = [edit for edit in edits if edit.piece.kind == "column"]
+                values[name] = _causes(edit for edit in items if edit.old and edit.new)
+                if not (values[name] or old.unread or new.unread) and is_recomputed(old, new):
+                    values[name] = _causes(items) or self._guess(found)
         return rows, {name: some for name, some in values.items() if some}, blind
 
     def _failures(self, found: Difference) -> Iterator[Break]:
@@ -145,7 +149,7 @@ class Judge:
         name = fault.name.rpartition(".")[2]
         if fault.kind == "widths":
             return self._naming(found, lambda e: e.piece.kind == "column" and not (e.old and e.new))
-        if fault.kind == "ambiguous":
+        if fault.kind in ("ambiguous", "ungrouped"):
             return self._naming(found, lambda edit: _gives(edit, name))
         return self._naming(
             found, lambda e: _takes_away(e, name), lambda e: _starts_reading(e, name)
@@ -216,11 +220,12 @@ class Judge:
     def _digest_of(self, key: str) -> str:
         """Of words and not of terms, so that it outlives a rebase and an upgrade of this tool."""
         found, edited = self.comparison.differences[key], self._edited(key)
-        nodes = (query.node for query in (found.before, found.after) if query)
+        nodes = [query.node for query in (found.before, found.after) if query]
         stored = [
             node.storage.partition("checksum")[0] if edited.lines else node.storage
             for node in nodes
         ]
+        stored += (python_tree(node.code) for node in nodes if not node.is_sql)  # indents count
         old = tokens("\n".join(dict.fromkeys(line.old for line in edited.lines)))
         new = tokens("\n".join(line.new for line in edited.lines))
         return digest(repr((edited.label, old, new, stored)))

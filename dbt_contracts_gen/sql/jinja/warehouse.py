@@ -109,6 +109,8 @@ class Warehouse:
 
     def _columns(self, relation: Any) -> list[Column]:
         listing = Listing()
+        if isinstance(relation, Relation) and relation.is_cte:  # the warehouse has no such table
+            return []
         if isinstance(relation, Relation):
             listing = self._listing_at(self._node, str(relation.schema), str(relation.identifier))
         word = f"{OTHER_COLUMNS}{digest(str(relation))}"

@@ -90,10 +90,12 @@ class Columns:
 
     def find(self, name: str) -> Term | None:
         """None if it certainly has no such column."""
-        found: list[Term] = [
-            *self.by_name.get(name, ()),
-            *(r.find(name) for r in self._declaring(name)),
-        ]
+        found, stars = list(self.by_name.get(name, ())), self._declaring(name)
+        if stars:  # in the order in which they stand
+            own = (
+                e for e in self.entries if e in stars or (isinstance(e, Column) and e.name == name)
+            )
+            found = [e.value if isinstance(e, Column) else e.find(name) for e in own]
         if len(set(found)) > 1:
             return Term("first of", found)
         if found:

@@ -146,6 +146,7 @@ def _is_in_select_list(node: Any, scope: Scope) -> bool:
 
 def _aggregate(node: Any, scope: Scope) -> Term:
     """Without the mark that it groups rows, since a window may hold it."""
+    node = respelled(node) or node
     inner = node.this
     if isinstance(node, exp.Filter) and _is_plain(inner):
         condition = read(node.expression.this, scope)

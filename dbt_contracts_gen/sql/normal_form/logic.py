@@ -38,6 +38,10 @@ def conjuncts(condition: Term) -> tuple[Term, ...]:
 def compared(op: str, left: Term, right: Term) -> Term:
     if op in (">", ">="):
         op, left, right = op.replace(">", "<"), right, left
+    if _is_a_rank(left) and right.op == "number" and (op, right.data) in (("<=", "1"), ("<", "2")):
+        op, right = "=", Term("number", data="1", type=NUMBER)
+    if op == "<>" and TRUE in (left, right) and left.type == right.type:
+        return negated(left if right == TRUE else right, orders_nan=False)
     if op == "=" and left == right and left.op == "number":
         return TRUE
     for flag, constant in ((left, right), (right, left)) if op == "=" else ():
@@ -46,6 +50,12 @@ def compared(op: str, left: Term, right: Term) -> Term:
         if constant == TRUE and flag.type == BOOLEAN:
             return flag
     return Term(op, (left, right), unordered=op in ("=", "<>", "same"), type=BOOLEAN)
+
+
+def _is_a_rank(value: Term) -> bool:
+    while value.op in ("field", "window", "over", "windowed"):
+        value = value.args[value.op == "over"]
+    return value.op in ("rownumber", "rank", "denserank")
 
 
 def is_null(value: Term) -> Term:

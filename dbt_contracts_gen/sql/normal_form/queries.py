@@ -20,6 +20,7 @@ from dbt_contracts_gen.sql.normal_form.expressions import (
     read,
     sort_key,
 )
+from dbt_contracts_gen.sql.normal_form.faults import faults_of
 from dbt_contracts_gen.sql.normal_form.joins import Joined
 from dbt_contracts_gen.sql.normal_form.pivots import pivoted
 from dbt_contracts_gen.sql.normal_form.rows import (
@@ -32,7 +33,7 @@ from dbt_contracts_gen.sql.normal_form.rows import (
     lifting,
     sealed,
 )
-from dbt_contracts_gen.sql.normal_form.scope import Scope
+from dbt_contracts_gen.sql.normal_form.scope import Fault, Scope
 from dbt_contracts_gen.sql.normal_form.select_list import select_list
 from dbt_contracts_gen.sql.normal_form.sources import from_clause, with_other_clauses
 from dbt_contracts_gen.sql.normal_form.terms import Rewrite, Term
@@ -104,13 +105,16 @@ def read_query(node: Any, around: Scope) -> Form:
 
 def _with_ctes(node: Any, scope: Scope) -> Scope:
     """Each is read when it is first used, since one that is never used cannot change anything."""
-    clause = node.args.get("with_")
+    clause, names = node.args.get("with_"), set[str]()
     if clause and any(clause.args.get(key) for key in ("search", "cycle", "udfs")):
         raise Unresolved("its `with` clause holds more than queries")
     for cte in clause.expressions if clause else ():
         name = scope.reading.name(cte.args["alias"])
         if not isinstance(cte.this, (*QUERIES, exp.Values, exp.Pivot)) or cte.args.get("scalar"):
             raise Unresolved(f"its CTE {name} is not a query")
+        if name in names and scope.reading.dialect != "snowflake":
+            scope.reading.faults.setdefault(Fault("twice", name), cte)
+        names.add(name)
         if not name.startswith("__dbt__cte__"):  # an ephemeral parent is a model of its own
             may_recur = clause.args.get("recursive") or scope.reading.semantics.recurs_unasked
             form: Callable[[], Form] = cache(partial(_cte, cte, name, scope, bool(may_recur)))
@@ -159,6 +163,8 @@ def _values(node: exp.Values, scope: Scope) -> Form:
 
 def _select(node: exp.Select, around: Scope) -> Form:
     source, reading = from_clause(node, around), around.reading
+    if (group := node.args.get("group")) and group.find(*_GROUPING_SETS[:3]):
+        source = source.closed()  # a key is null in some rows, whatever its formula says
     scope = source.scope(around)
     scope.windows = {reading.name(window.this): window for window in node.args.get("windows") or ()}
     if node.args.get("match") or node.args.get("pivots") or node.args.get("connect"):
@@ -177,6 +183,8 @@ def _select(node: exp.Select, around: Scope) -> Form:
         stage.distinct_on = t.set_of(_key(key, columns, scope) for key in on.expressions or [on])
 
     keys = _group_keys(node, columns, scope)
+    for fault in faults_of(node, columns, keys, scope):
+        reading.faults.setdefault(fault, node)
     if renumber := stage.rows.renumbering():
         stage.move(stage.rows.mapped(renumber), renumber)
         keys = list(map(renumber, keys))

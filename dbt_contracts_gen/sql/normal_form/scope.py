@@ -38,7 +38,7 @@ class Site(NamedTuple):
 class Fault(NamedTuple):
     """Why the warehouse would refuse the query."""
 
-    kind: Literal["missing", "ambiguous", "widths"]
+    kind: Literal["missing", "ambiguous", "widths", "ungrouped", "misplaced", "twice", "no table"]
     name: str
 
 
@@ -94,6 +94,7 @@ class Reading:
     has_ties: bool = False
     has_unplaced_names: bool = False  # any of two tables may have such a column
     columns_named: set[Term] = field(default_factory=set)  # with their tables, so they exist
+    bare_names: dict[str, bool] = field(default_factory=dict)  # in `from`; True for a CTE
     volatile: int = 0  # how many calls such as `random()` have been met
 
     def __post_init__(self) -> None:

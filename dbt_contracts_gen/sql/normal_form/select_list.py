@@ -11,7 +11,7 @@ from dbt_contracts_gen.sql.answers import Unresolved
 from dbt_contracts_gen.sql.normal_form.columns import Column, Columns, Entry, Rest
 from dbt_contracts_gen.sql.normal_form.expressions import as_written, read
 from dbt_contracts_gen.sql.normal_form.references import members, reference
-from dbt_contracts_gen.sql.normal_form.scope import Scope
+from dbt_contracts_gen.sql.normal_form.scope import Scope, table_column
 from dbt_contracts_gen.sql.normal_form.terms import SPREAD, Term, in_this_row, parts_of
 
 
@@ -24,7 +24,7 @@ def select_list(select: exp.Select, scope: Scope) -> Columns:
         label = found[0].name if len(found) == 1 and isinstance(found[0], Column) else "*"
         scope.reading.note("column", label, item, *(entry.value for entry in found))
         entries += found
-    entries = [_beside_a_star(entry, entries) for entry in entries]
+    entries = [_beside_a_star(entry, entries, scope) for entry in entries]
     return _numbered(entries) if scope.reading.semantics.numbers_namesakes else Columns(entries)
 
 
@@ -50,12 +50,19 @@ def _as_star(rest: Rest, number: int) -> Rest:
     return rest._replace(find=find)
 
 
-def _beside_a_star(entry: Entry, entries: list[Entry]) -> Entry:
+def _beside_a_star(entry: Entry, entries: list[Entry], scope: Scope) -> Entry:
     """`select *, lower(a) as a` has two columns of that name."""
     if isinstance(entry, Column):
         return entry
-    computed = (e for e in entries if isinstance(e, Column) and e.name not in entry.hidden)
-    twice = (c.name for c in computed if entry.find(c.name) in parts_of([c.value], in_this_row))
+    added = [e for e in entries if isinstance(e, Column) and e.name not in entry.hidden]
+    scope.reading.has_unplaced_names |= bool(added)
+    known = scope.reading.hindsight.columns
+    twice = (
+        column.name
+        for column in added
+        for own in [entry.find(column.name)]
+        if own in parts_of([column.value], in_this_row) or table_column(own) in known
+    )
     return entry._replace(declared=tuple(dict.fromkeys((*entry.declared, *twice))))
 
 
@@ -119,8 +126,10 @@ def _star(star: exp.Star, columns: Columns, scope: Scope) -> Columns:
     replaced = {reading.name(a.args["alias"]): a for a in star.args.get("replace") or ()}
     renamed = {reading.name(a.this): a for a in star.args.get("rename") or ()}
     for name in (*map(reading.name, left_out), *replaced, *renamed):
-        if columns.find(name) is None:
+        if (found := columns.find(name)) is None:
             reading.missing(name, star)
+        elif column := table_column(found):
+            reading.columns_named.add(column)
     changed = {name: Column(name, read(a.this, scope)) for name, a in replaced.items()}
     for name, alias in renamed.items():
         value = changed[name].value if name in changed else columns.find(name)

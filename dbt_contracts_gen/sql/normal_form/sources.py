@@ -115,6 +115,10 @@ def _form(node: Any, left: Joined, around: Scope) -> Form:
         for part in node.parts[2:]:
             value = member(value, part.name)
         return _rows_of(Term("unnest", (value,)), node, scope)
+    if len(names) == 1:
+        reading.bare_names[names[0]] = names[0] in around.ctes and reading.bare_names.get(
+            names[0], True
+        )
     if len(names) == 1 and names[0] in around.ctes:
         form = around.ctes[names[0]]()
     else:

@@ -36,6 +36,10 @@ def respelled(node: Any) -> Any:
         return exp.CurrentTimestamp()
     if isinstance(node, exp.Round) and node.args.get("decimals") == exp.Literal.number(0):
         return _with(node, "decimals", None)
+    if isinstance(node, exp.Lag | exp.Lead) and node.args.get("offset") == exp.Literal.number(1):
+        return _with(node, "offset", None)
+    if isinstance(node, exp.WindowSpec) and node.args.get("start") and "end" not in given:
+        return _with(node, "end", "CURRENT ROW")
     if isinstance(node, exp.Interval) and _PLURAL_UNIT.fullmatch(unit := node.text("unit")):
         return _with(node, "unit", exp.var(unit[:-1]))
     return None
