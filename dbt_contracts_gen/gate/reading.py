@@ -125,6 +125,8 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
         branches = Branches.alone(project)
     project = branches.head
     refuse_unseen_contracts(branches)
+    if request.target and needs_dbt:
+        choose_target(branches, request)  # a misspelt one is refused even when nothing changed
     may_skip = project.is_dbt and not (base or head or request.full_parse)
     if may_skip and _is_untouched(branches.changed):
         return _unchanged(branches, Contracts())

@@ -12,8 +12,9 @@ from tests.gate.contracts import FILE, contract, on_a_branch
 from tests.support.projects import REPOSITORY, write_files
 
 GH = f"""#!{sys.executable}
-import json, subprocess, sys
+import json, os, subprocess, sys
 words, comments = sys.argv[1:], json.load(open("comments.json"))
+assert (os.environ["GH_HOST"], os.environ["GH_ENTERPRISE_TOKEN"]) == ("git.example", "t")
 if "user" in words:
     sys.exit(1)  # as for a job's own token
 if "--jq" in words:
@@ -41,6 +42,8 @@ def run(script, root, **variables):
         ({"INPUT_WARN_ONLY": "true", "INPUT_PROJECT_DIR": "."}, "pass"),
         ({"INPUT_BASE": "$(touch ran) --warn-only"}, "error"),
         ({"GITHUB_EVENT_NAME": "pull_request_target", "INPUT_CONTRACTS_ONLY": "false"}, None),
+        ({"PULL_REQUEST_HEAD": "main"}, "block"),
+        ({"PULL_REQUEST_HEAD": "1" * 40}, None),
     ],
 )
 def test_check_script(tmp_path, inputs, verdict):
@@ -63,6 +66,8 @@ def test_one_comment_is_kept_up_to_date(tmp_path):
         "PATH": f"{tmp_path}:{os.environ['PATH']}",
         "GITHUB_REPOSITORY": "a/b",
         "PULL_REQUEST": "1",
+        "GITHUB_SERVER_URL": "https://git.example",
+        "GH_TOKEN": "t",
     }
     for text in ("first", "second"):
         write_files(tmp_path, {"comment.md": text})

@@ -56,6 +56,12 @@ def test_a_model_whose_macro_works_out_a_name_may_read_any_model(tmp_path):
     assert "models/picker.sql" in files and "models/stranger.sql" not in files
 
 
+def test_a_test_that_hands_a_name_to_a_macro_keeps_that_model(tmp_path):
+    both = {"macros/m.sql": "{% macro rows_of(name) %}{{ ref(name) }}{% endmacro %}"}
+    files = head_slice(tmp_path, {"tests/t.sql": "{{ rows_of('parent') }}"}, both)
+    assert b"unique" in files["models/parent.yml"]
+
+
 def test_a_regenerated_audit_keeps_the_slice(tmp_path):
     audit = {"macros/dcg/audit.sql": PROJECT["macros/dcg/audit.sql"].replace("LIMIT", "5")}
     assert "models/stranger.sql" not in head_slice(tmp_path, EDIT | audit)
