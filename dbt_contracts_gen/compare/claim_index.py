@@ -1,5 +1,6 @@
 """Claims filed by what they are about, so that a wide table is not compared pair by pair."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 from dbt_contracts_gen.compare.claims import Claim
@@ -30,7 +31,7 @@ class Claims:
 
 def _topics(guarantee: p.Guarantee) -> Iterable[object]:
     if isinstance(guarantee, p.RowRule):  # one comparison implies another of the same left side
-        return [guarantee.expression.partition(" ")[0]]
+        return [re.split(r" (?:[<>]=?|=|<>) ", guarantee.expression)[0]]
     is_singular = isinstance(guarantee, p.Opaque) and guarantee.kind.startswith(SINGULAR_TEST)
     if is_singular or isinstance(guarantee, p.SqlCheck):
         return [None]

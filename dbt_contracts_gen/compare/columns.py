@@ -7,6 +7,7 @@ from msgspec import Struct
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.compare import changes as c
+from dbt_contracts_gen.compare.renames import Heirs
 from dbt_contracts_gen.compare.types import TypeShift, compare_types
 from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.location import Location
@@ -31,12 +32,13 @@ class _Walk(Struct, frozen=True):
         added = {self.resolved(column): column for column in new}
         pairs = [(column, added.pop(self.resolved(column), None)) for column in old]
         gone = [column for column, kept in pairs if kept is None]
+        heirs = Heirs(gone, list(added.values()), old, new)
         for column, kept in pairs:
             path = (*parent, column.name)
             if kept:
                 yield from self.column(path, column, kept, kept.location or at)
                 continue
-            heir = _successor(column, gone, list(added.values()), old, new)
+            heir = heirs.take(column)
             yield c.ColumnRemoved(
                 model=self.model,
                 at=(heir and heir.location) or at,
@@ -163,34 +165,3 @@ def _parts(column: Column, type_: DataType | None) -> list[Column]:
             replace(child, type=spelled.type) if spelled and overridden else child
         )
     return list(parts.values())
-
-
-def _successor(
-    column: Column,
-    gone: Sequence[Column],
-    added: Sequence[Column],
-    old: Sequence[Column],
-    new: Sequence[Column],
-) -> Column | None:
-    """The new column that is evidently this one under another name."""
-    for other in added:
-        names = (other.keys.renamed_from, other.logical_name, other.name.lower())
-        if {column.name, column.logical_name, column.name.lower()} & set(filter(None, names)):
-            return other
-    alike = [other for other in added if other.type == column.type and not other.keys.renamed_from]
-    related = [
-        other
-        for other in alike
-        if (column.description and column.description == other.description)
-        or _shares_stem(column.name, other.name)
-    ]
-    if len(related) == 1:
-        return related[0]
-    if len(gone) == len(added) == len(alike) == 1 and old.index(column) == new.index(alike[0]):
-        return alike[0]
-    return None
-
-
-def _shares_stem(one: str, other: str) -> bool:
-    short, long = sorted((one.lower(), other.lower()), key=len)
-    return long.startswith(f"{short}_") or long.endswith(f"_{short}")

@@ -108,9 +108,10 @@ def _meanings(node: Any) -> Iterator[p.Guarantee]:
     if isinstance(node, exp.Or):
         # A comparison with null is not false, so `x is null or x > 0` says only `x > 0`.
         for guard, rest in (node.unnest_operands(), node.unnest_operands()[::-1]):
-            column = _null_test(guard)
+            if (column := _null_test(guard)) is None:
+                continue
             found = [meaning for part in _conjuncts(rest.copy()) for meaning in _meanings(part)]
-            if column and all(_passes_null(meaning, column) for meaning in found):
+            if all(_passes_null(meaning, column) for meaning in found):
                 yield from found
                 return
     yield _plain_meaning(node) or p.RowRule(_spelling(node))

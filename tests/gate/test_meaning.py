@@ -1,4 +1,4 @@
-"""Service levels and notice periods are compared by what they mean."""
+"""Service levels, notice periods and guarantees are compared by what they mean."""
 
 import json
 import random
@@ -98,3 +98,11 @@ def test_filing_claims_by_column_gives_what_comparing_every_pair_does(tmp_path, 
     filed = compared()
     monkeypatch.setattr(Claims, "near", lambda self, claim: list(self))
     assert "[" in filed and filed == compared()
+
+
+def test_a_rule_with_a_thousand_alternatives(tmp_path):
+    def side(factor):
+        text = " or ".join(f"id + {n} > amount * {factor}" for n in range(1000))
+        return contract(model={"config": {"dbt": {"rules": [{"expression": text}]}}})
+
+    assert list(findings(tmp_path, side(2), side(3))) == ["check-removed"]
