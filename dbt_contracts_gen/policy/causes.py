@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
 
-from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.compare.guarantee_changes import GuaranteeLost
+from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.rules import rule_of
 
@@ -55,10 +56,14 @@ def with_causes(findings: Sequence[Finding], edited: Collection[str] | None) -> 
 def _without_the_model(finding: Finding) -> str | None:
     if finding.cause or not finding.model:
         return None
-    name = re.escape(finding.model)
-    return f"{finding.rule} " + re.sub(
-        rf"(?<![\w.]){name}(?:\.v\w+)?\b", "", finding.message, count=1
-    )
+    name, text = re.escape(finding.model), finding.message
+    if (
+        finding.severity is not Severity.ERROR
+        and finding.column
+        and rule_of(finding).on is GuaranteeLost
+    ):
+        text = text.replace(f" {finding.column} ", " ")  # such as one test dropped from every key
+    return f"{finding.rule} " + re.sub(rf"(?<![\w.]){name}(?:\.v\w+)?\b", "", text, count=1)
 
 
 def groups_by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
