@@ -45,6 +45,10 @@ cases:
     is: same
     mart: select lower(state) as kind, sum(cents) as total from @sales group by 1 having sum(cents) > 0
     to: select lower(state) as kind, sum(cents) as total from @sales group by kind having total > 0
+  key_named_like_a_total:
+    is: same
+    mart: select s.cut as size, min(cents) as cut from @sales s group by s.cut
+    to: select s.cut as size, min(cents) as cut from @sales s group by cut
   order_that_nothing_follows:
     is: same
     mart: select sale_id from @staging

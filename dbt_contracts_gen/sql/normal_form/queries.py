@@ -262,6 +262,8 @@ def _as_alias(key: Term, others: list[Term], scope: Scope) -> Term:
     if key.op != "column or alias":
         return key
     column, alias = key.args
+    if alias.marks & (t.AGGREGATE | t.WINDOW):  # which cannot be grouped by
+        return column
     is_real = (n for n in scope.aliases if scope.has(n) or n in scope.shadowed)
     if any(scope.columns.find(name) == column for name in is_real):
         return key
