@@ -76,9 +76,7 @@ def diff_service_levels(old: Contract, new: Contract) -> Iterator[c.Change]:
 def _is_same(was: ServiceLevel, now: ServiceLevel) -> bool:
     if was.duration is not None and now.duration is not None:
         shorter = was if was.duration < now.duration else now
-        is_in_months = (
-            "m" in shorter.text.lower().partition("t")[0] or "month" in shorter.text.lower()
-        )
+        is_in_months = "m" in shorter.text.lower().partition("t")[0]  # as in P6M or 6 months
         return was.duration == now.duration or (
             is_in_months and is_same_period(was.duration, now.duration)
         )

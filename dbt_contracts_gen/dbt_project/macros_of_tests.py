@@ -52,7 +52,7 @@ def edited_test_macros(base: Manifest, head: Manifest) -> Iterator[EditedMacro]:
     was, now = (_sources(side) for side in (old, new))
     differing = (name for name in was.keys() | now.keys() if was.get(name) != now.get(name))
     edited = {name for name in differing if tokens(was.get(name, "")) != tokens(now.get(name, ""))}
-    if not (edited and head.macros):
+    if not (edited and base.macros and head.macros):
         return
     told = set[str]()
     for test, models in _tested_models(base, head).items():

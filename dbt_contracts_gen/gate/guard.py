@@ -60,11 +60,10 @@ def _no_longer_read(was: Consumer, now: Consumer | None) -> Iterator[str]:
         return
     for model in dict.fromkeys(read.model for read in was.reads):
         old, new = ([read for read in side.reads if read.model == model] for side in (was, now))
+        has_moved = {read.version for read in new} != {read.version for read in old}
         if not new:
             yield f"the consumer {was.name} no longer lists {model}"
-        elif all(read.columns is not None for read in new) and {r.version for r in new} == {
-            r.version for r in old
-        }:
+        elif not has_moved and all(read.columns is not None for read in new):
             kept = {name for read in new for name in read.columns or ()}
             if lost := sorted({name for read in old for name in read.columns or ()} - kept):
                 yield f"the consumer {was.name} no longer lists {model}.{lost[0]}"
@@ -72,11 +71,8 @@ def _no_longer_read(was: Consumer, now: Consumer | None) -> Iterator[str]:
 
 def _in_standings(compared: Comparison, contracted: dict[str, Interface]) -> Iterator[GuardLowered]:
     """As this change is judged, beside how the next one will be under the same settings."""
-    contracts, pair, settings = (
-        compared.contracts,
-        compared.pair,
-        compared.branches.tip.settings.check,
-    )
+    contracts, pair = compared.contracts, compared.pair
+    settings = compared.branches.tip.settings.check
     if not (settings.overrides or (pair and pair.before)):
         return
     merged = pair and replace(pair, base=pair.head)
