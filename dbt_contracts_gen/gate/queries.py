@@ -50,7 +50,7 @@ def guarded_keys(reader: "sql.Judge", pair: ManifestPair) -> list[str]:
     """The base's ids of the guarded models that an edit may reach."""
     models = (node for family in pair.base.models.values() for node in family)
     reached = (node for node in models if node.unique_id in reader.comparison.reached)
-    built = (node for node in reached if node.settings.materialized != "ephemeral")
+    built = (node for node in reached if node.enabled and node.settings.materialized != "ephemeral")
     return [n.unique_id for n in built if reader.comparison.graphs[0].nodes[n.unique_id].enforced]
 
 

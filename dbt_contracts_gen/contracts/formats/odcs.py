@@ -48,7 +48,7 @@ def read_odcs(root: ContractNode, documents: Documents) -> Contract:
         n.text("physicalName") or name: tables[name] for name, n in nodes.items()
     } | tables
     common.link_references(by_any_name)
-    levels = odcs_levels(root, by_any_name)
+    levels = odcs_levels(root, custom.optional("servicelevels"), by_any_name)
     version, owner = root.text("version"), _owner(root, custom)
     major = common.major_of(version, root.place("version"), remarks)
 

@@ -49,7 +49,10 @@ def dcs_levels(root: ContractNode, tables: dict[str, TableBuilder]) -> tuple[Ser
     return tuple(levels)
 
 
-def odcs_levels(root: ContractNode, tables: dict[str, TableBuilder]) -> tuple[ServiceLevel, ...]:
+def odcs_levels(
+    root: ContractNode, details: ContractNode, tables: dict[str, TableBuilder]
+) -> tuple[ServiceLevel, ...]:
+    """`details` is where our own export keeps what a DCS level says besides its value."""
     levels = []
     for node in root.listed("slaProperties"):
         word = node.prose("property") or ""
@@ -57,7 +60,8 @@ def odcs_levels(root: ContractNode, tables: dict[str, TableBuilder]) -> tuple[Se
         text = " ".join(filter(None, (node.prose("value"), node.prose("unit"))))
         elements = node.prose("element") or root.prose("slaDefaultElement") or ""
         for element in elements.split(",") if name and text else ():
-            levels.append(_level(name, text, element.strip(), node.at, tables))
+            level = _level(name, text, element.strip(), node.at, tables)
+            levels.append(replace(level, cron=details.optional(name).prose("cron")))
     return tuple(levels)
 
 

@@ -107,6 +107,8 @@ def service_levels(contract: Contract) -> Iterator[tuple[ServiceLevel, str | Non
 
 
 def _element(interface: Interface | None, name: str | None) -> str | None:
+    if interface and name is None:
+        return interface.logical_name or interface.name
     for column in interface.columns if interface else ():
         if interface and column.name == name:
             return f"{interface.logical_name or interface.name}.{column.logical_name or name}"
