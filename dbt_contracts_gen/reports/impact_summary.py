@@ -90,8 +90,8 @@ def readers_json(readers: Sequence[Reader], *, everyone: bool) -> dict[str, Any]
                 "columns": reader.columns,
                 "direct": reader.direct,
                 "pinned": reader.pinned,
-                "repaired": reader.repaired,
             }
+            | ({"repaired": True} if reader.repaired else {})
             for reader in readers
             if everyone or reader.repaired or reader.effect is not Effect.UNAFFECTED
         ],

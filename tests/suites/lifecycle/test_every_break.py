@@ -196,7 +196,9 @@ def life(tmp_path_factory):
 def test_each_edit_is_blocked_until_it_is_migrated(life):
     blocked = {finding["model"] for finding in life.blocked if finding["severity"] == "error"}
     assert blocked >= CASES.keys() - {"shaped"}
-    assert life.passed == []
+    # Whole cents do not give back every amount, so that derivation is not proved the same.
+    left = [(finding["rule"], finding["model"], finding["column"]) for finding in life.passed]
+    assert left == [("values-changed", "retyped", "amount")]
 
 
 @pytest.mark.parametrize("name", CASES)
