@@ -10,6 +10,7 @@ from dbt_contracts_gen.governance.codeowners import (
     unguarded,
     with_block,
 )
+from dbt_contracts_gen.governance.waivers import WAIVERS_FOLDER
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.system.files import Folder, read_text
@@ -22,6 +23,7 @@ class Owners(Struct, frozen=True):
     lines: tuple[str, ...]
     warnings: tuple[str, ...]
     changes: tuple[FileChange, ...]  # named from the repository's top
+    lacks_only_waivers: bool  # as a block that an earlier release wrote
 
 
 def codeowners(project_dir: Path | None, *, dry_run: bool) -> Owners:
@@ -35,5 +37,10 @@ def codeowners(project_dir: Path | None, *, dry_run: bool) -> Owners:
     with editing_folder(top, dry_run=dry_run) as pending:
         file = next((f for f in CODEOWNERS_FILES if top.read(f) is not None), "CODEOWNERS")
         lines = tuple(owner_lines(consumers, policy, repository.prefix, file))
-        pending.write(file, with_block(read_text(top, file) or "", lines, repository.prefix, file))
-    return Owners(lines, tuple(unguarded(consumers, policy)), pending.changes())
+        text = read_text(top, file) or ""
+        pending.write(file, with_block(text, lines, repository.prefix, file))
+    others = tuple(line for line in lines if f"/{WAIVERS_FOLDER} " not in line)
+    lacks_only_waivers = others != lines and text == with_block(
+        text, others, repository.prefix, file
+    )
+    return Owners(lines, tuple(unguarded(consumers, policy)), pending.changes(), lacks_only_waivers)

@@ -164,3 +164,12 @@ def test_codeowners_keeps_its_block_current_and_leaves_the_rest(tmp_path):
     text = (root / "CODEOWNERS").read_bytes()
     assert text.startswith(b"* @all\r\n\r\n# BEGIN")
     assert b"finance" not in text
+
+
+def test_a_block_that_lacks_only_the_waivers_gets_a_warning(tmp_path):
+    root = on_branch(tmp_path, {"dcg.yml": 'policy: {approvers: ["@example/data"]}'})
+    dcg(root, "codeowners", "--write")
+    edit(root, "CODEOWNERS", "/.dcg/waivers @example/data\n", "")
+    assert "no line guards the waivers" in dcg(root, "codeowners", "--check").stderr
+    edit(root, "CODEOWNERS", "/dcg.yml @example/data\n", "")
+    dcg(root, "codeowners", "--check", expect=1)

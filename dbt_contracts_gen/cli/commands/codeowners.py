@@ -34,6 +34,8 @@ def command(write: bool, check: bool, dry_run: bool, project_dir: Path | None) -
         print_changes(owners.changes, dry_run=check or dry_run)
     else:
         click.echo("\n".join(owners.lines))
-    if check and owners.changes:
+    if check and owners.lacks_only_waivers:
+        click.echo("warning: no line guards the waivers: run `dcg codeowners --write`", err=True)
+    elif check and owners.changes:
         click.echo("CODEOWNERS is out of date: run `dcg codeowners --write`", err=True)
         raise click.exceptions.Exit(1)
