@@ -14,6 +14,8 @@ from benchmarks.harness import DBT, DCG, PYTHON, Command, Row, Sample, measure, 
 
 Parents = Callable[[int], tuple[int, int]]  # the two models that a model joins
 TYPES = ("varchar(100)", "integer", "decimal(12,2)", "timestamp", "boolean", "date")
+MACRO = "{% macro capped(name) %}least({{ name }}, 100){% endmacro %}"
+CALL = "{{ capped('parent.field_04') }} as field_04"
 LOAD_BOTH = "import json; both = [json.load(open(f'../{s}.json', 'rb')) for s in ('base', 'head')]"
 # A second parse gives this too, in minutes: new times on every node, and one column less.
 BREAK_MANIFEST = """
@@ -29,6 +31,10 @@ json.dump(manifest, open("../head.json", "w"))
 
 def _as_a_tree(index: int) -> tuple[int, int]:
     return index // 2, index // 3
+
+
+def _edit(file: Path, old: str, new: str) -> None:
+    file.write_text(file.read_text().replace(old, new))
 
 
 def _write_model(root: Path, index: int, width: int = 30, parents: Parents = _as_a_tree) -> None:
@@ -61,6 +67,10 @@ def _write_model(root: Path, index: int, width: int = 30, parents: Parents = _as
 def project(root: Path, count: int, parents: Parents = _as_a_tree) -> Path:
     for index in range(count):
         _write_model(root, index, parents=parents)
+    for index in range(count // 4, count, count * 3 // 80)[:20]:
+        _edit(next(root.glob(f"models/*/model_{index:05}.sql")), "parent.field_04", CALL)
+    (root / "macros").mkdir()
+    (root / "macros/capped.sql").write_text(MACRO)
     profiles = {"big": {"target": "dev", "outputs": {"dev": {"type": "duckdb"}}}}
     (root / "profiles.yml").write_text(json.dumps(profiles))
     (root / "dbt_project.yml").write_text("name: big\nprofile: big\n")

@@ -107,7 +107,10 @@ class Manifest:
     def entry(self, key: str) -> dict[str, Any]:
         """All that dbt wrote of a node or a macro."""
         sections = (self.macros,) if key.startswith("macro.") else self.sections().values()
-        return mapping(next((section[key] for section in sections if key in section), NULL))
+        written = mapping(next((section[key] for section in sections if key in section), NULL))
+        if "raw_code" in written and key in self.nodes:  # the JSON may be from before an edit
+            written["raw_code"] = decoded(self.nodes[key].raw_code, str, "")
+        return written
 
     def sections(self) -> Mapping[str, Mapping[str, Raw]]:
         return self._sections

@@ -1,6 +1,7 @@
 """Get the manifest of the working tree or of a commit from the user's dbt."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,9 +19,12 @@ from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import macros_in
 from dbt_contracts_gen.dbt_project.parse_profile import Profile, parsing_profile
 from dbt_contracts_gen.dbt_project.parsing import Parse, ParseError, dbt_program, parse_all
+from dbt_contracts_gen.dbt_project.plain_sql import sql_models
 from dbt_contracts_gen.dbt_project.profiles import read_profile
 from dbt_contracts_gen.dbt_project.release import packages_beside
-from dbt_contracts_gen.dbt_project.slicing import Slices, Unsliceable, slice_projects
+from dbt_contracts_gen.dbt_project.slices.extent import Extent, Slices, slice_projects
+from dbt_contracts_gen.dbt_project.slices.review import extent_needed
+from dbt_contracts_gen.dbt_project.slices.text import Unsliceable
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.graph import Macros
 from dbt_contracts_gen.system.files import FileTree, Folder
@@ -100,33 +104,35 @@ class Parser:
         except DcgError:
             return {}  # a model that calls one is then said to be unreadable
 
-    def both(
-        self,
-        base: Side,
-        head: Side,
-        also: Iterable[str],
-        *,
-        sliced: bool,
-        descendants: bool = False,
-        ancestors: bool = False,
-    ) -> Parsed:
-        """Slices hold the changed models, those in `also`, and their readers or descendants."""
-        try:
-            extent = {"descendants": descendants, "ancestors": ancestors}
-            is_sliced = sliced and base.profile == head.profile
-            slices = slice_projects(base.inputs, head.inputs, also, **extent) if is_sliced else None
-            if slices and slices.models_left_out >= WORTH_SLICING:
-                after, before = self._manifests((head, slices.head), (base, slices.base))
-                return Parsed(before, after, slices)
-        except (Unsliceable, ParseError):
-            pass  # the whole project settles it, and has dbt's own words for any fault
+    def both(self, base: Side, head: Side, extent: Extent | None) -> Parsed:
+        """With no extent, or when no slice will do, dbt parses all of each side."""
+        if extent and base.profile == head.profile:
+            # The whole project then settles it, and has dbt's own words for any fault.
+            with suppress(Unsliceable, ParseError):
+                return self._sliced(base, head, extent)
         after, before = self._manifests((head, None), (base, None))
         return Parsed(before, after, None)
+
+    def _sliced(self, base: Side, head: Side, extent: Extent) -> Parsed:
+        slices = slice_projects(base.inputs, head.inputs, extent)
+        if slices.models_left_out < WORTH_SLICING:
+            raise Unsliceable("it would hold nearly everything")
+        after, before = self._manifests((head, slices.head), (base, slices.base))
+        needed = extent_needed(slices, before, after)
+        is_enough = needed == slices.extent
+        return Parsed(before, after, slices) if is_enough else self._sliced(base, head, needed)
 
     def _manifests(self, *sides: tuple[Side, dict[str, bytes] | None]) -> list[Manifest]:
         """Of each side's slice, or of all of it."""
         parses = [
-            Parse(side.is_base, part or side.inputs.files, side.profile, self.variables, bool(part))
+            Parse(
+                side.is_base,
+                part or side.inputs.files,
+                side.profile,
+                self.variables,
+                bool(part),
+                sql_models(side.inputs),
+            )
             for side, part in sides
         ]
         found = zip(parse_all(parses), sides, strict=True)

@@ -17,6 +17,7 @@ from pathlib import Path
 from dbt_contracts_gen.dbt_project import manifest_cache
 from dbt_contracts_gen.dbt_project.manifest import Manifest, read_manifest
 from dbt_contracts_gen.dbt_project.parse_profile import PROFILE_NAME, Profile
+from dbt_contracts_gen.dbt_project.plain_sql import jinja_of, with_code
 from dbt_contracts_gen.dbt_project.release import find_dbt, is_script, packages_beside
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.system.processes import started
@@ -45,10 +46,15 @@ class Parse:
     profile: Profile
     variables: str | None = None
     is_slice: bool = False
+    sql_models: frozenset[str] = frozenset()  # the files of which only the Jinja counts
 
     @property
     def name(self) -> str:
         return "the base branch" if self.is_base else "the working tree"
+
+    @property
+    def code(self) -> dict[str, bytes]:
+        return {path: data for path, data in self.files.items() if path in self.sql_models}
 
     @cached_property
     def key(self) -> str:
@@ -56,7 +62,8 @@ class Parse:
         variables = {name for name in os.environ if name.startswith("DBT_")}
         day = None
         for path, data in (*sorted(self.files.items()), ("", (self.variables or "").encode())):
-            digest.update(f"{path}\0{len(data)}\0".encode(errors="replace") + data)
+            seen = jinja_of(data) if path in self.sql_models else data
+            digest.update(f"{path}\0{len(seen)}\0".encode(errors="replace") + seen)
             for name in _ENV_VAR.findall(data) if b"env_var" in data else ():
                 # A name that is computed could be any.
                 variables.update([name.decode()] if name else os.environ)
@@ -103,7 +110,7 @@ def parse_all(parses: Sequence[Parse]) -> list[Manifest]:
                 done[parse.key] = _result(parse, code, folder)
                 if may_cache:
                     manifest_cache.remember(parse.key, done[parse.key])
-    return [done[parse.key] for parse in parses]
+    return [with_code(done[parse.key], parse.code) for parse in parses]
 
 
 @contextmanager
@@ -158,7 +165,10 @@ def _result(parse: Parse, exit_code: int, folder: Path) -> Manifest:
     # dbt only warns of a test on something that is not there, and drops the test.
     if exit_code == 0 and file.is_file() and not (parse.is_slice and _MISSING_NODE.search(output)):
         return read_manifest(file)
-    reason = re.split(r"Encountered an error:?", output)[-1].partition("Traceback")[0]
+    output = re.split(r"Traceback|.*\[DeprecationsSummary\]", output)[0]
+    reason = re.split(r"Encountered an error:?", output)[-1]
+    if "Semantic Manifest" in reason:  # dbt gives the causes first
+        reason = output
     reason = re.sub(r"\x1b\[[\d;]*m|^\d\d:\d\d:\d\d +", "", reason, flags=re.M)
     reason = reason.replace(f"{folder / 'repository'}{os.sep}", "")
     lines = [f"  | {line}".replace("##[", "## [") for line in reason.splitlines() if line.strip()]

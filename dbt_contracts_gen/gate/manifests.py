@@ -8,8 +8,10 @@ from msgspec import Struct
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, pair_manifests
 from dbt_contracts_gen.dbt_project.parser import Parsed, Parser
+from dbt_contracts_gen.dbt_project.slices.extent import Extent
 from dbt_contracts_gen.gate.contracts import Contracts
 from dbt_contracts_gen.gate.request import CheckRequest
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.versions import ModelVersion
 from dbt_contracts_gen.project.branches import Branches
 from dbt_contracts_gen.system.files import stem_of
@@ -75,23 +77,23 @@ def manifests_of(
     reads = (read for consumer in project.consumers for read in consumer.reads)
     contracted = {model.name for contract in contracts.after for model in contract.interfaces}
     also |= {read.model for read in reads if read.has_needs} - contracted
-    parse = partial(
-        parser.both, old, new, sliced=not request.full_parse, ancestors=request.examples
-    )
+    extent = Extent(frozenset(also), ancestors=request.examples)
+    return _parsed(partial(parser.both, old, new), None if request.full_parse else extent)
 
-    def manifests(parsed: Parsed) -> Manifests:
-        if parsed.slices is None:
-            return Manifests.whole(parsed.base, parsed.head, same_target=True)
-        pair = pair_manifests(parsed.base, parsed.head, same_target=True)
-        return Manifests(
-            pair,
-            True,
-            (_SLICED,),
-            parsed.slices.with_descendants,
-            lambda names: manifests(parse(also | set(names), descendants=True)),
-        )
 
-    return manifests(parse(also))
+def _parsed(parse: Callable[[Extent | None], Parsed], extent: Extent | None) -> Manifests:
+    parsed = parse(extent)
+    if parsed.slices is None:
+        return Manifests.whole(parsed.base, parsed.head, same_target=True)
+    so_far = parsed.slices.extent
+
+    def parse_more(names: Collection[str]) -> Manifests:
+        return _parsed(parse, replace(so_far, also=so_far.also.union(names), descendants=True))
+
+    pair = pair_manifests(parsed.base, parsed.head, same_target=True)
+    if affected := pair.changed & parsed.slices.readers:  # as when a test's other table is gone
+        return _parsed(parse, replace(so_far, also=so_far.also | affected))
+    return Manifests(pair, True, (_SLICED,), parsed.slices.with_descendants, parse_more)
 
 
 def edited_seeds(branches: Branches) -> frozenset[str]:

@@ -128,7 +128,7 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
     if request.target and needs_dbt:
         choose_target(branches, request)  # a misspelt one is refused even when nothing changed
     may_skip = project.is_dbt and not (base or head or request.full_parse)
-    if may_skip and _is_untouched(branches.changed):
+    if may_skip and _is_untouched(branches):
         return _unchanged(branches, Contracts())
     contracts = contracts_of(branches)
     if request.contracts_only:
@@ -177,14 +177,15 @@ def _unchanged(branches: Branches, contracts: Contracts) -> Comparison:
     )
 
 
-def _is_untouched(changed: Sequence[str] | None) -> bool:
+def _is_untouched(branches: Branches) -> bool:
     """A name with no ending may be a submodule or a link, which could hold anything."""
+    changed, sides = branches.changed, (branches.head, branches.base or branches.head)
     return changed is not None and not any(
         path.lower().endswith(CONTRACT_ENDINGS)
         or may_matter_to_dbt(path)
         or "." not in path.rpartition("/")[2]
         for path in changed
-        if not path.endswith(".md")
+        if not path.endswith(".md") or any(b"{%" in (side.tree.read(path) or b"") for side in sides)
     )
 
 

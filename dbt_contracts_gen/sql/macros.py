@@ -9,6 +9,7 @@ from dbt_contracts_gen.model.graph import Macros
 _BLOCK = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+).*?\{%[-+]?\s*end\1\s*-?%\}", re.DOTALL)
 _CALLED = re.compile(r"\w+(?=\s*\()")
 _GRAPH = re.compile(r"\bgraph\s*(?:\[|\.\s*(?:nodes|sources|exposures|metrics|groups|get)\b)")
+_COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*\\?['"][^'"{]*['"]\s*[,)])""")
 _DISPATCHED = re.compile(r"""dispatch\(\s*(?:macro_name\s*=\s*)?['"](\w+)""")
 
 
@@ -55,10 +56,16 @@ def macros_named(code: str, macros: Macros) -> list[str]:
     return sorted(texts[1:])
 
 
+def words_in(code: str) -> set[str]:
+    """`var` counts as a word only where the variable's name is not written out."""
+    words = set(re.findall(r"\w+", code))
+    return words - {"var"} if "var" in words and not _COMPUTED_VAR.search(code) else words
+
+
 def with_callers(words: set[str], macros: Iterable[tuple[str, str]]) -> set[str]:
     """These words, and the name of each macro that holds one or leads to one."""
     found = set(words)
-    waiting = [(name, set(re.findall(r"\w+", source))) for name, source in macros]
+    waiting = [(name, words_in(source)) for name, source in macros]
     while callers := [name for name, said in waiting if not said.isdisjoint(found)]:
         waiting = [(name, said) for name, said in waiting if said.isdisjoint(found)]
         found |= {*callers, *map(short_name, callers)}

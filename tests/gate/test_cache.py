@@ -79,3 +79,21 @@ def test_the_profile_keeps_names_and_no_secret(tmp_path):
     profile = parsing_profile(read_profile(tree, "shop")[0], "prod", lambda: None)
     assert profile.output.items() >= {"type": "snowflake", "database": "d", "schema": "s"}.items()
     assert not {"hunter2", "acme"} & set(profile.output.values())
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_same"),
+    [
+        ("select a from {{ ref('x') }}", "-- new\nselect b\nfrom {{ref('x')}} where c", True),
+        ("{% if a %}1{% endif %}{# old #}", "{% if a %}2{% endif %}{# new #}", True),
+        ("{% set s %}a{% endset %}select 1", "{% set s %}a{% endset %}select 2", True),
+        ("{% set s %}a{% endset %}", "{% set s %}b{% endset %}", False),
+        ("{{ config(alias='}} a') }}", "{{ config(alias='}} b') }}", False),
+        ("select {{ 1 }}", "select {{ 1 }} {{", False),
+        ("select 1", " ", False),
+    ],
+)
+def test_only_a_model_s_jinja_counts(before, after, is_same):
+    models = frozenset(["models/a.sql"])
+    old, new = (key(files={"models/a.sql": t.encode()}, sql_models=models) for t in (before, after))
+    assert (old == new) == is_same

@@ -3,9 +3,10 @@
 import pytest
 
 from dbt_contracts_gen.dbt_project.inputs import read_inputs
-from dbt_contracts_gen.dbt_project.slicing import Unsliceable, slice_projects
+from dbt_contracts_gen.dbt_project.slices.extent import Extent, slice_projects
+from dbt_contracts_gen.dbt_project.slices.text import Unsliceable
 from dbt_contracts_gen.system.files import Folder
-from tests.support.projects import make_project
+from tests.support.projects import EMPTY_PROJECT, make_project
 
 PLAN = "{% macro dcg_audit_of__orders() %}{{ ref('orders') }} LIMIT {% endmacro %}\n"
 PROJECT = {
@@ -23,7 +24,9 @@ EDIT = {"models/orders.sql": "select id from {{ ref('parent') }}"}
 def head_slice(folder, change, both=None):
     base = PROJECT | (both or {})
     roots = make_project(folder / "base", base), make_project(folder / "head", base | change)
-    return slice_projects(*(read_inputs(Folder(root), Folder(root)) for root in roots)).head
+    return slice_projects(
+        *(read_inputs(Folder(root), Folder(root)) for root in roots), Extent()
+    ).head
 
 
 def test_readers_are_whole_parents_untested_and_strangers_left_out(tmp_path):
@@ -67,25 +70,82 @@ def test_a_regenerated_audit_keeps_the_slice(tmp_path):
     assert "models/stranger.sql" not in head_slice(tmp_path, EDIT | audit)
 
 
+SETTINGS = EMPTY_PROJECT["dbt_project.yml"]
+STRANGER = "models/stranger.sql"
+
+
 @pytest.mark.parametrize(
     ("change", "both"),
     [
-        ({"macros/dcg/audit.sql": PLAN}, None),
-        ({"tests/generic/positive.sql": "new"}, None),
-        ({"dbt_project.yml": "name: shop"}, None),
-        ({"models/schema.yml": "models: ["}, None),
-        (EDIT, {"models/kept.yml": "snapshots: [{name: kept, relation: ref('orders')}]"}),
-        (EDIT, {"snapshots/kept.sql": "{% snapshot s %}{{ ref(var('x')) }}{% endsnapshot %}"}),
-        (EDIT, {"models/stranger.sql": "{{ graph.nodes | length }}"}),
+        (
+            {"macros/inner.sql": "{% macro inner() %}2{% endmacro %}"},
+            {
+                "macros/outer.sql": "{% macro outer() %}{{ inner() }}{% endmacro %}",
+                STRANGER: "{{ outer() }}",
+            },
+        ),
+        (
+            {"tests/generic/odd.sql": "{% test odd(model) %}{% endtest %}"},
+            {"models/s.yml": "models: [{name: stranger, data_tests: [odd]}]"},
+        ),
+        ({"dbt_project.yml": SETTINGS + "vars: {day: 2}"}, {STRANGER: "{{ var('day', 1) }}"}),
+        ({"dbt_project.yml": SETTINGS + "vars: {day: 2}"}, {STRANGER: "{{ var('d' ~ 'ay') }}"}),
+        ({"dbt_project.yml": SETTINGS + "models: {shop: {stranger: {+schema: s}}}"}, {}),
+        (
+            {"models/docs.md": "No docs."},
+            {
+                "models/docs.md": "{% docs words %}{% enddocs %}",
+                "models/s.yml": "models: [{name: stranger, description: '{{ doc(\"words\") }}'}]",
+            },
+        ),
+        ({"models/orders.sql": "{{ config(alias='stranger') }}"}, {}),
         (
             EDIT,
             {
-                "models/stranger.sql": "{{ count() }}",
+                "models/k.yml": "snapshots: [{name: k, relation: ref('orders')}]",
+                STRANGER: "{{ ref('k') }}",
+            },
+        ),
+        (
+            EDIT,
+            {
+                "snapshots/k.sql": "{% snapshot s %}{{ ref(var('x')) }}{% endsnapshot %}",
+                STRANGER: "{{ ref('s') }}",
+            },
+        ),
+        (
+            EDIT,
+            {
+                "macros/m.sql": "{% macro m() %}{{ ref('orders') }}{% endmacro %}",
+                STRANGER: "{{ m() }}",
+            },
+        ),
+    ],
+)
+def test_a_change_reaches_a_model_through_shared_text(tmp_path, change, both):
+    bystander = {"models/bystander.sql": "select {{ var('other') }}"}
+    files = head_slice(tmp_path, change, both | bystander)
+    assert files[STRANGER].decode() == (PROJECT | both)[STRANGER]
+    assert "models/bystander.sql" not in files
+
+
+@pytest.mark.parametrize(
+    ("change", "both"),
+    [
+        ({"macros/names.sql": "{% macro default__generate_alias_name() %}{% endmacro %}"}, None),
+        ({"dbt_project.yml": "name: shop"}, None),
+        ({"dbt_project.yml": SETTINGS + "data_tests: {+severity: warn}"}, None),
+        ({".dbtignore": "models/stranger.sql"}, None),
+        ({"models/schema.yml": "models: ["}, None),
+        ({"models/schema.yml": "models: {name: orders}"}, None),
+        (EDIT, {STRANGER: "{{ graph.nodes | length }}"}),
+        (
+            EDIT,
+            {
+                STRANGER: "{{ count() }}",
                 "macros/count.sql": "{% macro count() %}{{ graph['nodes'] }}{% endmacro %}",
             },
         ),
-        (EDIT, {"macros/latest.sql": "{{ ref('orders') }}"}),
-        (EDIT, {"snapshots/history.sql": "{{ ref('orders') }}"}),
     ],
 )
 def test_what_no_slice_can_prove(tmp_path, change, both):

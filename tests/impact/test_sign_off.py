@@ -169,7 +169,7 @@ def test_codeowners_keeps_its_block_current_and_leaves_the_rest(tmp_path):
 def test_a_block_that_lacks_only_the_waivers_gets_a_warning(tmp_path):
     root = on_branch(tmp_path, {"dcg.yml": 'policy: {approvers: ["@example/data"]}'})
     dcg(root, "codeowners", "--write")
-    edit(root, "CODEOWNERS", "/.dcg/waivers @example/data\n", "")
+    edit(root, "/.dcg/waivers @example/data\n", "", "CODEOWNERS")
     assert "no line guards the waivers" in dcg(root, "codeowners", "--check").stderr
-    edit(root, "CODEOWNERS", "/dcg.yml @example/data\n", "")
+    edit(root, "/dcg.yml @example/data\n", "", "CODEOWNERS")
     dcg(root, "codeowners", "--check", expect=1)

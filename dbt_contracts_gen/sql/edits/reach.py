@@ -1,13 +1,13 @@
 """The nodes that an edit may have touched, going by their text alone. It loads no parser."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Macros, Node, SqlFacts
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.sql.edits.functions import edited_functions
-from dbt_contracts_gen.sql.macros import short_name, with_callers
+from dbt_contracts_gen.sql.macros import short_name, with_callers, words_in
 
 _WORD = re.compile(r"\w+")
 _PLAIN_TAG = re.compile(r"(?<!')\{\{\s*(?:ref|source)\([\w\s'\",=.-]*\)\s*\}\}")
@@ -42,16 +42,35 @@ def changed_words(old: Macros, new: Macros, before: SqlFacts, after: SqlFacts) -
     }
     if before.dispatch != after.dispatch:
         found.add("dispatch")
-    variables = ((side.variables, side.package_variables) for side in (before, after))
-    if next(variables) != next(variables):
-        found.add("var")
+    for keys, _ in _variables(before) ^ _variables(after):
+        found |= {"var", *_WORD.findall(keys[-1])}
     found |= edited_functions(old, new, before, after)
-    return with_callers(found, _macro_texts((old, new), after)) if found else found
+    if not found:
+        return found
+    return with_callers(found, {*definitions(old, before), *definitions(new, after)})
 
 
-def _macro_texts(sides: Iterable[Macros], facts: SqlFacts) -> set[tuple[str, str]]:
-    texts = {item for macros in sides for sources in macros.values() for item in sources.items()}
-    return texts | {("var", repr((facts.variables, facts.package_variables)))}
+def definitions(macros: Macros, facts: SqlFacts) -> Iterator[tuple[str, str]]:
+    """Each word that stands for other Jinja, with that Jinja."""
+    yield from (item for sources in macros.values() for item in sources.items())
+    for keys, value in _variables(facts):
+        yield from ((word, value) for word in ("var", *_WORD.findall(keys[-1])) if "{" in value)
+
+
+def _variables(facts: SqlFacts) -> set[tuple[tuple[str, ...], str]]:
+    """A mapping may be one variable, or those of a package, so it counts as both."""
+    found = set[tuple[tuple[str, ...], str]]()
+    for package, variables in (("", facts.variables), *facts.package_variables.items()):
+        for name, value in variables.items():
+            inner = value.items() if isinstance(value, dict) else ()
+            found.add(((package, str(name)), repr(value)))
+            found.update(((package, str(name), str(key)), repr(one)) for key, one in inner)
+    return found
+
+
+def holds_any(code: str, words: set[str]) -> bool:
+    """The name of a warehouse's function has no case."""
+    return not words.isdisjoint(words_in(f"{code} {code.lower()}"))
 
 
 def touched(
@@ -72,7 +91,7 @@ def touched(
             != (new.code, new.hooks, new.storage, new.seed_types, new.is_sql)
             or set(old.parents) != {key_of.get(parent, parent) for parent in new.parents}
             or (new.has_dbt_contract and old.declared != new.declared)
-            or (changed and not changed.isdisjoint(_WORD.findall(f"{text} {text.lower()}")))
+            or (changed and holds_any(text, changed))
             or (may_look and (parents or old.stamp != new.stamp))
             or any(p.name in new.unpinned or f"{p.address[2]}." in text.lower() for p in parents)
         ):

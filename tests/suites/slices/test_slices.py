@@ -1,3 +1,4 @@
+import json
 import os
 import random
 import shutil
@@ -5,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-import yaml
 
-from dbt_contracts_gen.dbt_project import parser, slicing
+from dbt_contracts_gen.dbt_project import parser
+from dbt_contracts_gen.dbt_project.slices import extent
 from tests.gate.dbt_projects import (
     CASES,
     case_files,
@@ -16,17 +17,17 @@ from tests.gate.dbt_projects import (
     rules_in,
     shared_files,
 )
-from tests.support.projects import EMPTY_PROJECT, SHARED, commit_all, git, needs_shared, write_files
+from tests.suites.slices.random_project import DATEADD, EDITS, LINKS, RandomProject, plain_sql
+from tests.support.projects import (
+    SHARED,
+    commit_all,
+    dcg,
+    needs_shared,
+    write_files,
+)
 
 GROUPS = 2
-MODELS = 40
-SEEDS = range(int(os.environ.get("DCG_SLICE_SEEDS", "2")))
-SQL_EDITS = (
-    "select id, upper(note) as note from ({}) as was",
-    "select * from ({}) as was where id > 0",
-    "select id from ({}) as was",
-    "with was as ({}) select id, note from was",
-)
+SEEDS = range(int(os.environ.get("DCG_SLICE_SEEDS", "6")))
 
 
 @pytest.fixture(autouse=True)
@@ -74,121 +75,74 @@ def test_public_cases(tmp_path):
     assert sliced(root) == checked(root, "--full-parse")["findings"] != []
 
 
-def random_project(chance):
-    """Models that ref, test and pin each other, as {name: (entry, SQL)}."""
-    models = {}
-    for number in range(MODELS):
-        parents = [
-            ref_to(name, models, chance) for name in chance.sample(sorted(models), min(number, 1))
-        ]
-        tests = [
-            {"relationships": {"arguments": {"to": parent, "field": "id"}}} for parent in parents
-        ]
-        columns = [
-            {"name": "id", "data_type": "bigint", "data_tests": ["not_null", *tests]},
-            {"name": "note", "data_type": "varchar"},
-        ]
-        entry = {
-            "name": f"m{number}",
-            "columns": columns,
-            "config": {"contract": {"enforced": number % 4 > 0}},
-        }
-        if number % 3 == 0:
-            dated = {"deprecation_date": chance.choice(["2020-01-01", "2099-01-01"])}
-            first = {"v": 1, "defined_in": f"first_of_{number}", **dated}
-            entry |= {"latest_version": chance.choice([1, 2]), "versions": [first, {"v": 2}]}
-        table = parents[0] if parents else "source('raw', 'a')"
-        listed = "*" if number % 2 and parents else "id, note"
-        models[entry["name"]] = entry, f"select {listed} from {{{{ {table} }}}}"
-    return models
-
-
-def ref_to(name, models, chance):
-    pin = chance.choice(["", ", v=1", ", v=2"]) if "versions" in models[name][0] else ""
-    return f"ref('{name}'{pin})"
-
-
-def files_of(models):
-    """Five models share each YAML file."""
-    others = {
-        "sources": [{"name": "raw", "tables": [{"name": "a"}, {"name": "b"}]}],
-        "exposures": [
-            {
-                "name": "board",
-                "type": "dashboard",
-                "owner": {"name": "BI"},
-                "depends_on": ["ref('m3', v=2)"],
-            }
-        ],
-    }
-    files = EMPTY_PROJECT | {"models/others.yml": yaml.dump(others)}
-    shared = {}
-    for name, (entry, sql) in models.items():
-        stems = [v.get("defined_in", f"{name}_v{v['v']}") for v in entry.get("versions", ())]
-        files |= {f"models/{stem}.sql": sql for stem in stems or [name]}
-        shared.setdefault(f"models/part_{int(name[1:]) // 5}.yml", []).append(entry)
-    return files | {path: yaml.dump({"models": entries}) for path, entries in shared.items()}
-
-
-def change_one(models, chance):
-    name = chance.choice(sorted(models))
-    entry, sql = models[name]
-    earlier = f"m{chance.randrange(0, max(int(name[1:]), 1), 3)}"
-    match chance.randrange(7):
-        case 0:
-            del entry["columns"][1:]
-        case 1:
-            entry["columns"][0]["data_tests"] = entry["columns"][0]["data_tests"][:1]
-        case 2:
-            sql += f" {{{{ config({chance.choice(['alias', 'schema'])}='moved_{name}') }}}}" * (
-                "versions" not in entry
-            )
-        case 3 if "versions" in entry:
-            entry["latest_version"] = 3 - entry["latest_version"]
-        case 4 if "versions" in entry:
-            entry["versions"][1]["columns"] = [{"include": ["id"]}]
-        case 5 if earlier != name:
-            sql += f" -- {{{{ ref('{earlier}', v=1) }}}}"
-        case _:
-            entry["columns"][0]["data_type"] = "integer"
-    models[name] = entry, sql
+def write_project(root, project):
+    for entry in root.iterdir():
+        if entry.name != ".git":
+            shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+    write_files(root, project.files())
+    for link, target in LINKS.items():
+        (root / link).symlink_to(target)
+    return root
 
 
 @pytest.fixture(scope="module")
 def repository(tmp_path_factory):
-    root = write_files(
-        tmp_path_factory.mktemp("random"), files_of(random_project(random.Random(0)))
-    )
+    root = write_project(tmp_path_factory.mktemp("random"), RandomProject())
     commit_all(root)
     return root
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_random_change(repository, seed):
-    models, chance = random_project(random.Random(0)), random.Random(seed)
-    for _ in range(3):
-        change_one(models, chance)
-    replace_tree(repository, files_of(models))
-    assert sliced(repository) == checked(repository, "--full-parse")["findings"]
+def outcome(root, cache, *options):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DCG_CACHE_DIR", str(cache))
+        result = dcg(root, "check", "--format=json", *options, expect=None)
+    if result.exit_code == 2:
+        assert "could not parse the working tree" in result.output
+        return ["unparsed"], False
+    report = json.loads(result.stdout)
+    is_slice = any("parsed only" in note for note in report["notes"])
+    return [report["verdict"], *report["findings"], *report.get("impact", ())], is_slice
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_random_edit_to_sql(repository, seed, monkeypatch):
-    monkeypatch.setattr(slicing, "_FEW", 0)  # so that the slice has to grow
-    models, chance = random_project(random.Random(0)), random.Random(seed)
-    for name, edit in zip(chance.sample(list(models)[6:24], 4), SQL_EDITS, strict=True):
-        models[name] = models[name][0], edit.format(models[name][1])
-    replace_tree(repository, files_of(models))
-    assert sliced(repository) == checked(repository, "--full-parse")["findings"] != []
-
-
-def test_a_change_to_the_project_s_config_is_parsed_in_full_and_anew_for_each_value(
-    repository, monkeypatch
+def test_a_slice_and_a_warm_cache_give_what_a_cold_full_parse_does(
+    repository, seed, tmp_path, monkeypatch, record_property
 ):
-    git(repository, "restore", ".")
-    config = "models: {+materialized: \"{{ env_var('KIND', 'view') }}\"}"
-    write_files(repository, {"dbt_project.yml": EMPTY_PROJECT["dbt_project.yml"] + config})
-    report = checked(repository, expect=0)
+    monkeypatch.setattr(extent, "_FEW", (0, 6)[seed // len(EDITS) % 2])  # so that it has to grow
+    project, chance, kinds = RandomProject(), random.Random(seed), list(EDITS)
+    first, second = kinds[seed * 7 % len(kinds)], chance.choice([None, chance.choice(kinds)])
+    for step, kind in enumerate((first, second)):
+        EDITS.get(kind, plain_sql)(project, chance)
+        write_project(repository, project)
+        found, is_slice = outcome(repository, tmp_path / "kept")
+        assert found == outcome(repository, tmp_path / f"new_{step}", "--full-parse")[0]
+        record_property(kind or "plain SQL", f"{is_slice} {found[0]}")
+        if found == ["unparsed"]:
+            project = RandomProject()
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "model"),
+    [
+        ("macros/tidy.sql", "trim", "ltrim", "m27"),
+        ("macros/dateadd.sql", "", DATEADD, "m31"),
+        ("dbt_project.yml", "sales_schema: sales", "sales_schema: shop", "m25"),
+        ("snapshots/history.sql", "id, note", "id, 'x' as note", "m38"),
+        ("kit/models/boxed.sql", "id, note", "id, 'x' as note", "m19"),
+    ],
+)
+def test_shared_files_need_no_full_parse(repository, path, old, new, model):
+    project = RandomProject()
+    write_project(repository, project)
+    write_files(repository, {path: project.files().get(path, "").replace(old, new)})
+    found = sliced(repository)
+    assert about([model], found)
+
+
+def test_config_for_every_model_is_parsed_in_full_and_anew_for_each_value(repository, monkeypatch):
+    project = RandomProject()
+    project.settings["models"]["+materialized"] = "{{ env_var('KIND', 'view') }}"
+    report = checked(write_project(repository, project), expect=0)
     assert not any("parsed only" in note for note in report["notes"])
     monkeypatch.setenv("KIND", "ephemeral")
-    assert set(rules_in(checked(repository), "error")) == {"model-removed"}
+    assert "model-removed" in rules_in(checked(repository), "error")

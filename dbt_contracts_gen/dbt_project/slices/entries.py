@@ -4,11 +4,21 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from dbt_contracts_gen.sql.macros import words_in
 from dbt_contracts_gen.yamlio.data import Entry, children
 
 _HOOKS = ("pre_hook", "pre-hook", "post_hook", "post-hook")
 _NOT_FOR_STAND_INS = ("contract", *_HOOKS)
-NODE_SECTIONS = ("models", "seeds", "sources", "exposures")
+ALWAYS_KEPT = ("groups", "snapshots", "functions")
+SEMANTIC_SECTIONS = ("semantic_models", "metrics", "saved_queries")
+SECTIONS = (
+    *("models", "seeds", "sources", "exposures", "analyses", "macros"),
+    *("tests", "data_tests", "unit_tests"),
+    *ALWAYS_KEPT,
+    *SEMANTIC_SECTIONS,
+)
+# The name of the whole semantic layer, whose parts refer to each other in ways of their own.
+METRICS = "metric"
 _HOLLOW_KEYS = (
     "name",
     "config",
@@ -25,21 +35,27 @@ _TESTS = ("tests", "data_tests", "description")
 class Parts(Struct, frozen=True):
     """Names of models, seeds, sources and exposures."""
 
+    changed: set[str]
     whole: set[str]
-    further: set[str]  # those of `whole` that are too far downstream for their tests to count
+    readers: set[str]  # those of `whole` whose tests count only where they name a changed model
     upstream: set[str]  # they keep their code and their columns
     hollow: set[str]  # they need only be there
     any_table_of: set[str]  # the sources whose tables are named by computing a name
 
 
+def name_of(section: str, entry: Entry) -> str:
+    """The name under which a slice keeps it."""
+    if section in SEMANTIC_SECTIONS:
+        return METRICS
+    return str(entry.get("model" if section == "unit_tests" else "name"))
+
+
 def entries_kept(document: Entry, section: str, parts: Parts) -> Iterator[Entry]:
     for entry in children(document, section):
-        name = str(entry.get("name"))
-        if section == "models" and name in parts.further:
-            yield _without(entry, *_TESTS)
-        elif section in ("groups", "snapshots", "functions") or (
-            section in NODE_SECTIONS and name in parts.whole
-        ):
+        name = name_of(section, entry)
+        if section == "models" and name in parts.readers:
+            yield _with_tests_of(_without(entry, "description"), parts.changed)
+        elif section in ALWAYS_KEPT or (section in SECTIONS and name in parts.whole):
             yield entry
         elif section == "sources" and (name in parts.upstream or name in parts.hollow):
             named = parts.whole | parts.upstream | parts.hollow
@@ -59,6 +75,15 @@ def _without(entry: Entry, *keys: str) -> Entry:
         kept["config"] = _without(kept["config"], *keys)
     inner = (key for key in ("columns", "versions") if children(entry, key))
     return kept | {key: [_without(one, *keys) for one in children(entry, key)] for key in inner}
+
+
+def _with_tests_of(entry: Entry, names: set[str]) -> Entry:
+    kept = dict(entry)
+    for key in (key for key in ("tests", "data_tests") if key in entry):
+        tests = children(entry, key)
+        kept[key] = [test for test in tests if not names.isdisjoint(words_in(repr(test)))]
+    inner = (key for key in ("columns", "versions") if children(entry, key))
+    return kept | {key: [_with_tests_of(e, names) for e in children(entry, key)] for key in inner}
 
 
 def _hollowed(entry: Entry) -> Entry:
