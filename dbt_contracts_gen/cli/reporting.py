@@ -15,7 +15,7 @@ FORMATS = ("text", "json", "markdown", "github", "sarif", "junit", "gitlab")
 report_format = output_format(*FORMATS)
 
 _COLOURS = {"error": "red", "block": "red", "warning": "yellow", "pass": "green"}
-_LEVEL = r"(?m)^(?:\S.*: )?(error|warning)(?=\[[\w-]+\]$)|^(block|pass)(?=: )"
+_LEVEL = r"(?m)^(?:\S.*: )?(error|warning)(?=\[[\w-]+\](?: |$))|^(block|pass)(?=: )"
 
 
 def finish(report: "Report", chosen_format: str) -> NoReturn:

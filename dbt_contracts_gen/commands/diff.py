@@ -16,6 +16,7 @@ from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.policy.bumps import is_major_step
+from dbt_contracts_gen.policy.causes import by_model
 from dbt_contracts_gen.project.root import find_root
 from dbt_contracts_gen.reports.building import build_report
 from dbt_contracts_gen.system.files import Folder
@@ -51,7 +52,7 @@ def diff_files(
     versions = ", ".join(before.version or "no version" for before in earlier)
     note = f"From {versions} to {after.version or 'no version'}. Bump needed: {max(bumps)}."
     notes = [note if earlier else "Git holds no released version of this contract."]
-    report = build_report("diff", findings.values(), tree, notes=notes)
+    report = build_report("diff", by_model(findings.values()), tree, notes=notes)
     return replace(report, extra={"bump": str(max(bumps))})
 
 

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from dbt_contracts_gen import sql
 from dbt_contracts_gen.model import promises as p
-from dbt_contracts_gen.model.dbt_promise import PROSE, DbtPromise
+from dbt_contracts_gen.model.dbt_promise import ANY_NUMBER_OF_ROWS, OWN_COUNT, PROSE, DbtPromise
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.numbers import number_in
 from dbt_contracts_gen.model.records import replace
@@ -33,11 +33,16 @@ class Claim:
 
     @property
     def caveats(self) -> str:
+        if self.tolerance < OWN_COUNT:
+            return self._caveats(self.tolerance)
+        return "; ".join(filter(None, (self._caveats(0), "it may let any number of rows through")))
+
+    def _caveats(self, tolerance: int) -> str:
         notes = {
             "a breach only warns": self.strength is Strength.ADVISORY,
             "declared, but nothing checks it": self.strength is Strength.DECLARED,
             f"only where {' and '.join(sorted(self.filters))}": bool(self.filters),
-            f"{counted(self.tolerance, 'failing row')} allowed": self.tolerance > 0,
+            f"{counted(tolerance, 'failing row')} allowed": tolerance > 0,
         }
         return "; ".join(note for note, applies in notes.items() if applies)
 
@@ -49,7 +54,10 @@ class Claim:
         if isinstance(guarantee, p.MultipleOf | p.UniqueItems):
             guarantee = p.as_keyword(guarantee)
         texts = (getattr(guarantee, key, "") for key in ("expression", "query", "detail"))
-        return " ".join((describe(guarantee), self.caveats, *"".join(texts).split()))
+        # Stored waivers are bound to these words.
+        is_any = self.tolerance == ANY_NUMBER_OF_ROWS
+        caveats = self._caveats(self.tolerance if is_any else self.tolerance % OWN_COUNT)
+        return " ".join((describe(guarantee), caveats, *"".join(texts).split()))
 
     def __str__(self) -> str:
         whole = self.source.guarantee

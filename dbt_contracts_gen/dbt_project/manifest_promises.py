@@ -13,7 +13,12 @@ from dbt_contracts_gen.dbt_project.generated_tests import generated_guarantee
 from dbt_contracts_gen.dbt_project.known_tests import FILTERS, known_guarantees, unquoted
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.model import promises as p
-from dbt_contracts_gen.model.dbt_promise import SINGULAR_TEST, DbtPromise
+from dbt_contracts_gen.model.dbt_promise import (
+    ANY_NUMBER_OF_ROWS,
+    OWN_COUNT,
+    SINGULAR_TEST,
+    DbtPromise,
+)
 from dbt_contracts_gen.model.escaping import as_rendered
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
@@ -21,8 +26,7 @@ from dbt_contracts_gen.sql.refs import parse_ref
 
 _WITHOUT_CONSTRAINTS = ("view", "materialized_view", "dynamic_table", "external", "ephemeral")
 _OURS = "dcg_"
-_ANY_NUMBER_OF_ROWS = 10**12
-_SAME_COUNT = ("count(*)", "count(1)")
+_SAME_COUNT = re.compile(r"count\([*1]\)|(coalesce\()?sum\(n_records\)(,0\))?")
 _NEVER_NULL = re.compile(r"(?!\s*(LowCardinality\s*\(\s*)?Nullable).", re.I)
 _RELATION_AND_KEY = re.compile(r"(?:references\s+)?(.+?)\s*\(([^()]*)\)\s*", re.I | re.S)
 
@@ -173,9 +177,9 @@ def _tolerance(config: n.Config) -> int:
     if found:
         rows = max(int(found[2]) - (found[1] == ">="), 0)
     else:
-        rows = 0 if condition in ("!=0", "<>0") else _ANY_NUMBER_OF_ROWS
+        rows = 0 if condition in ("!=0", "<>0") else ANY_NUMBER_OF_ROWS
     count = "".join((config.fail_calc or "count(*)").lower().split())
-    never_counts = count.isdigit() or (count not in _SAME_COUNT and "*0" in count)
-    if never_counts or (config.limit is not None and config.limit <= rows):
-        return _ANY_NUMBER_OF_ROWS
-    return rows
+    if count.isdigit() or "*0" in count or (config.limit is not None and config.limit <= rows):
+        return ANY_NUMBER_OF_ROWS
+    # Another formula may count anything, and a higher threshold on it is still milder.
+    return rows if _SAME_COUNT.fullmatch(count) else min(OWN_COUNT + rows, ANY_NUMBER_OF_ROWS)

@@ -14,7 +14,7 @@ from dbt_contracts_gen.gate.reading import Comparison
 from dbt_contracts_gen.gate.targets import unjudged_branches
 from dbt_contracts_gen.gate.tip import Tip
 from dbt_contracts_gen.model.finding import Finding
-from dbt_contracts_gen.policy.causes import told_once, with_causes
+from dbt_contracts_gen.policy.causes import by_model, told_once, with_causes
 from dbt_contracts_gen.rules import Context, judge
 
 
@@ -24,13 +24,13 @@ def judge_changes(compared: Comparison, context: Context) -> tuple[list[Finding]
     tip = Tip(compared.branches)
     changes = tip.with_dates(diff_contracts(contracts.before, contracts.after, adapter))
     if compared.manifests is None:
-        return list(judge(changes, context)), []
+        return by_model(judge(changes, context)), []
     pair = compared.manifests.pair
     of_contracts = judge((_if_model_stays(one, pair, context) for one in changes), context)
     of_manifests = judge(tip.with_dates(diff_models(pair.before, pair.after, adapter)), context)
     in_dbt = frozenset(pair.base.models.keys() & pair.head.models.keys())
     kept, others = told_once(of_contracts, of_manifests, in_dbt)
-    return kept, with_causes(others, compared.branches.changed)
+    return by_model(kept), by_model(with_causes(others, compared.branches.changed))
 
 
 def _if_model_stays(change: Change, pair: ManifestPair, context: Context) -> Change:

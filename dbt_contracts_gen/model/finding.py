@@ -49,6 +49,7 @@ class Finding:
     # Further lines for the reader, as (label, text), such as ("affects", "loss_ratio (finance)").
     details: tuple[tuple[str, str], ...] = ()
     waivable: bool = False  # `dcg waive` can accept it
+    options: str = ""  # those that `dcg waive` needs to find it again
     waiver: Waiver | None = None
     excerpt: str | None = None  # the line that `location` points at
     felt_in: tuple[str, ...] = ()  # with no `column`: the only ones whose readers it concerns

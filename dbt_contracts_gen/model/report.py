@@ -24,6 +24,7 @@ class Report:
     notes: tuple[str, ...] = ()  # what was looked at, and what was not
     sections: tuple[Section, ...] = ()
     extra: Mapping[str, Any] = field(default_factory=dict)  # further keys of the JSON
+    is_brief: bool = False  # for people, it then takes no more than a screen
     prefix: str = ""  # the project's folder in the repository, such as "analytics/"
 
     @property

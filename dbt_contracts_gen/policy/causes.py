@@ -4,11 +4,22 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
+from typing import NamedTuple
 
 from dbt_contracts_gen.compare.guarantee_changes import GuaranteeLost
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.rules import rule_of
+
+_MANY = 4
+
+
+class OneModel(NamedTuple):
+    """The cause of many findings that one rule has in one model."""
+
+    rule: str
+    model: str
+    version: str | None
 
 
 def told_once(
@@ -51,6 +62,15 @@ def with_causes(findings: Sequence[Finding], edited: Collection[str] | None) -> 
     }
     shared = {key for key in counts if key and counts[key] >= (3 if key in by_hand else 2)}
     return [replace(f, cause=k) if k in shared else f for f, k in zip(findings, keys, strict=True)]
+
+
+def by_model(findings: Iterable[Finding]) -> list[Finding]:
+    """Many findings of a kind in one model, such as ten dropped columns, are one edit."""
+    findings = list(findings)
+    keys = [f.model and not f.cause and OneModel(f.rule, f.model, f.version) for f in findings]
+    counts = Counter(keys)
+    pairs = zip(findings, keys, strict=True)
+    return [replace(f, cause=key) if key and counts[key] >= _MANY else f for f, key in pairs]
 
 
 def _without_the_model(finding: Finding) -> str | None:

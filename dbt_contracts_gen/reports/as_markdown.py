@@ -4,11 +4,20 @@ from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.reports.escaping import markdown_code, markdown_text
+from dbt_contracts_gen.reports.overview import (
+    SCREEN,
+    Group,
+    gravest_first,
+    headline,
+    level_of,
+    overview,
+)
 from dbt_contracts_gen.reports.parts import by_cause, labelled_lines, line_of, repository_path
 
 # GitHub takes 65,536 characters. The rest is for headings and the closing lines.
 _BUDGET = 60_000
 _LONGEST_TEXT = 600
+_OVERVIEW = 12
 _HEADINGS = {Severity.ERROR: "Errors", Severity.WARNING: "Warnings", Severity.INFO: "Notes"}
 
 
@@ -16,7 +25,8 @@ def render(report: Report) -> str:
     verdict = "Blocked" if report.blocks else "Passed"
     parts = [f"## {verdict} by `dcg {report.command}`: {report.tally}"]
     notes = [f"<sub>{_text(note)}</sub>" for note in report.notes[:10]]
-    room = _BUDGET - sum(map(_size, notes))
+    first_screen = _first_screen(report) if report.is_brief else []
+    room = _BUDGET - sum(map(_size, (*notes, *first_screen)))
     for section in report.sections:
         if _size(section.markdown) <= room // 2:
             parts.append(section.markdown)
@@ -35,7 +45,22 @@ def render(report: Report) -> str:
             parts.append(_group(heading, items))
     if left_out:
         parts.append(f"Not shown: {counted(left_out, 'finding')}. `dcg {report.command}` has all.")
-    return "\n\n".join(parts + notes) + "\n"
+    text = "\n\n".join(parts + notes) + "\n"
+    if not first_screen or text.count("\n") <= SCREEN:
+        return text
+    in_full = ["<details><summary>Every finding in full</summary>", *parts[1:], "</details>"]
+    return "\n\n".join([parts[0], *first_screen, *in_full, *notes]) + "\n"
+
+
+def _first_screen(report: Report) -> list[str]:
+    lines = overview(gravest_first(report.findings), _OVERVIEW, _line)
+    counts = (_text(line) for section in report.sections for line in section.text.splitlines()[:2])
+    listed = (line if line.startswith("- ") else f"- {_text(line)}" for line in lines)
+    return [*counts, "\n".join(listed)]
+
+
+def _line(group: Group) -> str:
+    return f"- {level_of(group[0])} {markdown_code(group[0].rule)} {_text(headline(group))}"
 
 
 def _heading(finding: Finding) -> str:

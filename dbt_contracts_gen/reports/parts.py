@@ -7,7 +7,7 @@ from itertools import islice
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
-from dbt_contracts_gen.policy.causes import fingerprint_of, groups_by_cause
+from dbt_contracts_gen.policy.causes import OneModel, fingerprint_of, groups_by_cause
 
 _OF_READERS = ("affects", "may affect", "repaired", "unaffected")
 _MOST_SUBJECTS, _MOST_READERS = 12, 8
@@ -21,7 +21,7 @@ def labelled_lines(finding: Finding) -> list[tuple[str, str]]:
     elif finding.help:
         lines.append(("help", finding.help))
     if finding.waivable and finding.severity is Severity.ERROR:
-        lines.append(_how_to_waive(finding.fingerprint))
+        lines.append(_how_to_waive(finding.fingerprint, finding.options))
     return lines
 
 
@@ -51,7 +51,11 @@ def _as_one(group: list[Finding]) -> Finding:
     first = max(group, key=lambda finding: any(label == "example" for label, _ in finding.details))
     others = list(dict.fromkeys(f.subject for f in group if f.subject != first.subject))
     details = [detail for detail in first.details if detail[0] not in _OF_READERS]
-    if others:
+    if isinstance(first.cause, OneModel):
+        rest = [finding.message for finding in group if finding is not first]
+        details[:0] = (("and", message) for message in rest[:_MOST_SUBJECTS])
+        details += [("and", f"{len(rest) - _MOST_SUBJECTS} more")] * (len(rest) > _MOST_SUBJECTS)
+    elif others:
         more = f", and {len(others) - _MOST_SUBJECTS} more" * (len(others) > _MOST_SUBJECTS)
         details.append(("also reaches", ", ".join(others[:_MOST_SUBJECTS]) + more))
     readers: dict[str, tuple[str, str]] = {}
@@ -68,9 +72,9 @@ def _as_one(group: list[Finding]) -> Finding:
     )
     details += dict.fromkeys(extra)
     if first.waivable and first.severity is Severity.ERROR:
-        details.append(_how_to_waive(fingerprint_of(group)))
+        details.append(_how_to_waive(fingerprint_of(group), first.options))
     return replace(first, details=tuple(details), waivable=False)
 
 
-def _how_to_waive(fingerprint: str) -> tuple[str, str]:
-    return "to accept it", f'`dcg waive {fingerprint} --reason "..."`'
+def _how_to_waive(fingerprint: str, options: str) -> tuple[str, str]:
+    return "to accept it", f'`dcg waive {fingerprint} --reason "..."{options}`'

@@ -26,7 +26,7 @@ _CI_BASES = (
 )
 _CI_HEADS = ("GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME")
 _TRUNKS = ("main", "master", "develop", "trunk")
-_USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # A hook runs with these set for the repository's top, which may not be where we are.
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
 _UNSHALLOW = (
@@ -112,7 +112,7 @@ class Repository(Struct, frozen=True):
             # A clone of a checkout has that checkout's branch as its default.
             default = self._answer("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
             is_own = self._is_own_branch(default or "")
-            name, tip = self._first_of(_USUAL_BASES[is_own:], None)
+            name, tip = self._first_of(USUAL_BASES[is_own:], None)
         # During a merge the working tree holds the other side's commits too.
         heads = ["HEAD", *filter(None, [self.commit_of("MERGE_HEAD")])]
         if commit := self._answer("merge-base", tip, *heads):
@@ -126,7 +126,7 @@ class Repository(Struct, frozen=True):
         own = self._answer("symbolic-ref", "--quiet", "--short", "HEAD") or ci_head()
         if not own or ref.removeprefix("origin/") != own or own in _TRUNKS:
             return False
-        mains = filter(None, map(self.commit_of, _USUAL_BASES[1:]))
+        mains = filter(None, map(self.commit_of, USUAL_BASES[1:]))
         return any(
             self._answer("merge-base", main, "HEAD") != self.commit_of("HEAD") for main in mains
         )

@@ -106,3 +106,12 @@ def test_a_rule_with_a_thousand_alternatives(tmp_path):
         return contract(model={"config": {"dbt": {"rules": [{"expression": text}]}}})
 
     assert list(findings(tmp_path, side(2), side(3))) == ["check-removed"]
+
+
+def test_the_schedule_of_an_odcs_frequency_is_its_delivery_time(tmp_path):
+    def side(hour):
+        level = {"property": "frequency", "value": 1, "unit": "d", "schedule": f"0 {hour} * * *"}
+        head = {"apiVersion": "v3.1.0", "kind": "DataContract", "id": "yard", "version": "1.0.0"}
+        return yaml.dump(head | {"status": "active", "slaProperties": [level]})
+
+    assert list(findings(tmp_path, side(7), side(15))) == ["service-level-weakened"]

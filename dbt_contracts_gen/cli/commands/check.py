@@ -22,6 +22,7 @@ Examples:
 @click.option(
     "--examples", is_flag=True, help="Look for rows that show each change to SQL. Needs DuckDB."
 )
+@click.option("--verbose", is_flag=True, help="Show every finding in full, however long that is.")
 @report_format
 @click.option(
     "--output",
@@ -31,16 +32,17 @@ Examples:
     metavar="FORMAT FILE",
     help="Also write the report to a file. May be repeated.",
 )
-def command(output_format: str, outputs: Any, **request: Any) -> None:
+def command(output_format: str, outputs: Any, verbose: bool, **request: Any) -> None:
     """Block a breaking change that has no new version.
 
     Compares the contracts and the dbt project with the base branch. Uncommitted edits count.
     """
     from dbt_contracts_gen.gate.pipeline import check
     from dbt_contracts_gen.gate.request import CheckRequest
+    from dbt_contracts_gen.model.records import replace
     from dbt_contracts_gen.reports import render
 
-    report = check(CheckRequest(**request)).report
+    report = replace(check(CheckRequest(**request)).report, is_brief=not verbose)
     for file_format, file in outputs:
         file.write_text(render(report, file_format), "utf-8")
     finish(report, output_format)

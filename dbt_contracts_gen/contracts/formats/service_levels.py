@@ -61,7 +61,9 @@ def odcs_levels(
         elements = node.prose("element") or root.prose("slaDefaultElement") or ""
         for element in elements.split(",") if name and text else ():
             level = _level(name, text, element.strip(), node.at, tables)
-            levels.append(replace(level, cron=details.optional(name).prose("cron")))
+            # On any other level a schedule says when to measure it.
+            schedule = node.prose("schedule") if name == "frequency" else None
+            levels.append(replace(level, cron=details.optional(name).prose("cron") or schedule))
     return tuple(levels)
 
 

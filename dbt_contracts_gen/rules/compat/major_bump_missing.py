@@ -13,4 +13,8 @@ def major_bump_missing(change: VersionStep, context: Context) -> Iterator[Proble
     does not count. In `dcg check` the new major must also stand beside the old one.
     """
     if change.needed is Bump.MAJOR and change.falls_short:
-        yield Problem(str(change), f"make the change in version {change.enough}", change.facts)
+        yield Problem(
+            str(change),
+            f"make the change in version {change.enough}; for a dbt model, use `dcg migrate`",
+            change.facts,
+        )

@@ -15,7 +15,7 @@ def waiver_expired(change: WaiverUnused, context: Context) -> Iterator[Problem]:
     if waiver.expires < context.today:
         yield Problem(
             f"the waiver of {waiver.rule} for {waiver.subject} expired on {waiver.expires}",
-            f"renew it with `dcg waive {waiver.fingerprint}`"
+            f'renew it with `dcg waive {waiver.fingerprint} --reason "..."`'
             if change.matches
             else "remove it with `dcg waive --prune`",
             facts=(waiver.fingerprint,),

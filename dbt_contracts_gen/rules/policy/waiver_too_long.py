@@ -15,6 +15,6 @@ def waiver_too_long(change: WaiverUnused, context: Context) -> Iterator[Problem]
     if change.matches and longest and (waiver.expires - context.today).days > longest:
         yield Problem(
             f"the waiver of {waiver.rule} for {waiver.subject} lasts more than {longest} days",
-            f"write it again with `dcg waive {waiver.fingerprint}`",
+            f'write it again with `dcg waive {waiver.fingerprint} --reason "..."`',
             facts=(waiver.fingerprint,),
         )

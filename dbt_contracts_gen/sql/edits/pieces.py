@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import NamedTuple
 
-from dbt_contracts_gen.model.graph import Graph, NodeKind
+from dbt_contracts_gen.model.graph import Graph, NodeKind, words
 from dbt_contracts_gen.sql.answers import Cause, Place
 from dbt_contracts_gen.sql.edits.comparison import Difference
 from dbt_contracts_gen.sql.edits.places import EditedLine, edited_lines, likeliest, written_at
@@ -126,8 +126,10 @@ class EditedModel:
                 "rows", "", " ".join(dict.fromkeys(texts)) if self.lines else node.file or "", every
             )
         elif not self.lines:  # its code is the same, and its YAML or a parent's is not
-            parents = (self._graphs[side].nodes[parent].label for parent in node.parents)
-            yield Piece("parents", "", ", ".join(parents), every)
+            only_keys = words(node.foreign_keys) - words(node.code)
+            parents = (self._graphs[side].nodes[parent] for parent in node.parents)
+            read = (parent.label for parent in parents if parent.name.lower() not in only_keys)
+            yield Piece("parents", "", ", ".join(read), every)
             listed = (name for name, _ in node.declared if node.has_dbt_contract)
             yield Piece("contract", "", ", ".join(listed), every)
         for site in query.sites if self.lines else ():
