@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
+from hashlib import sha256
 
 import msgspec
 from msgspec import Struct
@@ -26,6 +27,18 @@ class _Macro(Struct):
     name: str = ""
     package_name: str = ""
     macro_sql: str = ""
+
+
+class _Columns(Struct, frozen=True):
+    names: tuple[str, ...]
+    pii: Mapping[str, bool]
+    classified: frozenset[str]
+    declared: tuple[tuple[str, str | None], ...]
+    constraints: tuple[n.Constraint, ...]
+
+
+# By a digest of their JSON. A check reads several graphs, whose nodes are nearly all the same.
+_KNOWN_COLUMNS: dict[bytes, _Columns] = {}
 
 
 def read_graph(manifest: Manifest, *, with_tests: bool = False) -> Graph:
@@ -57,7 +70,7 @@ def _node(
     manifest: Manifest, entry: n.ManifestNode, kind: NodeKind, parts: Mapping[str, frozenset[str]]
 ) -> Node:
     config, owner = entry.settings, manifest.owner_of(entry)
-    columns = {unquoted(column.name).lower(): column for column in n.columns_in(entry)}
+    columns = _columns_of(entry)
     declared = as_mapping(entry.all_meta.get(CONSUMER_META))
     table = entry.identifier or entry.alias or entry.name
     hooks = [msgspec.json.decode(hook) for hook in (config.pre_hook, config.post_hook)]
@@ -73,17 +86,15 @@ def _node(
         owner=(owner.name or owner.email) if owner else None,
         file=entry.file or None,
         address=((entry.database or "").lower(), (entry.schema or "").lower(), table.lower()),
-        columns=tuple(columns),
-        pii={name: pii for name, column in columns.items() if (pii := column.pii) is not None},
-        classified=frozenset(name for name, column in columns.items() if column.classification),
+        columns=columns.names,
+        pii=columns.pii,
+        classified=columns.classified,
         enforced=entry.enforced or entry.data_contract is not None,
         public=(entry.access or config.access) == "public",
         materialized=config.materialized,
         is_sql=entry.language in (None, "sql"),
         code=n.decoded(entry.raw_code, str, ""),
-        declared=tuple(
-            (f'"{unquoted(c.name)}"' if c.quote else c.name, c.data_type) for c in columns.values()
-        ),
+        declared=columns.declared,
         has_dbt_contract=entry.enforced,
         storage=storage_of(entry),
         event_time=next(texts_in(msgspec.json.decode(config.event_time)), None),
@@ -91,7 +102,7 @@ def _node(
         stamp=stamp_of(entry),
         compiled=n.decoded(entry.compiled_code, str, "") or None,
         hooks=";\n".join(texts_in(hooks)),
-        foreign_keys=" ".join(_foreign_keys(entry, columns.values())),
+        foreign_keys=" ".join(_foreign_keys(entry, columns.constraints)),
         parts=parts,
         consumer=str(declared["name"]) if declared.get("name") else None,
         stated_columns={
@@ -99,6 +110,24 @@ def _node(
             for model, names in as_mapping(declared.get("columns")).items()
         },
     )
+
+
+def _columns_of(entry: n.ManifestNode) -> _Columns:
+    key = sha256(entry.columns).digest()
+    if key not in _KNOWN_COLUMNS:
+        columns = {unquoted(column.name).lower(): column for column in n.columns_in(entry)}
+        labelled = {name: c for name, c in columns.items() if c.all_meta or c.has_tags}
+        _KNOWN_COLUMNS[key] = _Columns(
+            tuple(columns),
+            {name: pii for name, column in labelled.items() if (pii := column.pii) is not None},
+            frozenset(name for name, column in labelled.items() if column.classification),
+            tuple(
+                (f'"{unquoted(c.name)}"' if c.quote else c.name, c.data_type)
+                for c in columns.values()
+            ),
+            tuple(one for column in columns.values() for one in column.constraints or ()),
+        )
+    return _KNOWN_COLUMNS[key]
 
 
 def _generic_test(manifest: Manifest, entry: n.ManifestNode, node: Node) -> Node:
@@ -142,10 +171,10 @@ def _unit_test(manifest: Manifest, definition: Entry, node: Node) -> Node:
     )
 
 
-def _foreign_keys(entry: n.ManifestNode, columns: Iterable[n.ColumnInfo]) -> Iterator[str]:
+def _foreign_keys(entry: n.ManifestNode, on_columns: Iterable[n.Constraint]) -> Iterator[str]:
     none: list[n.Constraint] = []
     on_model = n.decoded(entry.constraints, list[n.Constraint], none)
-    for key in (*on_model, *(key for column in columns for key in column.constraints or ())):
+    for key in (*on_model, *on_columns):
         if key.type == "foreign_key":
             yield from texts_in([key.to, key.to_columns, key.expression])
 

@@ -195,6 +195,10 @@ class ColumnInfo(Struct, frozen=True):
         return (self.meta or {}) | as_mapping((self.config or {}).get("meta"))
 
     @property
+    def has_tags(self) -> bool:
+        return bool(self.tags or (self.config or {}).get("tags"))
+
+    @property
     def classification(self) -> str | None:
         written = self.all_meta.get("classification")
         return None if written is None else str(written)

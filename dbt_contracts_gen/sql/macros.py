@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dbt_contracts_gen.model.graph import Macros
 
 _BLOCK = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+).*?\{%[-+]?\s*end\1\s*-?%\}", re.DOTALL)
-_CALLED = re.compile(r"\w+(?=\s*\()")
+_CALLED = re.compile(r"\b\w+(?=\s*\()")
 _GRAPH = re.compile(r"\bgraph\s*(?:\[|\.\s*(?:nodes|sources|exposures|metrics|groups|get)\b)")
 _COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*\\?['"][^'"{]*['"]\s*[,)])""")
 _DISPATCHED = re.compile(r"""dispatch\(\s*(?:macro_name\s*=\s*)?['"](\w+)""")

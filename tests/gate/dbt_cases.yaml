@@ -72,8 +72,8 @@ test_tolerates: {base: *filled, head: &lax {id: {data_tests: [{not_null: {config
 test_tolerates_less: {base: *lax, head: {id: {data_tests: [{not_null: {config: {error_if: ">=3"}}}]}}, fires: [guarantee-tightened]}
 test_limited_to_none: {base: *filled, head: {id: {data_tests: [{not_null: {config: {limit: 0}}}]}}, fires: [guarantee-weakened]}
 test_counts_nothing: {base: *filled, head: {id: {data_tests: [{not_null: {config: {fail_calc: "0"}}}]}}, fires: [guarantee-weakened]}
-test_counts_its_own_way: {base: *filled, head: &own {id: {data_tests: [{not_null: {config: {fail_calc: "greatest(count(*) - 9, 0)"}}}]}}, fires: [guarantee-weakened]}
-own_count_tolerates: {base: *own, head: {id: {data_tests: [{not_null: {config: {fail_calc: "greatest(count(*) - 9, 0)", error_if: ">5"}}}]}}, fires: [guarantee-weakened]}
+test_counts_its_own_way: {base: *filled, head: &counting {id: {data_tests: [{not_null: {config: {fail_calc: "greatest(count(*) - 9, 0)"}}}]}}, fires: [guarantee-weakened]}
+own_count_tolerates: {base: *counting, head: {id: {data_tests: [{not_null: {config: {fail_calc: "greatest(count(*) - 9, 0)", error_if: ">5"}}}]}}, fires: [guarantee-weakened]}
 test_warns_beside_constraint:
   base: {id: {constraints: [{type: not_null}], data_tests: [not_null]}}
   head: {id: {constraints: [{type: not_null}], data_tests: [{not_null: {config: {severity: WARN}}}]}}
