@@ -10,6 +10,7 @@ os.environ.update(
     DO_NOT_TRACK="1",
     DBT_SEND_ANONYMOUS_USAGE_STATS="false",
     DCG_DEBUG="1",
+    DCG_NO_PROOF="1",  # it starts dbt, so only the tests of adoption ask for it
     GIT_CONFIG_GLOBAL=os.devnull,
     GIT_AUTHOR_NAME="test",
     GIT_AUTHOR_EMAIL="test@example.com",

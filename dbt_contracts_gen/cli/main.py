@@ -10,7 +10,7 @@ import click
 from dbt_contracts_gen.version import __version__
 
 SECTIONS = {
-    "Write": ("init", "import", "lint", "generate", "schema"),
+    "Write": ("init", "adopt", "sync", "import", "lint", "generate", "schema", "eject"),
     "Gate": ("check", "diff", "impact", "approve", "waive", "explain", "changelog"),
     "Govern": ("audit", "baseline", "codeowners"),
     "Evolve": ("migrate", "promote", "retire", "status"),

@@ -24,6 +24,21 @@ project_dir = click.option(
     help="The dbt project. Default: the nearest dbt_project.yml.",
 )
 dry_run = click.option("--dry-run", is_flag=True, help="Print a diff and write nothing.")
+standard = click.option(
+    "--format",
+    "standard",
+    type=click.Choice(["odcs", "dcs"]),
+    default="odcs",
+    show_default=True,
+    help="The contract standard to write.",
+)
+catalog = click.option("--catalog", type=PATH, metavar="FILE", help="Default: target/catalog.json.")
+no_proof = click.option(
+    "--no-proof",
+    is_flag=True,
+    envvar="DCG_NO_PROOF",
+    help="Write without having dbt parse the result first.",
+)
 today = click.option(
     "--today",
     type=DATE,
@@ -54,3 +69,16 @@ manifest = click.option(
     metavar="FILE",
     help="Find the readers in this manifest. Default: run `dbt parse`.",
 )
+
+
+def _pairs(
+    _context: click.Context, option: click.Parameter, given: tuple[str, ...]
+) -> dict[str, str]:
+    pairs = [[part.strip() for part in text.split("=", 1)] for text in given]
+    if not all(len(pair) == 2 and all(pair) for pair in pairs):
+        raise click.BadParameter(f"write it as {option.metavar}")
+    return {pair[0]: pair[1] for pair in pairs}
+
+
+def pairs(flag: str, metavar: str, help_text: str) -> Callable[[Command], Command]:
+    return click.option(flag, multiple=True, metavar=metavar, callback=_pairs, help=help_text)

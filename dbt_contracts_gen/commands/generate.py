@@ -1,12 +1,13 @@
 """`dcg generate`: contracts to dbt properties, tests and macros."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
+from dbt_contracts_gen.adoption.proof import proved_plan
 from dbt_contracts_gen.contracts.schema import schema_findings
 from dbt_contracts_gen.dbt_project.release import installed_release
 from dbt_contracts_gen.generation.coverage import summary
@@ -19,7 +20,7 @@ from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.rules.generate.other_dbt_release import OTHER_DBT_RELEASE
 from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.system.last_run import LastRun, WatchedTree
-from dbt_contracts_gen.system.pending import FileChange
+from dbt_contracts_gen.system.pending import FileChange, PendingTree
 
 WORTH_REMEMBERING = 20  # contracts
 
@@ -28,6 +29,7 @@ class Generated(Struct, frozen=True):
     changes: tuple[FileChange, ...]
     remarks: str
     coverage: str
+    proof: str = ""
 
 
 @contextmanager
@@ -51,6 +53,8 @@ def generate(
     dry_run: bool = False,
     allow_remote_refs: bool = False,
     all_remarks: bool = False,
+    only_checking: bool = False,
+    prove: bool = True,
 ) -> Generated:
     opened = Project.open(project_dir, allow_remote_refs=allow_remote_refs)
     tree, named = WatchedTree(opened.disk), opened.existing(paths)
@@ -60,17 +64,43 @@ def generate(
         last_run = LastRun(project.root, project.settings, named, adapter, all_remarks, machine)
         if not project.fetch and (said := last_run.recall(project.disk)):
             return Generated((), *said)
-        plan = project.plan(named, adapter)
+        if only_checking:
+            plan, proof = project.plan(named, adapter, upgrade=False), ""
+        else:
+            plan, proof = planned(project, named, adapter, prove=prove)
         findings = list(findings_of(plan, project.settings))
         remarks = remarks_text(findings, tree, condense=not all_remarks)
         coverage = summary(plan.enforcements)
         pending.include(plan.changes)
     is_large = len(plan.lowered.models) >= WORTH_REMEMBERING
-    if not project.fetch and is_large and _would_say_the_same(plan):
+    is_upgraded = not any(record.is_in_yaml for record in project.properties.records())
+    if not project.fetch and is_large and is_upgraded and _would_say_the_same(plan):
         lasting = [finding for finding in findings if not rule_of(finding).said_once]
         again = remarks_text(lasting, tree, condense=not all_remarks)
         last_run.remember(tree, plan.changes, [again, coverage])
-    return Generated(plan.changes, remarks, coverage)
+    return Generated(plan.changes, remarks, coverage, proof)
+
+
+def planned(
+    project: Project, paths: Sequence[str] = (), adapter: str | None = None, *, prove: bool
+) -> tuple[Plan, str]:
+    """With what dbt has proved of it."""
+
+    def make_plan(tables: Mapping[str, str]) -> Plan:
+        return project.plan(paths, adapter, tables_in_dbt=tables)
+
+    return proved_plan(project, make_plan) if prove else (make_plan({}), "")
+
+
+def generated_in(
+    pending: PendingTree, original: Project, paths: Sequence[str], *, prove: bool
+) -> tuple[str, str]:
+    """Generate on top of edits that are pending. Returns the summary and the warnings."""
+    project = original.as_in(pending)
+    plan, proof = planned(project, paths, prove=prove)
+    remarks = remarks_text(findings_of(plan, project.settings), pending)
+    pending.include(plan.changes)
+    return "\n".join(filter(None, (proof, summary(plan.enforcements)))), remarks
 
 
 def findings_of(plan: Plan, settings: Settings) -> Iterator[Finding]:

@@ -70,7 +70,8 @@ def check_health(request: HealthRequest) -> Checkup:
         )
         if b"dcg_measure_tables" not in (project.tree.read(PROJECT_FILE) or b""):
             hook = 'on-run-end: "{{ dcg_measure_tables(results) }}"'
-            notes.append(f"to count rows and nulls for drift, add to {PROJECT_FILE}: {hook}")
+            steps = f"add to {PROJECT_FILE}: {hook}; then run `dcg generate`"
+            notes.append(f"to count rows and nulls for drift, {steps}")
         if not request.alert:
             return Checkup(health, tuple(notes))
         sent, undelivered = send_alerts(

@@ -17,6 +17,7 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.runs import WarehouseCatalog
 from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.system.pending import PendingTree
 
 _SCHEMA_ENDINGS = (".avsc", ".avro", *CONTRACT_ENDINGS)
 
@@ -42,10 +43,7 @@ def import_contracts(request: ImportRequest, *, dry_run: bool) -> Edited:
         notes: list[str] = []
         found = [read_contract(project.tree, path) for path in project.existing(files)]
         found += _from_models(request, models, project, notes) if needs_models else ()
-        for path, contract in _new_files(found, project, notes):
-            exported = (write_dcs if request.standard == "dcs" else write_odcs)(contract)
-            pending.write(path, exported.text)
-            notes += exported.notes
+        write_contracts(pending, found, request.standard, project, notes)
     steps = "Review the contracts, then run `dcg generate`." if pending.changes() else ""
     return Edited(pending.changes(), steps or "nothing to import", tuple(notes))
 
@@ -53,12 +51,12 @@ def import_contracts(request: ImportRequest, *, dry_run: bool) -> Edited:
 def _from_models(
     request: ImportRequest, names: list[str], project: Project, notes: list[str]
 ) -> Iterator[Contract]:
-    importer = Importer(project.manifest, _catalog(request, project), notes)
+    importer = Importer(project.manifest, catalog_for(request, project), notes)
     for name in importer.choose(names, everything=request.everything):
         yield from importer.contracts(name)
 
 
-def _catalog(request: ImportRequest, project: Project) -> Mapping[str, Mapping[str, str]]:
+def catalog_for(request: ImportRequest, project: Project) -> Mapping[str, Mapping[str, str]]:
     given = request.manifest or project.target_folder
     usual = (given.parent if given.is_file() else given) / "catalog.json"
     if not request.catalog and not usual.is_file():
@@ -70,6 +68,15 @@ def _catalog(request: ImportRequest, project: Project) -> Mapping[str, Mapping[s
             "the file is not a dbt catalog", fix, Location(str(request.catalog or usual))
         )
     return catalog.tables
+
+
+def write_contracts(
+    pending: PendingTree, found: list[Contract], standard: str, project: Project, notes: list[str]
+) -> None:
+    for path, contract in _new_files(found, project, notes):
+        exported = (write_dcs if standard == "dcs" else write_odcs)(contract)
+        pending.write(path, exported.text)
+        notes += exported.notes
 
 
 def _new_files(

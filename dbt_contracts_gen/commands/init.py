@@ -117,7 +117,7 @@ def _existing_project(
     else:
         if not pending.files_under(places[0]):
             _write_once(pending, f"{places[0]}/.gitkeep", "")
-        summary = f"Next: `dcg import` writes contracts for your public models to {places[0]}/."
+        summary = f"Next: `dcg adopt` puts your public models under contracts in {places[0]}/."
     return Edited(pending.changes(), summary)
 
 

@@ -1,6 +1,6 @@
 """Get the manifest of the working tree or of a commit from the user's dbt."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,13 @@ from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, read_project
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_graph import macros_in
 from dbt_contracts_gen.dbt_project.parse_profile import Profile, parsing_profile
-from dbt_contracts_gen.dbt_project.parsing import Parse, ParseError, dbt_program, parse_all
+from dbt_contracts_gen.dbt_project.parsing import (
+    Parse,
+    ParseError,
+    dbt_program,
+    parse_all,
+    selected_models,
+)
 from dbt_contracts_gen.dbt_project.plain_sql import sql_models
 from dbt_contracts_gen.dbt_project.profiles import read_profile
 from dbt_contracts_gen.dbt_project.release import packages_beside
@@ -94,6 +100,11 @@ class Parser:
 
     def whole(self, tree: FileTree) -> Manifest:
         return self._manifests((self.inputs(tree), None))[0]
+
+    def select(self, tree: FileTree, select: Sequence[str], exclude: Sequence[str]) -> list[str]:
+        side = self.inputs(tree)
+        parse = Parse(False, side.inputs.files, side.profile, self.variables)
+        return selected_models(parse, select, exclude)
 
     def dbt_macros(self) -> Macros:
         """Those that come with dbt and its adapter, which even an empty project has."""

@@ -113,8 +113,23 @@ def parse_all(parses: Sequence[Parse]) -> list[Manifest]:
     return [with_code(done[parse.key], parse.code) for parse in parses]
 
 
+def selected_models(parse: Parse, select: Sequence[str], exclude: Sequence[str]) -> list[str]:
+    """The names that dbt's own selectors give."""
+    options = [*(f"--select={one}" for one in select), *(f"--exclude={one}" for one in exclude)]
+    command = "ls", "--resource-type=model", "--output=json", "--output-keys=name", *options
+    with termination_as_interrupt(), _started(parse, command) as (exit_code, folder):
+        while (code := exit_code()) is None:
+            time.sleep(0.05)
+        if code:
+            _result(parse, code, folder)
+        output = readable((folder / "output").read_bytes())
+    return list(dict.fromkeys(re.findall(r'\{\s*"name":\s*"([^"]+)"\s*\}', output)))
+
+
 @contextmanager
-def _started(parse: Parse) -> Iterator[tuple[Callable[[], int | None], Path]]:
+def _started(
+    parse: Parse, words: Sequence[str] = ("parse",)
+) -> Iterator[tuple[Callable[[], int | None], Path]]:
     with tempfile.TemporaryDirectory(prefix="dcg-parse-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         project = _write_project(folder / "repository", parse.files)
@@ -128,7 +143,7 @@ def _started(parse: Parse) -> Iterator[tuple[Callable[[], int | None], Path]]:
             "--log-path": folder / "logs",
             "--vars": parse.variables,
         }
-        command = [str(dbt_program()), "parse", *(f"{k}={v}" for k, v in options.items() if v)]
+        command = [str(dbt_program()), *words, *(f"{k}={v}" for k, v in options.items() if v)]
         with started(command, project, _environment(), folder / "output") as exit_code:
             yield exit_code, folder
 

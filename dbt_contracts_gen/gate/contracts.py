@@ -1,6 +1,7 @@
 """The contracts of both branches. One that the change does not touch is read only once."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from msgspec import Struct
@@ -58,7 +59,9 @@ def contracts_of(branches: Branches) -> Contracts:
     same = {
         c.file: c
         for c in after
-        if touched is not None and touched.isdisjoint(_names_of(head.disk, c.file, *c.includes))
+        if touched is not None
+        and touched.isdisjoint(_names_of(head.disk, c.file, *c.includes))
+        and not head.settings.generate.in_place  # then a contract's meaning depends on its model
     }
     files = contract_files(base.tree, _contract_paths(base, head))
     preload(base.tree, (file for file in files if file not in same))
@@ -70,7 +73,10 @@ def contracts_of(branches: Branches) -> Contracts:
         except DcgError as error:
             unreadable.append(BaseUnreadable(model=None, at=Location(file), cause=error.cause))
     unreadable += _in_moved_submodules(branches, [c.file for c in after if c.file not in files])
-    return Contracts(list(filter(None, before)), after, unreadable)
+    read = list(filter(None, before))
+    with suppress(DcgError):  # the base's settings may not be valid
+        read = list(base.placed(read))
+    return Contracts(read, after, unreadable)
 
 
 def refuse_unseen_contracts(branches: Branches) -> None:

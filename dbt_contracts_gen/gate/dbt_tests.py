@@ -36,7 +36,9 @@ def _of_macros(branches: Branches, manifests: Manifests) -> Iterator[Change]:
         at = Location(macro.file)
         if macro.is_generated and head.is_dbt and head.contracts:
             # A new release of this tool may rewrite them. Anything else is drift.
-            if macro.file not in told and any(c.path == macro.file for c in head.plan().changes):
+            if macro.file not in told and any(
+                c.path == macro.file for c in head.plan(upgrade=False).changes
+            ):
                 difference = f"{macro.file} is not what `dcg generate` writes"
                 yield Drifted(model=outline(macro.models[0]), at=at, differences=(difference,))
             told.add(macro.file)

@@ -72,7 +72,6 @@ class LoweredModel(Struct, frozen=True):
 class Lowered(Struct, frozen=True):
     models: tuple[LoweredModel, ...] = ()
     groups: tuple[Entry, ...] = ()  # those that the project does not define itself
-    macros: tuple[str, ...] = ()  # file names for macros/dcg/, as `macro_files` knows them
     fixtures: Mapping[str, str] = field(default_factory=dict)  # CSV text by file name
     enforcements: tuple[Enforcement, ...] = ()
     remarks: tuple[Finding, ...] = ()

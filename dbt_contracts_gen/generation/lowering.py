@@ -18,9 +18,6 @@ from dbt_contracts_gen.model.promises import Freshness, Opaque, Promise
 from dbt_contracts_gen.settings.generate import GenerateSettings
 from dbt_contracts_gen.yamlio.data import Entry
 
-MACROS = ("tests.sql", "conditions.sql", "dialects.sql", "measure.sql")
-AUDIT_MACROS = ("audit.sql",)
-
 
 def lower(
     contracts: Sequence[Contract], facts: ProjectFacts, target: Target, settings: GenerateSettings
@@ -35,8 +32,6 @@ def lower(
     return Lowered(
         models=tuple(model for model, _ in parts),
         groups=_groups(built, facts),
-        macros=(MACROS if parts else ())
-        + (AUDIT_MACROS if any(m.audits for m, _ in parts) else ()),
         fixtures={
             f"{subject.prefix}_examples.csv": _csv(subject)
             for subject in scope.subjects

@@ -7,8 +7,10 @@ from dbt_contracts_gen.adapters import STANDARD_SQL, all_adapters
 from dbt_contracts_gen.adapters.adapter import Adapter
 from dbt_contracts_gen.generation.lower.patterns import FORMATS
 from dbt_contracts_gen.generation.lowered import Lowered
+from dbt_contracts_gen.generation.merge.own_files import LEFT_OUT, defined_in, with_tests
 from dbt_contracts_gen.system.templates import Templates
 
+_OURS = re.compile(r"dcg_\w+")
 # Each is a field of an adapter's `Sql`, and becomes a dispatched macro with these parameters.
 _EXPRESSIONS = {
     "matches": "value, pattern",
@@ -19,10 +21,20 @@ _EXPRESSIONS = {
 }
 
 
-def macro_files(lowered: Lowered, templates: Templates) -> dict[str, str]:
-    """By file name: each template, and what the project's tables and contracts add to it."""
-    additions = {"dialects.sql": _dialects(), "audit.sql": _audits(lowered)}
-    return {n: templates.text(f"macros/{n}") + additions.get(n, "") for n in lowered.macros}
+def macro_files(lowered: Lowered, templates: Templates, code: str) -> dict[str, str]:
+    """By file name, those that the project's `code` leads to, with only the tests that it uses."""
+    used, files = set(_OURS.findall(code)), {}
+    if any(model.audits for model in lowered.models):
+        files["audit.sql"] = templates.text("macros/audit.sql") + _audits(lowered)
+        used.update(f"dcg_{kind}" for kind in re.findall(r'"kind": "(\w+)"', files["audit.sql"]))
+        used.update(_OURS.findall(files["audit.sql"]))
+    # Each file calls only those after it.
+    for name in ("measure.sql", "tests.sql", "conditions.sql", "dialects.sql") if used else ():
+        text = templates.text(f"macros/{name}") + (_dialects() if name == "dialects.sql" else "")
+        if not used.isdisjoint(defined_in(text)):
+            files[name] = with_tests(text, used)
+            used.update(_OURS.findall(LEFT_OUT.sub("", files[name])))
+    return files
 
 
 def _audits(lowered: Lowered) -> str:

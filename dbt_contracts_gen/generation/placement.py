@@ -8,11 +8,9 @@ from msgspec import Struct
 from dbt_contracts_gen.generation.lowered import LoweredModel, Target
 from dbt_contracts_gen.generation.merge.entry import Wanted
 from dbt_contracts_gen.generation.merge.project import Placed
-from dbt_contracts_gen.generation.merge.properties import Key
-from dbt_contracts_gen.generation.merge.record import Record
+from dbt_contracts_gen.generation.merge.record import Key, Record
 from dbt_contracts_gen.generation.target import release_text
 from dbt_contracts_gen.model.project import ProjectFacts
-from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.yamlio.data import Entry, children
 
 
@@ -40,21 +38,14 @@ class Placement(Struct, frozen=True):
         source = model.source["name"]
         home = f"{self.new_folder}/_{file_name(source)}__sources.yml"
         return self.other("sources", model.source, home) | {
-            ("sources", source, name): Placed(self._wanted(model.entry, record), home)
+            ("sources", source, name): Placed(Wanted(model.entry, record), home)
         }
 
     def group(self, group: Entry) -> dict[Key, Placed]:
-        wanted = self._wanted(group, Record())
-        if not self.target.nests_meta:
-            wanted = replace(wanted, record_path=("owner", "dcg"))
-        return {("groups", group["name"]): Placed(wanted, f"{self.new_folder}/_groups.yml")}
+        return self.other("groups", group, f"{self.new_folder}/_groups.yml")
 
     def other(self, section: str, entry: Entry, home: str) -> dict[Key, Placed]:
-        return {(section, entry["name"]): Placed(self._wanted(entry, Record()), home)}
-
-    def _wanted(self, entry: Entry, record: Record) -> Wanted:
-        path = ("config", "meta", "dcg") if self.target.nests_meta else ("meta", "dcg")
-        return Wanted(entry, record, path)
+        return {(section, entry["name"]): Placed(Wanted(entry, Record()), home)}
 
 
 def file_name(name: str) -> str:

@@ -14,7 +14,8 @@ from dbt_contracts_gen.generation.merge import own_files
 from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
 from dbt_contracts_gen.generation.merge.project import Placed, PropertiesMerge
-from dbt_contracts_gen.generation.merge.properties import Key, Properties
+from dbt_contracts_gen.generation.merge.properties import Properties
+from dbt_contracts_gen.generation.merge.record import Key
 from dbt_contracts_gen.generation.placement import Placement, file_name
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.contract import Contract
@@ -22,6 +23,7 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.project import ProjectFacts
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.system.files import FileTree
 from dbt_contracts_gen.system.pending import FileChange, PendingTree
@@ -37,6 +39,7 @@ class Plan(Struct, frozen=True):
     contracts: tuple[Contract, ...]  # those that were asked for
     enforcements: tuple[Enforcement, ...]  # of those contracts
     stand_ins: Mapping[str, StandIn]  # by the name of the test that we did not write
+    edited_models: frozenset[str]  # those whose entry changes
     lowered: Lowered  # of all the project's contracts
     target: Target
     facts: ProjectFacts
@@ -52,33 +55,41 @@ def plan_generate(
     *,
     paths: Sequence[str] = (),
     consumers: Sequence[Consumer] | None = None,
+    upgrade: bool = True,
+    tables_in_dbt: Mapping[str, str] | None = None,
 ) -> Plan:
     """With `paths`, only the models of those contracts are touched, and nothing is cleared out.
 
-    Without `consumers`, the exposures that we wrote before stay as they are.
+    Without `consumers`, the exposures that we wrote before stay as they are. Without `upgrade`,
+    so do files that differ only in being of format 1.
     """
     with located_errors(tree):
         chosen = _chosen(tree, contracts, paths)
         folder = new_models_folder(properties.layout, settings)
-        facts = facts_about(contracts, tree, properties, folder)
+
+        def facts_in(files: FileTree) -> ProjectFacts:
+            found = facts_about(contracts, files, properties, folder)
+            return replace(found, tables_in_dbt=tables_in_dbt or {})
+
+        facts = facts_in(tree)
         lowered = lower(contracts, facts, target, settings.generate)
         files = {contract.file for contract in chosen}
         models = _models_of(lowered, files)
         templates = Templates(tree, settings.templates)
-        writing = _Writing(
-            properties, templates, PendingTree(tree), Placement(facts, target, folder)
-        )
+        upgrade = upgrade or not any(record.is_in_yaml for record in properties.records())
+        placement = Placement(facts, target, folder)
+        writing = _Writing(properties, templates, PendingTree(tree), placement, upgrade)
         writing.write_starters(models)
         if any(model.starters and model.entry["name"] in facts.models for model in models):
             # The new file takes on config from its model and folder. See it as the next run will.
-            facts = facts_about(contracts, writing.pending, properties, folder)
+            facts = facts_in(writing.pending)
             lowered = lower(contracts, facts, target, settings.generate)
             models = _models_of(lowered, files)
         readers = None
         if consumers is not None and not paths:
             versions = writing.versions(lowered)
             readers = exposure_entries(consumers, versions, nests_meta=target.nests_meta)
-        findings, stand_ins = writing.run(lowered, models, readers, clear_out=not paths)
+        findings, merge = writing.run(lowered, models, readers, clear_out=not paths)
     names = {model.entry["name"] for model in models}
     others = {contract.file for contract in contracts} - files
     remarks = (r for r in lowered.remarks if not (r.location and r.location.file in others))
@@ -87,7 +98,8 @@ def plan_generate(
         findings=(*remarks, *findings),
         contracts=chosen,
         enforcements=tuple(e for e in lowered.enforcements if not paths or e.model in names),
-        stand_ins=stand_ins,
+        stand_ins=merge.stand_ins,
+        edited_models=frozenset(key[1] for key in merge.edited if key[0] == "models"),
         lowered=lowered,
         target=target,
         facts=facts,
@@ -120,6 +132,7 @@ class _Writing(Struct, frozen=True):
     templates: Templates
     pending: PendingTree
     placement: Placement
+    upgrade: bool
 
     def run(
         self,
@@ -128,7 +141,7 @@ class _Writing(Struct, frozen=True):
         exposures: list[Entry] | None,
         *,
         clear_out: bool,
-    ) -> tuple[list[Finding], dict[str, StandIn]]:
+    ) -> tuple[list[Finding], PropertiesMerge]:
         project, properties = self.properties.layout, self.properties
         wanted: dict[Key, Placed] = {}
         for group in lowered.groups:
@@ -140,7 +153,7 @@ class _Writing(Struct, frozen=True):
                 "exposures", exposure, f"{self.placement.new_folder}/_exposures.yml"
             )
         properties.load_mentions({key[1] for key in wanted})
-        merge = PropertiesMerge(self.pending, properties, self.placement.target)
+        merge = PropertiesMerge(self.pending, properties, self.placement.target, self.upgrade)
         merge.merge(wanted)
         if clear_out:
             unasked = (
@@ -150,14 +163,17 @@ class _Writing(Struct, frozen=True):
         merge.write()
 
         macro_folder, fixture_folder = self._macro_folder, f"{project.test_paths[0]}/fixtures/dcg"
-        macros = {f"{macro_folder}/{n}": t for n, t in macro_files(lowered, self.templates).items()}
+        used = macro_files(lowered, self.templates, self._code())
+        macros = {f"{macro_folder}/{name}": text for name, text in used.items()}
         fixtures = {f"{fixture_folder}/{file_name(n)}": t for n, t in lowered.fixtures.items()}
-        findings = merge.findings + own_files.write_macros(self.pending, macros)
+        findings = merge.findings + own_files.write_macros(
+            self.pending, macros, upgrade=self.upgrade
+        )
         own_files.write_fixtures(self.pending, fixtures)
         if clear_out:
-            own_files.remove_unused_macros(self.pending, macro_folder, macros, self._code)
+            own_files.remove_unused_macros(self.pending, macro_folder, macros, upgrade=self.upgrade)
             own_files.remove_unused_fixtures(self.pending, fixture_folder, fixtures, self._code)
-        return findings, merge.stand_ins
+        return findings, merge
 
     def versions(self, lowered: Lowered) -> Versions:
         contracted = {

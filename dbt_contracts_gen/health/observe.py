@@ -109,6 +109,13 @@ class _TestResults:
             return self._by_name.get(name, [])
         if stand_in.name:
             return self._by_name.get(stand_in.name, [])
+        if "." in stand_in.test:  # a package's, whose name ends with arguments that we cannot spell
+            kind = f"{'' if table.is_model else 'source_'}{stand_in.test.rpartition('.')[2]}"
+            parts = (stand_in.test.partition(".")[0], kind, table.key.replace(".", "_"))
+            start = "_".join(parts) + "_"
+            return [
+                r for name, some in self._by_name.items() if name.startswith(start) for r in some
+            ]
         # dbt names a test for its kind, its table, and its arguments two underscores apart.
         has_arguments = stand_in.test not in ("not_null", "unique")
         known = self._by_start if has_arguments else self._by_name

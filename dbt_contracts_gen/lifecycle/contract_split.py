@@ -15,6 +15,7 @@ from dbt_contracts_gen.model.semver import parse_version
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.yamlio.data import Entry
 from dbt_contracts_gen.yamlio.splice.document import Document
 
 # What is true of one version only, and must not be copied to the next.
@@ -40,7 +41,7 @@ def split_contract(
         cause = f"{before.interface.name} has also moved here from {was.file}"
         raise DcgError(cause, "move it in a separate pull request", edited.interface.location)
     old_path = now.file if is_shared else was.file
-    restored = _reread(pending, old_path, before.interface.name)[1]
+    old_contract, restored = _reread(pending, old_path, before.interface.name)
     if (restored.columns, restored.promises) != (
         before.interface.columns,
         before.interface.promises,
@@ -48,6 +49,9 @@ def split_contract(
         cause = f"the change to {before.label} is in a definition that others may share"
         fix = "put the definition back, write the changed column out in the model, and run it again"
         raise DcgError(cause, fix, edited.interface.location)
+    if before.interface.keys.in_place:
+        with editing_contract(pending, old_contract) as editor:
+            _keep_in_place(editor, editor.node(restored.location), before)
     _list_in_settings(pending, base, path)
 
 
@@ -57,10 +61,17 @@ def deprecate(pending: PendingTree, version: Version, day: date) -> None:
         model = editor.node(version.interface.location)
         is_off_for_all = editor.keys(editor.data).get("versioned") is False
         editor.set_keys(model, versioned=True if is_off_for_all else None)
+        _keep_in_place(editor, model, version)
         if version.deprecation_date != day:
             editor.set_keys(model, deprecation_date=day.isoformat())
         if len(version.contract.interfaces) == 1:
             editor.set_fact("status", "deprecated")
+
+
+def _keep_in_place(editor: ContractData, model: Entry, version: Version) -> None:
+    """It gets versions now, and its other config stays the user's."""
+    if version.interface.keys.in_place:
+        editor.set_keys(model, in_place=True, versioned=True)
 
 
 def _make_new_major(pending: PendingTree, path: str, before: Version, number: int) -> None:
@@ -77,6 +88,7 @@ def _make_new_major(pending: PendingTree, path: str, before: Version, number: in
             editor.set_fact("status", "active")
         for node in (editor.data, model):
             editor.set_keys(node, version=None, **dict.fromkeys(_NOT_INHERITED))
+        _keep_in_place(editor, model, before)
         own_table = table.alias and f"{re.sub(r'_v[0-9]+$', '', table.alias)}_v{number}"
         is_same_table = table.alias == before.interface.alias
         editor.set_keys(model, version=number if is_numbered_apart and number != major else None)

@@ -25,6 +25,9 @@ class Importer:
     manifest: Manifest
     catalog: Mapping[str, Mapping[str, str]]  # each table's column types, by unique id
     notes: list[str] = field(default_factory=list)
+    listed_whole: set[str] = field(
+        default_factory=set
+    )  # ids whose YAML is known to list every column
 
     def choose(self, names: Sequence[str], *, everything: bool) -> list[str]:
         """By default, the models that others read: the public ones and those of an exposure."""
@@ -34,22 +37,24 @@ class Importer:
                 raise DcgError(f"the project has no model `{name}`", suggest(name, models))
         if names or everything:
             return list(dict.fromkeys(names)) or sorted(models)
-        exposed = {key for exposure in self.manifest.exposures.values() for key in exposure.parents}
-        chosen = [
-            name
-            for name, nodes in sorted(models.items())
-            if any(node.access == "public" or node.unique_id in exposed for node in nodes)
-        ]
-        if not chosen:
+        if not (chosen := self.published()):
             fix = "name the models that other teams read, or pass --all"
             raise DcgError("no model is public or read by an exposure", fix)
         return chosen
+
+    def published(self) -> list[str]:
+        exposed = {key for exposure in self.manifest.exposures.values() for key in exposure.parents}
+        return [
+            name
+            for name, nodes in sorted(self.manifest.models.items())
+            if any(node.access == "public" or node.unique_id in exposed for node in nodes)
+        ]
 
     def contracts(self, name: str) -> Iterator[Contract]:
         """One for each version."""
         for node in self.manifest.models[name]:
             table = interface_of(self.manifest, node)
-            if reason := _obstacle(node):
+            if reason := obstacle(node):
                 self.notes.append(f"{table.label}: skipped, because {reason}")
                 continue
             is_old = table.deprecation_date and table.version != table.latest_version
@@ -73,7 +78,7 @@ class Importer:
         if not columns:
             cause = f"the columns of {table.label} are in neither its YAML nor a catalog"
             raise DcgError(cause, _MAKE_CATALOG, table.location)
-        is_whole = table.enforced or bool(stored)
+        is_whole = table.enforced or bool(stored) or node.unique_id in self.listed_whole
         if not is_whole:
             self.notes.append(
                 f"{table.label}: `enforce` is off, since its YAML may not list every column; "
@@ -146,7 +151,7 @@ class Importer:
         return owner and replace(owner, name=owner.name or node.group or owner.email)
 
 
-def _obstacle(node: ManifestNode) -> str | None:
+def obstacle(node: ManifestNode) -> str | None:
     if node.data_contract is not None:
         return "it has a contract"
     if not node.enabled or node.settings.materialized == "ephemeral":

@@ -6,6 +6,8 @@ from datetime import date
 from msgspec import Struct
 
 from dbt_contracts_gen.contracts.editing import editing_entry
+from dbt_contracts_gen.generation.merge.format_1 import without_record
+from dbt_contracts_gen.generation.merge.record import record_file, record_text
 from dbt_contracts_gen.generation.merge.statements import config_of
 from dbt_contracts_gen.lifecycle import users_yaml
 from dbt_contracts_gen.lifecycle.adapted_readers import move_edited_readers
@@ -192,10 +194,14 @@ class _Split(Struct, frozen=True):
             before = self.family.found.entry
             others = [v for v in entry.get("versions", ()) if str(v.get("v")) != bumped]
             entry["versions"] = [*others, version_node(before, self.family.versions[-1].number)]
-            for key in ("latest_version", "meta"):
-                entry.update({key: before[key]} if key in before else {})
-            if "dcg" in (meta := config_of(before).get("meta") or {}):
-                entry["config"]["meta"]["dcg"] = meta["dcg"]
+            entry.update({key: before[key] for key in ("latest_version",) if key in before})
+            plain = without_record(entry)
+            entry.update(plain)
+            for emptied in entry.keys() - plain.keys():
+                del entry[emptied]
+        if record := self.family.found.record:
+            key = ("models", self.request.model)
+            self.work.pending.write(record_file(key), record_text(key, record))
 
     def _split_properties(self, head: Family, number: int, day: date) -> None:
         assert head.found is not None and self.family.found is not None

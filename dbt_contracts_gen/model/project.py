@@ -18,6 +18,7 @@ class ModelFile(Struct, frozen=True):
     materialized: str | None = None
     on_schema_change: str | None = None
     alias: str | None = None
+    is_computed: bool = False  # Jinja chooses one of these
 
 
 class ExistingModel(Struct, frozen=True):
@@ -38,5 +39,7 @@ class ProjectFacts(Struct, frozen=True):
     files: Mapping[str, ModelFile] = field(default_factory=dict)  # every model file, by stem
     other_refs: frozenset[str] = frozenset()  # seeds and snapshots
     groups: frozenset[str] = frozenset()  # the user's own
+    # The table of each model that has no versions yet, where dbt was asked and it is another name.
+    tables_in_dbt: Mapping[str, str] = field(default_factory=dict)
     # What the project's config gives a new file in the folder that we write to.
     default_materialized: str | None = None

@@ -17,10 +17,11 @@ from dbt_contracts_gen.dbt_project.manifest import Manifest, decode_manifest, re
 from dbt_contracts_gen.dbt_project.manifest_graph import read_graph
 from dbt_contracts_gen.dbt_project.parse_cache import forget_last_parse
 from dbt_contracts_gen.dbt_project.parser import Parser
-from dbt_contracts_gen.dbt_project.profiles import profile_adapter, setting_of
+from dbt_contracts_gen.dbt_project.profiles import production_target, profile_adapter, setting_of
 from dbt_contracts_gen.dbt_project.release import Release, installed_release
 from dbt_contracts_gen.dbt_project.yaml_versions import read_latest_versions
 from dbt_contracts_gen.generation.existing import new_models_folder
+from dbt_contracts_gen.generation.in_place import in_place
 from dbt_contracts_gen.generation.lowered import Target
 from dbt_contracts_gen.generation.merge.facts import model_files
 from dbt_contracts_gen.generation.merge.properties import Properties
@@ -128,7 +129,15 @@ class Project:
 
     @cached_property
     def contracts(self) -> tuple[Contract, ...]:
-        return read_contracts(self.tree, self.settings.contract_paths, fetch=self.fetch)
+        return self.placed(
+            read_contracts(self.tree, self.settings.contract_paths, fetch=self.fetch)
+        )
+
+    def placed(self, contracts: Sequence[Contract]) -> tuple[Contract, ...]:
+        """As this project's settings have them."""
+        if not (self.settings.generate.in_place and self.is_dbt):
+            return tuple(contracts)
+        return in_place(contracts, self.properties, self.model_files)
 
     @cached_property
     def generated_contracts(self) -> tuple[Contract, ...]:
@@ -148,7 +157,7 @@ class Project:
         earlier = [f for f in recorded if f not in files and tree.holds(f) and tree.read(f)]
         if not (paths or earlier):
             return self.contracts
-        return read_contracts(tree, places + earlier, fetch=self.fetch)
+        return self.placed(read_contracts(tree, places + earlier, fetch=self.fetch))
 
     @cached_property
     def is_dbt(self) -> bool:
@@ -214,7 +223,13 @@ class Project:
         )
 
     def plan(
-        self, paths: Sequence[str] = (), adapter: str | None = None, *, exposures: bool = True
+        self,
+        paths: Sequence[str] = (),
+        adapter: str | None = None,
+        *,
+        exposures: bool = True,
+        upgrade: bool = True,
+        tables_in_dbt: Mapping[str, str] | None = None,
     ) -> Plan:
         """All that `dcg generate` would change."""
         with located_errors(self.tree):
@@ -222,7 +237,7 @@ class Project:
             if not (paths or contracts or self.properties.records()):
                 cause = f"there is no contract in {', '.join(self.settings.contract_paths)}"
                 raise DcgError(
-                    cause, "write one there, or make them from your models with `dcg import`"
+                    cause, "write one there, or make them from your models with `dcg adopt`"
                 )
             target = Target(only_adapter(self.adapters_for(contracts, adapter)).name, self.syntax)
         consumers = self.consumers if exposures and not paths else None
@@ -234,6 +249,8 @@ class Project:
             target,
             paths=paths,
             consumers=consumers,
+            upgrade=upgrade,
+            tables_in_dbt=tables_in_dbt,
         )
 
     def parser(self, target: str | None = None, variables: str | None = None) -> Parser:
@@ -244,6 +261,10 @@ class Project:
             target,
             variables,
         )
+
+    def production_parser(self) -> Parser:
+        targets = self.parser().targets_in(self.tree)[0]
+        return self.parser(self.settings.check.target or production_target(targets))
 
     @cached_property
     def manifest(self) -> Manifest:

@@ -10,6 +10,8 @@ class GenerateSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
 
     folder: str | None = None
     """For models that have no file yet. Default: `contracts` in the first model path."""
+    in_place: bool = False
+    """Treat a contract as `in_place` if its model has SQL already, and no versions."""
     default_decimal: tuple[int, int] = (38, 9)
     """The precision and scale of a decimal whose contract gives none."""
     test_constraints: bool = True

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 _MODULES = {
     "Judge": "edits.verdicts",
     "Listings": "listings",
+    "Outputs": "output",
     "changed_parents": "edits.versions",
     "compare_versions": "edits.versions",
     "filters_in": "conditions",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from dbt_contracts_gen.sql.edits.versions import compare_versions as compare_versions
     from dbt_contracts_gen.sql.examples.planning import plan_searches as plan_searches
     from dbt_contracts_gen.sql.listings import Listings as Listings
+    from dbt_contracts_gen.sql.output import Outputs as Outputs
     from dbt_contracts_gen.sql.tables import tables_in as tables_in
     from dbt_contracts_gen.sql.tables import transpile as transpile
     from dbt_contracts_gen.sql.trace import trace_query as trace_query

@@ -17,6 +17,10 @@ class Listings:
     def form(self, node: Node) -> Form:
         return tables.table(node.id, self.columns(node))
 
+    def open_form(self, node: Node) -> Form:
+        """A table of which no column is known."""
+        return tables.table(node.id, OPEN)
+
     def columns(self, node: Node) -> Columns:
         waiting = [node]  # and no recursion, since a chain of stars may be long
         while waiting:
@@ -54,7 +58,7 @@ class Listings:
 
     def _of_query(self, node: Node, *, has_parents: bool) -> Columns | None:
         """None if it takes its parents' columns to tell."""
-        form_of = self.form if has_parents else lambda parent: tables.table(parent.id, OPEN)
+        form_of = self.form if has_parents else self.open_form
         query = self.models.read(node, node.id, form_of)
         columns = query.table.columns
         if query.result.columns.rests and node.parents and not (has_parents or query.problem):

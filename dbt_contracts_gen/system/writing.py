@@ -1,9 +1,11 @@
 """Write a set of changes to disk: all of them, or none."""
 
+import json
 import os
 import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
+from hashlib import sha256
 from itertools import takewhile
 from pathlib import Path
 
@@ -18,6 +20,8 @@ from dbt_contracts_gen.system.signals import termination_as_interrupt, uninterru
 
 # Neither dbt nor we read a file with these endings, so one left by a power cut does no harm.
 _NEW, _OLD = ".dcg-new", ".dcg-old"
+# The list of files that a run is about to write. It gets the second name once all are staged.
+_STAGING, _REPLACING = ".dcg-staging", ".dcg-replacing"
 
 
 class _Step(Struct):
@@ -26,7 +30,11 @@ class _Step(Struct):
     done: bool = False
 
     def beside(self, ending: str) -> Path:
-        return self.target.with_name(f".{self.target.name[:200]}{ending}")
+        return _beside(self.target, ending)
+
+
+def _beside(target: Path, ending: str) -> Path:
+    return target.with_name(f".{target.name[:200]}{ending}")
 
 
 @contextmanager
@@ -38,6 +46,8 @@ def editing_folder(
     `tree` is the folder as the caller reads it, if that is not the folder itself.
     """
     with project_lock(folder.root) if folder.root.is_dir() else nullcontext():
+        if not dry_run:
+            _heal(folder)
         pending = PendingTree(tree or folder)
         yield pending
         if not dry_run:
@@ -53,15 +63,19 @@ def apply_changes(tree: Folder, changes: Sequence[FileChange]) -> None:
     step = None
     with termination_as_interrupt():
         try:
+            _announce(tree, steps)
             for step in steps:
                 _stage(tree, step, made_folders)
             for step in steps:
                 _refuse_if_edited(tree, step.change)
             with uninterrupted():
+                with suppress(OSError):
+                    os.replace(tree.root / _STAGING, tree.root / _REPLACING)
                 for step in steps:
                     _commit(step)
         except BaseException as error:
             with uninterrupted():
+                _forget(tree)
                 _roll_back(steps, made_folders)
             if isinstance(error, OSError) and step:
                 fix = "check the permissions and the free space; no file was changed"
@@ -70,6 +84,39 @@ def apply_changes(tree: Folder, changes: Sequence[FileChange]) -> None:
             raise
     with uninterrupted():
         _tidy(tree, steps)
+        _forget(tree)
+
+
+def _announce(tree: Folder, steps: list[_Step]) -> None:
+    listed = [(s.change.path, _digest(s.change.before), s.change.after is None) for s in steps]
+    with suppress(OSError):  # a project that is only now being made has nothing to lose
+        if steps:
+            _write_new(tree.root / _STAGING, json.dumps(listed).encode(), durable=False)
+
+
+def _digest(content: bytes | None) -> str | None:
+    return None if content is None else sha256(content).hexdigest()
+
+
+def _forget(tree: Folder) -> None:
+    for name in (_STAGING, _REPLACING):
+        with suppress(OSError):
+            (tree.root / name).unlink()
+
+
+def _heal(tree: Folder) -> None:
+    """Finish the work of a run that was killed, but replace no file that was edited since."""
+    for name in (_STAGING, _REPLACING):
+        with suppress(ValueError, TypeError):  # killed while it wrote the list
+            for path, before, goes in json.loads(tree.read(name) or b"[]"):
+                target = _target(tree, FileChange(path, None, None if goes else b""))
+                is_due = name == _REPLACING and _digest(tree.read(path)) == before
+                with suppress(FileNotFoundError):
+                    if is_due:
+                        target.unlink() if goes else os.replace(_beside(target, _NEW), target)
+                for ending in (_NEW, _OLD):
+                    _beside(target, ending).unlink(missing_ok=True)
+    _forget(tree)
 
 
 def _target(tree: Folder, change: FileChange) -> Path:
@@ -150,4 +197,5 @@ def _tidy(tree: Folder, steps: list[_Step]) -> None:
             if step.change.before is not None:
                 step.beside(_OLD).unlink()
             if step.change.after is None and step.target.parent != tree.root:
-                step.target.parent.rmdir()  # only if that left it empty
+                for folder in takewhile(lambda above: above != tree.root, step.target.parents):
+                    folder.rmdir()  # only if that left it empty

@@ -239,7 +239,7 @@ SHARED_CONFIG = (
     ("files", "message"),
     [
         (
-            {SCHEMA: SHARED_CONFIG},
+            {SCHEMA: SHARED_CONFIG, "contracts/orders.yaml": UNVERSIONED},
             f"{SCHEMA}:4:5: error: dcg must change something here that a YAML anchor",
         ),
         ({SCHEMA: BARE, "models/z.yml": BARE}, f"`orders` is also described in {SCHEMA}"),
@@ -311,7 +311,7 @@ def test_a_hand_written_version_with_no_contract_is_left_as_it_is(tmp_path, late
     generate_twice(project(tmp_path, mine, **{"models/orders_v2.sql": SQL}))
     merged = entry(tmp_path)
     assert (merged["latest_version"], merged["versions"][1]) == (2, {"v": 2})
-    assert merged["config"].keys() == {"meta"}
+    assert "config" not in merged
     assert merged["versions"][0]["config"]["contract"] == {"enforced": True}
 
 

@@ -19,6 +19,7 @@ Examples:
 )
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if any file is stale.")
 @click.option("--verbose", "-v", is_flag=True, help="Show every warning, however many.")
+@options.no_proof
 @options.dry_run
 @options.allow_remote_refs
 @options.project_dir
@@ -27,6 +28,7 @@ def command(
     adapter: str | None,
     check: bool,
     verbose: bool,
+    no_proof: bool,
     dry_run: bool,
     allow_remote_refs: bool,
     project_dir: Path | None,
@@ -38,6 +40,7 @@ def command(
     """
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.commands.generate import generate
+    from dbt_contracts_gen.reports.escaping import one_line
 
     result = generate(
         project_dir,
@@ -46,6 +49,8 @@ def command(
         dry_run=check or dry_run,
         allow_remote_refs=allow_remote_refs,
         all_remarks=verbose,
+        only_checking=check,
+        prove=not no_proof,
     )
     click.echo(result.remarks, err=True, nl=False)
     if check and not dry_run:
@@ -58,4 +63,6 @@ def command(
     if check and result.changes:
         click.echo("run `dcg generate`, and commit the result", err=True)
         raise SystemExit(1)
+    if result.proof:
+        click.echo("\n".join(map(one_line, result.proof.splitlines())), err=dry_run)
     click.echo(result.coverage.rstrip("\n"), err=dry_run)

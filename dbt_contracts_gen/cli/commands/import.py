@@ -14,17 +14,10 @@ Examples:
 
 @click.command("import", epilog=EXAMPLES)
 @click.argument("names", nargs=-1, metavar="[MODEL|FILE]...")
-@click.option(
-    "--format",
-    "standard",
-    type=click.Choice(["odcs", "dcs"]),
-    default="odcs",
-    show_default=True,
-    help="The contract standard to write.",
-)
+@options.standard
 @click.option("--all", "everything", is_flag=True, help="Take every model, internal ones too.")
 @click.option("--manifest", type=options.PATH, metavar="FILE", help="Default: parse the project.")
-@click.option("--catalog", type=options.PATH, metavar="FILE", help="Default: target/catalog.json.")
+@options.catalog
 @options.dry_run
 @options.project_dir
 def command(

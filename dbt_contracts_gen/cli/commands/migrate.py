@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from datetime import date, datetime
 from pathlib import Path
 
@@ -15,21 +14,6 @@ Examples:
 """
 
 
-def _pairs(
-    _context: click.Context, option: click.Parameter, given: tuple[str, ...]
-) -> dict[str, str]:
-    pairs = [[part.strip() for part in text.split("=", 1)] for text in given]
-    if not all(len(pair) == 2 and all(pair) for pair in pairs):
-        raise click.BadParameter(f"write it as {option.metavar}")
-    return {pair[0]: pair[1] for pair in pairs}
-
-
-def _pair_option(
-    flag: str, metavar: str, help_text: str
-) -> Callable[[options.Command], options.Command]:
-    return click.option(flag, multiple=True, metavar=metavar, callback=_pairs, help=help_text)
-
-
 @click.command("migrate", epilog=EXAMPLES)
 @click.argument("model")
 @click.option("--base", metavar="REF", help="The branch that has the old version. Default: main.")
@@ -39,13 +23,13 @@ def _pair_option(
     metavar="YYYY-MM-DD",
     help="When the old version may go. Default: after the notice period, else in 90 days.",
 )
-@_pair_option("--rename", "OLD=NEW", "Rename a column, or say that your edit did.")
+@options.pairs("--rename", "OLD=NEW", "Rename a column, or say that your edit did.")
 @click.option("--drop", multiple=True, metavar="COLUMN", help="Leave a column out.")
-@_pair_option("--retype", "COLUMN=TYPE", "Give a column another type.")
-@_pair_option("--compute", "COLUMN=SQL", "A column's new value, from the old version's columns.")
-@_pair_option("--derive", "COLUMN=SQL", "A column's old value, from the new version's columns.")
+@options.pairs("--retype", "COLUMN=TYPE", "Give a column another type.")
+@options.pairs("--compute", "COLUMN=SQL", "A column's new value, from the old version's columns.")
+@options.pairs("--derive", "COLUMN=SQL", "A column's old value, from the new version's columns.")
 @click.option("--freeze", is_flag=True, help="Keep the old SQL, even where a shim could serve.")
-@_pair_option("--column", "OLD=NEW", "Make no new version: deprecate OLD, and add NEW beside it.")
+@options.pairs("--column", "OLD=NEW", "Make no new version: deprecate OLD, and add NEW beside it.")
 @options.today
 @options.dry_run
 @options.project_dir

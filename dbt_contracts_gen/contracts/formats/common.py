@@ -66,10 +66,11 @@ def close_table(
     version = major if keys.version is None else keys.version
     if version < 0:
         raise DcgError("a version cannot be negative", "count from 1", keys_at.child("version"))
+    is_versioned = not keys.in_place if keys.versioned is None else keys.versioned
     kind = (node.prose("physicalType") or node.prose("type") or "").lower()
     return Interface(
         name=table.name,
-        version=str(version) if keys.versioned and role is Role.MODEL else None,
+        version=str(version) if is_versioned and role is Role.MODEL else None,
         columns=table.columns,
         promises=table.finish(keys_at),
         role=role,

@@ -38,10 +38,11 @@ def model_keys(layout: Layout, contract: Contract) -> Data:
     major = major_of(contract.version or DEFAULT_VERSION, Location(contract.file), [])
     version = interface.version or ""
     tidied = re.sub(r"[^A-Za-z0-9_]+", "_", interface.logical_name or interface.name)
+    is_unusual = bool(version) == bool(interface.keys.in_place)
     needed = filled(
         name=interface.name if tidied != interface.name else None,
         version=int(version) if version.isdecimal() and int(version) != major else None,
-        versioned=False if is_model and not version else None,
+        versioned=bool(version) if is_model and is_unusual else None,
         enforce=None if interface.enforced else False,
         source=None if is_model else re.sub(r"\W+", "_", contract.id),
         access=interface.access,

@@ -81,9 +81,8 @@ def group_of(subject: Subject, existing: ExistingModel) -> str | None:
     table = subject.interface
     if table.group:
         return slug(table.group, fold=False)
-    return (
-        slug(table.owner.name) if table.owner and table.owner.name and not existing.group else None
-    )
+    stays = existing.group or table.keys.in_place
+    return slug(table.owner.name) if table.owner and table.owner.name and not stays else None
 
 
 def contract_meta(subject: Subject, scope: Scope) -> Entry:
@@ -108,7 +107,9 @@ def _version(
     config["contract"] = {"enforced": enforced}
     if enforced and materialized == "incremental":
         config |= _schema_change(placement, scope)
-    if materialized != "ephemeral" and (table.access or not existing.access):
+    if materialized != "ephemeral" and (
+        table.access or not (existing.access or table.keys.in_place)
+    ):
         config["access"] = table.access or "public"
     if group := group_of(subject, existing):
         config["group"] = group
@@ -144,6 +145,8 @@ def _version(
 def _build_config(placement: VersionFile, scope: Scope) -> tuple[Entry, str]:
     table, file = placement.subject.interface, placement.file
     users = file.materialized if file else scope.facts.default_materialized
+    if file and table.keys.in_place and not table.keys.materialized:
+        return {}, users or ("table" if file.path.endswith(".py") else "view")
     materialized = table.keys.materialized or users or table.materialized or "table"
     if materialized == users:
         return {}, materialized

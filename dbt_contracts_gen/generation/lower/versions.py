@@ -67,7 +67,7 @@ def place(versions: list[Subject], existing: ExistingModel, scope: Scope) -> lis
     vacated = [
         v for v in existing.files if v not in wanted and existing.files[v].stem not in claimed
     ]
-    is_new = not existing.tables
+    is_new, today = not existing.tables, scope.facts.tables_in_dbt.get(name, name)
     placements: list[VersionFile] = []
     for subject in versions:
         version = subject.interface.version or ""
@@ -88,7 +88,7 @@ def place(versions: list[Subject], existing: ExistingModel, scope: Scope) -> lis
             raise DcgError(f"`{stem}` cannot name a model file", fix, subject.interface.location)
         file = listed if listed and listed.stem == stem else scope.facts.files.get(stem)
         taken = {placement.alias for placement in placements}
-        alias = _alias(subject, file, table or (name if is_first else default), taken)
+        alias = _alias(subject, file, table or (today if is_first else default), taken)
         placements.append(VersionFile(subject, stem, file, None if alias == default else alias))
     return placements
 

@@ -6,16 +6,13 @@ from msgspec import Struct, field
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.generation.lowered import Target
+from dbt_contracts_gen.generation.merge.descriptions import following, without_followers
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
-from dbt_contracts_gen.generation.merge.hand_edits import (
-    Written,
-    checksum,
-    report_hand_edits,
-    with_bookkeeping,
-)
+from dbt_contracts_gen.generation.merge.format_1 import without_record
+from dbt_contracts_gen.generation.merge.hand_edits import report_hand_edits, with_bookkeeping
 from dbt_contracts_gen.generation.merge.inheritance import VersionInheritance
 from dbt_contracts_gen.generation.merge.notes import Notes, users_value_stays
-from dbt_contracts_gen.generation.merge.record import Record, find_record, read_record
+from dbt_contracts_gen.generation.merge.record import Record, digest_of
 from dbt_contracts_gen.generation.merge.statements import (
     ENTRY,
     IDENTITY,
@@ -49,11 +46,11 @@ T = TypeVar("T")
 class Wanted(Struct, frozen=True):
     entry: Entry
     record: Record  # where it comes from; the merge fills in the rest
-    record_path: tuple[str, ...] = ("config", "meta", "dcg")
 
 
 class Merged(Struct, frozen=True):
     entry: Entry | None  # None: nothing is left of it
+    record: Record | None
     findings: tuple[Finding, ...] = ()
     stand_ins: dict[str, StandIn] = field(default_factory=dict)
 
@@ -72,24 +69,38 @@ def users_part(entry: Entry, record: Record | None) -> dict[Place, Entry]:
 
 
 def merge_entry(
-    existing: Entry | None, wanted: Wanted | None, target: Target, at: Location
+    existing: Entry | None,
+    record: Record | None,
+    wanted: Wanted | None,
+    target: Target,
+    at: Location,
 ) -> Merged:
     name = str((existing or (wanted.entry if wanted else {})).get("name"))
-    record = (existing and read_record(existing, at)) or Record()
-    notes = Notes(name, at)
+    existing, notes = existing and without_record(existing), Notes(name, at)
+    if existing and not record and any(map(_names_a_contract, walk(existing))):
+        notes.record_missing()
+    record = record or Record()
     try:
         merger = _Merger(name, target, record, notes)
-        merged = merger.run(existing, wanted)
-        if existing and (taken_over := report_hand_edits(existing, record, merger.written, notes)):
-            wrote = {place: set(labels) for place, labels in record.wrote.items()}
-            for place in taken_over:
-                wrote[place].remove("description")
-            merger = _Merger(name, target, replace(record, wrote=wrote), notes)
-            merged = merger.run(existing, wanted)
+        entry, now = merger.run(existing, wanted)
+        is_settled = not existing or (now.wrote == record.wrote and same(entry, existing))
+        if not is_settled and (
+            lost := report_hand_edits(existing or {}, record.wrote, now.wrote, notes)
+        ):
+            wrote = {place: dict(labels) for place, labels in record.wrote.items()}
+            for place in lost:
+                del wrote[place]["description"]
+            entry, now = _Merger(name, target, replace(record, wrote=wrote), notes).run(
+                existing, wanted
+            )
     except NotAContainer as error:
         cause = f"dcg must add to `{error}` of {name}, which is not a mapping"
         raise DcgError(cause, "write its keys out, one on a line", at) from None
-    return Merged(merged, tuple(notes.findings), notes.stand_ins)
+    return Merged(entry, now if wanted else None, tuple(notes.findings), notes.stand_ins)
+
+
+def _names_a_contract(found: tuple[Place, Entry]) -> bool:
+    return not found[0].column and "meta.data_contract" in statements(found[1])
 
 
 class _Merger(Struct):
@@ -97,34 +108,34 @@ class _Merger(Struct):
     target: Target
     record: Record
     notes: Notes
-    written: Written = field(default_factory=dict)
+    written: dict[Place, dict[str, Statement]] = field(default_factory=dict)
     goal: Entry | None = None
 
-    def run(self, existing: Entry | None, wanted: Wanted | None) -> Entry | None:
+    def run(self, existing: Entry | None, wanted: Wanted | None) -> tuple[Entry | None, Record]:
         goal: Entry | None = as_read_back(wanted.entry) if wanted else None
+        follows: dict[Place, str] = {}
         if existing and goal:
             theirs = users_part(existing, self.record)
-            inheritance = VersionInheritance(
-                theirs,
-                self.record.wrote,
-                self.notes,
-                self.target.tests_key,
-                existing.get("latest_version"),
-            )
-            if "versions" not in goal and any(map(inheritance.wrote_version, theirs)):
-                cause = f"{self.name} has versions here, but its contract says `versioned: false`"
-                raise DcgError(cause, "remove one or the other", self.notes.at)
-            if len(theirs) > 1 or len(statements(theirs[ENTRY])) > 1:
-                goal = inheritance.fit(goal)
+            existing, follows = following(existing, theirs, goal, self.record, self.notes)
+            goal = self._fitted(goal, without_followers(theirs, follows), existing)
         self.goal = goal
-        merged = self._node(existing and without_record(existing), goal, ENTRY)
-        if merged and wanted:
-            record = replace(wanted.record, checksum=checksum(self.written), wrote=self.written)
-            put(merged, Statement(wanted.record_path, record.as_data()))
-            if "config" in merged and "config" not in (existing or {}):
-                merged["config"] = merged.pop("config")  # last, so the record is not read first
-            merged = _with_lists_for_versions(merged)
-        return merged
+        merged = self._node(existing, goal, ENTRY)
+        wrote = {
+            place: {label: digest_of(label, statement) for label, statement in said.items()}
+            for place, said in self.written.items()
+            if said or place in follows
+        }
+        record = replace(wanted.record if wanted else Record(), wrote=wrote, follows=follows)
+        return _with_lists_for_versions(merged) if merged and wanted else merged, record
+
+    def _fitted(self, goal: Entry, theirs: dict[Place, Entry], existing: Entry) -> Entry:
+        latest, tests_key = existing.get("latest_version"), self.target.tests_key
+        inheritance = VersionInheritance(theirs, self.record.wrote, self.notes, tests_key, latest)
+        if "versions" not in goal and any(map(inheritance.wrote_version, theirs)):
+            cause = f"{self.name} has versions here, but its contract says `versioned: false`"
+            raise DcgError(cause, "remove one or the other", self.notes.at)
+        has_own_lines = len(theirs) > 1 or len(statements(theirs[ENTRY])) > 1
+        return inheritance.fit(goal) if has_own_lines else goal
 
     def _node(self, existing: Entry | None, goal: Entry | None, place: Place) -> Entry | None:
         prefix = place.test_prefix(self.name)
@@ -151,9 +162,9 @@ class _Merger(Struct):
     def _statements(
         self, existing: Entry, wanted: dict[str, Statement], place: Place, prefix: str
     ) -> Entry:
-        owned = self.record.wrote.get(place, ())
+        owned = self.record.wrote.get(place, {})
         found = statements(existing, prefix)
-        is_untouched = found == wanted and found.keys() == owned
+        is_untouched = found == wanted and found.keys() == owned.keys()
         if is_untouched and all(same(found[label].value, wanted[label].value) for label in found):
             self.written[place] = wanted
             return dict(existing)
@@ -180,6 +191,8 @@ class _Merger(Struct):
         if label == "data_type":
             types = {parse_type(str(s.value), self.target.adapter) for s in (theirs, ours)}
             return len(types) == 1
+        if label == "description":
+            return str(theirs.value).split() == str(ours.value).split()
         return ours.listed or str(theirs.value) == str(ours.value)
 
     def _children(
@@ -256,11 +269,6 @@ def _with_lists_for_versions(entry: Entry) -> Entry:
         if not isinstance(value, list) and any(isinstance(v.get(key), list) for v in versions)
     }
     return entry | {"config": config | lone} if lone else entry
-
-
-def without_record(entry: Entry) -> Entry:
-    record = find_record(entry)
-    return without(entry, [record]) if record else entry
 
 
 def _in_list_order(node: Entry, found: dict[str, Statement], prefix: str) -> Entry:

@@ -2,7 +2,13 @@
 
 from msgspec import Struct
 
+from dbt_contracts_gen.compare.claims import claims_of
+from dbt_contracts_gen.compare.implication import implies
+from dbt_contracts_gen.dbt_project.known_tests import FILTERS, unquoted
+from dbt_contracts_gen.dbt_project.manifest_promises import guarantees_of_test
 from dbt_contracts_gen.dbt_project.written_tests import STRICTNESS, WrittenTest
+from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.promises import Guarantee, Promise
 from dbt_contracts_gen.sql.refs import parse_ref
 from dbt_contracts_gen.yamlio.data import Entry
 
@@ -22,9 +28,28 @@ def covers(theirs: WrittenTest, ours: WrittenTest) -> bool:
         theirs.config.get(key, usual) == ours.config.get(key, usual)
         for key, usual in STRICTNESS.items()
     )
+    if not (is_as_strict and _severity(theirs) in ("error", _severity(ours))):
+        return False
     is_same = (theirs.kind, theirs.column) == (ours.kind, ours.column)
-    is_as_severe = _severity(theirs) in ("error", _severity(ours))
-    return is_same and is_as_strict and is_as_severe and _arguments(theirs) == _arguments(ours)
+    if is_same and _arguments(theirs) == _arguments(ours):
+        return True
+    return "." in theirs.kind and _means_as_much(theirs, ours)
+
+
+def _means_as_much(theirs: WrittenTest, ours: WrittenTest) -> bool:
+    """For a package's test, which the gate takes for the same promise."""
+    is_filtered = any(theirs.arguments.get(key) for key in FILTERS)
+    held = [] if is_filtered or "{{" in repr(theirs.arguments) else _claims(theirs)
+    wanted = _claims(ours) if held else []
+    return bool(wanted) and all(any(implies(one, other) for one in held) for other in wanted)
+
+
+def _claims(test: WrittenTest) -> list[Guarantee]:
+    kind = test.kind.rpartition(".")[2]
+    found = guarantees_of_test(kind, test.column, test.arguments, lambda name: (unquoted(name),))
+    table = Interface("", None, promises=tuple(map(Promise, found or ())))
+    claims = claims_of(table, None)
+    return [] if any(claim.filters for claim in claims) else [claim.guarantee for claim in claims]
 
 
 def _severity(test: WrittenTest) -> str:

@@ -129,9 +129,15 @@ class _Files(Mapping[str, ModelFile]):
 
     def _file(self, stem: str, config: dict[str, Any]) -> ModelFile:
         materialized, on_schema_change, alias = (_as_text(config.get(key)) for key in _FILE_KEYS)
-        if materialized and "{" in materialized and "incremental" in materialized:
-            materialized = "incremental"  # chosen by Jinja, and this choice asks the most of us
-        return ModelFile(stem, self.paths[stem], materialized, on_schema_change, alias)
+        if materialized and "{" in materialized:
+            materialized = _chosen_by_jinja(materialized)
+        is_computed = any("{" in str(config.get(key)) for key in _FILE_KEYS)
+        return ModelFile(stem, self.paths[stem], materialized, on_schema_change, alias, is_computed)
+
+
+def _chosen_by_jinja(code: str) -> str:
+    """The choice that asks the most of us. What may be a view is held to its promises by tests."""
+    return next((kind for kind in ("incremental", "ephemeral") if kind in code), "view")
 
 
 def _values(node: dict[str, Any]) -> dict[str, Any]:

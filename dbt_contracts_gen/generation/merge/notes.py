@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
+from dbt_contracts_gen.generation.merge.record import RECORDS_FOLDER
 from dbt_contracts_gen.generation.merge.statements import Place, Statement
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
@@ -15,6 +16,7 @@ from dbt_contracts_gen.rules.generate.column_not_in_contract import COLUMN_NOT_I
 from dbt_contracts_gen.rules.generate.hand_edit import HAND_EDIT
 from dbt_contracts_gen.rules.generate.lost_on_versions import LOST_ON_VERSIONS
 from dbt_contracts_gen.rules.generate.own_value_kept import OWN_VALUE_KEPT
+from dbt_contracts_gen.rules.generate.record_missing import RECORD_MISSING
 from dbt_contracts_gen.rules.generate.text_commented_out import TEXT_COMMENTED_OUT
 from dbt_contracts_gen.rules.generate.value_overridden import VALUE_OVERRIDDEN
 from dbt_contracts_gen.yamlio.splice.writer import Writer
@@ -64,6 +66,15 @@ class Notes(Struct, frozen=True):
             message = f"`{label}` differs from the contract's, and yours is the one that dbt shows"
             fix = "delete it here to use the contract's, or make the two agree"
             self._add(OWN_VALUE_KEPT, place, message, fix, theirs, Severity.INFO)
+
+    def doc_block_kept(self, place: Place) -> None:
+        message = "the contract's description changed, and dbt shows your doc block"
+        self._add(OWN_VALUE_KEPT, place, message, "edit the doc block too", None, Severity.INFO)
+
+    def record_missing(self) -> None:
+        message = "dcg wrote this entry, but its record is gone, so every line now counts as yours"
+        fix = f"restore {RECORDS_FOLDER}/ from git, and make sure that .gitignore does not hide it"
+        self._add(RECORD_MISSING, Place(), message, fix)
 
     def compare_keys(self, place: Place, theirs: list[str], ours: list[str]) -> None:
         if {name.strip('"`') for name in theirs} != {name.strip('"`') for name in ours}:

@@ -1,30 +1,40 @@
 """Files that are wholly ours: the macros and the fixtures."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from dbt_contracts_gen.generation.merge.statements import digest
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.rules.generate.hand_edit import HAND_EDIT
+from dbt_contracts_gen.sql.macros import macro_blocks
 from dbt_contracts_gen.system.files import stem_of
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.system.text import readable
 
 _STAMP = "{{# Written by `dcg generate`, which replaces any edit. Checksum: {} -#}}\n"
-_STAMPED = re.compile(r"\s*\{# Written by `dcg generate`[^\n]*Checksum: (\w+) -#\}")
+STAMPED = re.compile(r"\s*\{# Written by `dcg generate`[^\n]*Checksum: (\w+) -#\}")
+LEFT_OUT = re.compile(r"\{# Not used: .*#\}")
+_TEST = re.compile(
+    r"(?:\{# (?!Not used)[^\n]*#\}\n)?\{%-?\s*test\s+(dcg_\w+).*?\{%-?\s*endtest\s*-?%\}", re.DOTALL
+)
 _MATERIALIZATION = re.compile(r"\{%-?\s*materialization\s")
-_DEFINITION = re.compile(r"\{%-?\s*(?:macro|test)\s+(\w+)")
 
 
-def write_macros(pending: PendingTree, macros: Mapping[str, str]) -> list[Finding]:
+def write_macros(
+    pending: PendingTree, macros: Mapping[str, str], *, upgrade: bool
+) -> list[Finding]:
     """`macros` is text by path. An edited file is set aside, under a name that dbt passes over."""
     findings = []
     for path, text in macros.items():
         present = _text(pending, path)
-        if present is not None and _untouched_checksum(present) == _checksum(text):
-            continue
-        if present is not None and _untouched_checksum(present) is None:
+        if present is not None and (body := _untouched(present)) is not None:
+            is_enough = not (upgrade or _MATERIALIZATION.search(text)) and defined_in(
+                text
+            ) <= defined_in(body)
+            if is_enough or body.split() == text.split():
+                continue
+        elif present is not None:
             aside = f"{path}.edited"
             while pending.read(aside) is not None:
                 aside += "~"
@@ -32,22 +42,36 @@ def write_macros(pending: PendingTree, macros: Mapping[str, str]) -> list[Findin
             message = f"this macro was edited by hand; it is restored, and yours is in {aside}"
             fix = "to change a macro for good, put your copy in .dcg/templates/macros/"
             findings.append(HAND_EDIT.finding(message, fix, Location(path)))
-        pending.write(path, _STAMP.format(_checksum(text)) + text)
+        pending.write(path, _STAMP.format(_checksum(with_tests(text, ()))) + text)
     return findings
 
 
 def remove_unused_macros(
-    pending: PendingTree, folder: str, wanted: Mapping[str, str], code: Callable[[], str]
+    pending: PendingTree, folder: str, wanted: Mapping[str, str], *, upgrade: bool
 ) -> None:
-    """A macro stays for as long as anything calls it, the user's own tests included."""
-    texts = {path: _text(pending, path) or "" for path in pending.files_under(folder)}
-    unused = {p for p, text in texts.items() if p not in wanted and _untouched_checksum(text)}
-    callers = code() + "".join(texts[p] for p in texts if p not in unused) if unused else ""
-    while used := {path for path in unused if _is_called(texts[path], callers)}:
-        unused -= used
-        callers = "".join(texts[path] for path in used)
-    for path in unused:
-        pending.delete(path)
+    for path in (path for path in pending.files_under(folder) if path not in wanted):
+        body = _untouched(_text(pending, path) or "")
+        # A file that replaces dbt's materializations acts on every model, so it never lingers.
+        if body is not None and (upgrade or _MATERIALIZATION.search(body)):
+            pending.delete(path)
+
+
+def defined_in(text: str) -> set[str]:
+    return {block.name.removeprefix("test_") for block in macro_blocks(text)}
+
+
+def with_tests(text: str, names: Collection[str]) -> str:
+    """Any other test leaves one line, so that git can merge branches which each add a test.
+
+    The line holds a digest, so the file's checksum is the same whichever tests it has.
+    """
+
+    def kept(test: re.Match[str]) -> str:
+        if test[1] in names:
+            return test[0]
+        return f"{{# Not used: {test[1]} {digest(''.join(test[0].split()))} #}}"
+
+    return _TEST.sub(kept, text)
 
 
 def write_fixtures(pending: PendingTree, fixtures: Mapping[str, str]) -> None:
@@ -65,12 +89,6 @@ def remove_unused_fixtures(
             pending.delete(path)
 
 
-def _is_called(macro_file: str, code: str) -> bool:
-    """A file that replaces dbt's materializations acts on every model, so it never lingers."""
-    names = () if _MATERIALIZATION.search(macro_file) else _DEFINITION.findall(macro_file)
-    return any(name in code for name in names)
-
-
 def _text(pending: PendingTree, path: str) -> str | None:
     content = pending.read(path)
     return None if content is None else readable(content).replace("\r\n", "\n")
@@ -81,6 +99,8 @@ def _checksum(text: str) -> str:
     return digest("".join(text.split()))
 
 
-def _untouched_checksum(text: str) -> str | None:
-    stamp = _STAMPED.match(text)
-    return stamp[1] if stamp and stamp[1] == _checksum(text[stamp.end() :]) else None
+def _untouched(text: str) -> str | None:
+    """What follows the stamp, unless somebody edited it. Format 1 summed each test in full."""
+    stamp = STAMPED.match(text)
+    body = text[stamp.end() :] if stamp else ""
+    return body if stamp and stamp[1] in map(_checksum, (with_tests(body, ()), body)) else None

@@ -8,20 +8,23 @@ from typing import Any
 from msgspec import Struct, field
 
 from dbt_contracts_gen.generation.lowered import Target
-from dbt_contracts_gen.generation.merge.entry import Wanted, merge_entry, without_record
+from dbt_contracts_gen.generation.merge.entry import Wanted, merge_entry
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
-from dbt_contracts_gen.generation.merge.properties import SECTIONS, Found, Key, Properties
+from dbt_contracts_gen.generation.merge.format_1 import without_record
+from dbt_contracts_gen.generation.merge.properties import SECTIONS, Found, Properties
+from dbt_contracts_gen.generation.merge.record import Key, Record, record_file, record_text
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.sql.refs import refs_in_text
 from dbt_contracts_gen.system.pending import PendingTree
+from dbt_contracts_gen.system.text import readable
 from dbt_contracts_gen.yamlio.data import Entry, children
 from dbt_contracts_gen.yamlio.splice.values import same
 from dbt_contracts_gen.yamlio.splice.writer import Writer
 
 _HEADER = "# Written by `dcg generate` from {}. Lines that you add are kept.\n"
-_ANY_HEADER = re.compile(r"# (Written by `dcg generate` from|`dcg generate` keeps up what) .*\.")
+ANY_HEADER = re.compile(r"# (Written by `dcg generate` from|`dcg generate` keeps up what) .*\.")
 
 
 class Placed(Struct, frozen=True):
@@ -33,9 +36,14 @@ class PropertiesMerge(Struct):
     pending: PendingTree
     properties: Properties
     target: Target
+    upgrade: bool  # also rewrite the entries that differ only in being of format 1
     findings: list[Finding] = field(default_factory=list)
     stand_ins: dict[str, StandIn] = field(default_factory=dict)
     _edits: dict[str, dict[Key, Entry | None]] = field(default_factory=lambda: defaultdict(dict))
+
+    @property
+    def edited(self) -> list[Key]:
+        return [key for edits in self._edits.values() for key in edits]
 
     def merge(self, wanted: Mapping[Key, Placed]) -> None:
         for key, placed in wanted.items():
@@ -52,6 +60,8 @@ class PropertiesMerge(Struct):
         for key, found in stale.items():
             if key[0] != "groups" and (key[0] != "sources" or len(key) == 3):
                 self._merge_one(key, found, None, found.at.file)
+        for key in self.properties.filed.keys() - self.properties.entries.keys() - set(wanted):
+            self.pending.delete(record_file(key))
         if not stale:
             return
         self.write()
@@ -71,17 +81,32 @@ class PropertiesMerge(Struct):
         tables = children(found.entry, "tables")
         if any(edits.get((*key, str(table.get("name"))), table) for table in tables):
             edits[key] = without_record(found.entry)  # its tables still need its schema
+            self.pending.delete(record_file(key))
         else:
             bare = {k: v for k, v in found.entry.items() if k != "tables"}
-            self._merge_one(key, Found(bare, found.at), None, found.at.file)
+            self._merge_one(key, Found(bare, found.at, found.filed), None, found.at.file)
 
     def _merge_one(self, key: Key, found: Found | None, wanted: Wanted | None, home: str) -> None:
         at = found.at if found else Location(home)
-        merged = merge_entry(found.entry if found else None, wanted, self.target, at)
+        entry, record = (found.entry, found.record) if found else (None, None)
+        merged = merge_entry(entry, record, wanted, self.target, at)
         self.findings += merged.findings
         self.stand_ins |= merged.stand_ins
-        if found is None or not same(found.entry, merged.entry):
+        is_old = entry and record and record.is_in_yaml and merged.record and not self.upgrade
+        if is_old and entry and same(without_record(entry), merged.entry):
+            return
+        if not same(entry, merged.entry):
             self._edits[at.file][key] = merged.entry
+        self._file(key, merged.record)
+
+    def _file(self, key: Key, record: Record | None) -> None:
+        path = record_file(key)
+        if record is None:
+            self.pending.delete(path)
+        elif (
+            readable(self.pending.read(path)).split() != (text := record_text(key, record)).split()
+        ):
+            self.pending.write(path, text)
 
     def write(self) -> None:
         for path, edits in self._edits.items():
@@ -103,7 +128,7 @@ class PropertiesMerge(Struct):
             cause = "dcg needs this file for properties, but it is not a YAML mapping"
             raise DcgError(cause, "rename the file", Location(path))
         data = _edited(document.data or {"version": 2}, edits)
-        if data.keys() <= {"version"} and not document.has_comments(besides=_ANY_HEADER):
+        if data.keys() <= {"version"} and not document.has_comments(besides=ANY_HEADER):
             self.pending.delete(path)
             return
         first = self.properties.entries.get(next(iter(edits)))

@@ -6,30 +6,39 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dbt_contracts_gen.dbt_project.layout import DbtProject
-from dbt_contracts_gen.generation.merge.record import Record, read_record
+from dbt_contracts_gen.generation.merge.format_1 import record_in
+from dbt_contracts_gen.generation.merge.record import Key, Record, read_records
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.system.files import FileTree
 from dbt_contracts_gen.system.text import readable
 from dbt_contracts_gen.yamlio.data import Entry, children
 from dbt_contracts_gen.yamlio.splice.document import Document
 
 SECTIONS = ("groups", "sources", "models", "exposures")
-# A section and a name; for a source's table, the source's name and then the table's.
-Key = tuple[str, ...]
 
-_NAME = re.compile(r"""name["']?\s*:\s*(?:[&!]\S+\s+)?["']?([^"',}#\r\n]*)""")
-_ALWAYS_READ = re.compile(r"""(?:dcg|groups|snapshots)["']?\s*:|name["']?\s*:\s*[*|>]""")
+_NAME = re.compile(r"""name["']?\s*:\s*(?:#.*\n\s*)*(?:[&!]\S+\s+)?["']?([^"',}#\r\n]*)""")
+_ALWAYS_READ = re.compile(
+    r"""(?:dcg|groups|snapshots)["']?\s*:|name["']?\s*:\s*(?:#.*\n\s*)*[*|>]"""
+)
 
 
 @dataclass(frozen=True)
 class Found:
     entry: Entry
     at: Location
+    filed: Record | None = None
 
     @cached_property
     def record(self) -> Record | None:
-        return read_record(self.entry, self.at)
+        """It has both kinds if an earlier release has run since the file was written."""
+        inside = record_in(self.entry, self.at)
+        if not (inside and self.filed):
+            return inside or self.filed
+        old, new = self.filed.wrote, inside.wrote
+        wrote = {place: {**old.get(place, {}), **new.get(place, {})} for place in {**old, **new}}
+        return replace(inside, wrote=wrote)
 
 
 class Properties:
@@ -41,6 +50,8 @@ class Properties:
         self.layout = project
         self._tree = tree
         self._unread: dict[str, set[str]] = {}
+        self.filed = dict(read_records(tree))
+        ours = {key[1] for key in self.filed}
         for path in project.files(tree, project.all_paths, ".yml", ".yaml"):
             content = tree.read(path) or b""
             text = readable(content)
@@ -48,6 +59,7 @@ class Properties:
                 self.load(path)
             else:
                 self._unread[path] = {name.strip() for name in _NAME.findall(text)}
+        self.load_mentions(ours)
 
     def load_mentions(self, names: Collection[str]) -> None:
         for path in [path for path, found in self._unread.items() if not found.isdisjoint(names)]:
@@ -63,13 +75,23 @@ class Properties:
             return self.documents.get(path)
         self._unread.pop(path, None)
         document = self.documents[path] = Document(path, content)
-        for key, found in _entries(document):
-            if (other := self.entries.get(key)) is None or (_is_source(key) and found.record):
+        for key, entry, at in _entries(document):
+            found = Found(entry, at, self.filed.get(key))
+            if (other := self.entries.get(key)) is None or self._is_our_source(key, found):
                 self.entries[key] = found
             elif not _is_source(key):  # the tables of one source may be spread over files
                 cause = f"`{'.'.join(key[1:])}` is also described in {other.at.file}"
                 raise DcgError(cause, "join the two entries; dbt allows only one", found.at)
         return document
+
+    def _is_our_source(self, key: Key, found: Found) -> bool:
+        """Of the entries that one source has in several files, whether this is the one we wrote."""
+        tables = ((*key, str(table.get("name"))) for table in children(found.entry, "tables"))
+        return (
+            _is_source(key)
+            and bool(found.record)
+            and (not found.filed or any(table in self.filed for table in tables))
+        )
 
     def records(self) -> list[Record]:
         return [found.record for found in self.entries.values() if found.record]
@@ -83,14 +105,14 @@ def _is_source(key: Key) -> bool:
     return key[0] == "sources" and len(key) == 2
 
 
-def _entries(document: Document) -> Iterator[tuple[Key, Found]]:
+def _entries(document: Document) -> Iterator[tuple[Key, Entry, Location]]:
     for section in SECTIONS if isinstance(document.data, dict) else ():
         for entry in children(document.data, section):
             if "name" not in entry:
                 continue
             name = str(entry["name"])
             at = Location(document.path, (section, ("name", name)))
-            yield (section, name), Found(entry, at)
+            yield (section, name), entry, at
             for table in children(entry, "tables"):
                 inner = str(table.get("name"))
-                yield (section, name, inner), Found(table, at.child("tables", ("name", inner)))
+                yield (section, name, inner), table, at.child("tables", ("name", inner))

@@ -1,110 +1,129 @@
-"""`meta.dcg`: which statements of an entry we wrote. docs/generate.md describes the format."""
+"""Which statements of an entry we wrote, and the file that says so. See docs/generate.md.
+
+Each node has a heading, a line of labels and an empty line. So two branches that edit different
+columns never touch neighbouring lines, and git merges them.
+"""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.generation.merge.statements import Place, Statement, statements
+from dbt_contracts_gen.generation.merge.statements import (
+    IDENTITY,
+    Place,
+    Statement,
+    digest,
+    essence,
+)
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.yamlio.data import Entry
+from dbt_contracts_gen.system.files import FileTree, read_text
 
-FORMAT = 1
-_ALL = "all"  # the same columns as `name`
-_SCOPE = re.compile(r"(?:entry|v(?P<version>.+?)|(?=columns))(?P<columns>\.?columns)?")
+FORMAT = 2
+RECORDS_FOLDER = ".dcg/generated"
+UNKNOWN = "?"  # for the digest of a value that may have been edited by hand
+_HEADER = "# Which lines of the dbt YAML `dcg generate` wrote. Commit this file."
+_FOLLOWS = "follows"
+_UNSAFE = re.compile(r"[\s%]")
+_CONFLICT = ("<<<<<<<", "=======", "|||||||", ">>>>>>>")
 
-Ownership = Mapping[Place, Collection[str]]
+# A section and a name; for a source's table, the source's name and then the table's.
+Key = tuple[str, ...]
+Ownership = Mapping[Place, Mapping[str, str]]  # each label, with the digest of its value
 
 
 class Record(Struct, frozen=True):
     contracts: tuple[str, ...] = ()
     adapter: str | None = None
     dbt: str | None = None  # the release whose syntax it is in
-    # Of what we wrote, to notice a hand edit: that of the descriptions, a dash, that of the rest.
-    checksum: str = ""
     wrote: Ownership = field(default_factory=dict)
-
-    def as_data(self) -> Entry:
-        data = {
-            "format": FORMAT,
-            # dbt renders meta, so a brace in a file's name must not read as Jinja.
-            "contracts": [path.replace("%", "%25").replace("{", "%7B") for path in self.contracts],
-            "adapter": self.adapter,
-            "dbt": self.dbt,
-            "checksum": self.checksum,
-            "wrote": _wrote_as_data(self.wrote),
-        }
-        return {key: value for key, value in data.items() if value}
+    # The user's own descriptions that said what the contract did, with the digest of that text.
+    follows: Mapping[Place, str] = field(default_factory=dict)
+    is_in_yaml: bool = False  # as format 1 had it
 
 
-def _wrote_as_data(wrote: Ownership) -> Entry:
-    data: Entry = {}
-    for place, labels in wrote.items():
-        version = f"v{place.version}" if place.version else ""
-        if not labels:
+def digest_of(label: str, statement: Statement) -> str:
+    return "" if label in IDENTITY else short_digest(essence(label, statement))
+
+
+def short_digest(value: Any) -> str:
+    return digest(value)[:6]
+
+
+def record_file(key: Key) -> str:
+    name = ".".join(key[1:])
+    # Two names must not share a file, even where file names have no case.
+    if not all(re.fullmatch(r"[a-z0-9_-]{1,100}", part) for part in key[1:]):
+        name = f"{re.sub(r'[^a-z0-9_]', '_', name.lower())[:100]}~{short_digest(key)}"
+    return f"{RECORDS_FOLDER}/{key[0]}/{name}.txt"
+
+
+def record_text(key: Key, record: Record) -> str:
+    facts = {"format": [str(FORMAT)], "for": key, "contracts": record.contracts}
+    facts |= {name: [value] for name in ("adapter", "dbt") if (value := getattr(record, name))}
+    lines = [
+        _HEADER,
+        *(" ".join(map(_word, (name, *some))) for name, some in facts.items() if some),
+    ]
+    for place in {**record.wrote, **record.follows}:
+        labels = dict(record.wrote.get(place, {}))
+        labels |= {_FOLLOWS: record.follows[place]} if place in record.follows else {}
+        if labels:
+            words = (f"{_word(label)}:{value}" for label, value in sorted(labels.items()))
+            lines += ("", _heading(place), f"  {' '.join(words)}")
+    return "\n".join(lines) + "\n\nend\n"
+
+
+def _heading(place: Place) -> str:
+    version = f"version {_word(place.version)}" if place.version else ""
+    column = f"column {_word(place.column)}" if place.column else ""
+    return f"{version} {column}".strip() or "entry"
+
+
+def _word(text: str) -> str:
+    return _UNSAFE.sub(lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)
+
+
+def read_records(tree: FileTree) -> Iterator[tuple[Key, Record]]:
+    for path in tree.files_under(RECORDS_FOLDER):
+        if path.endswith(".txt"):
+            yield _read(read_text(tree, path) or "", path)
+
+
+def _read(text: str, path: str) -> tuple[Key, Record]:
+    """Where git left a conflict, both sides count."""
+    facts: dict[str, list[str]] = {}
+    wrote: dict[Place, dict[str, str]] = {}
+    labels: dict[str, str] = {}
+    for number, line in enumerate(text.splitlines(), 1):
+        words = [unquote(word) for word in line.split()] if "%" in line else line.split()
+        if not words or line.startswith(("#", *_CONFLICT)):
             continue
-        if place.column is None:
-            data[version or "entry"] = list(labels)
-            continue
-        columns_by_label = data.setdefault(f"{version}.columns".lstrip("."), {})
-        for label in labels:
-            columns_by_label.setdefault(label, []).append(place.column)
-    for scope in data.values():
-        if isinstance(scope, dict):
-            names = scope.get("name", [])
-            same = [label for label in scope if label != "name" and scope[label] == names]
-            scope.update(dict.fromkeys(same, _ALL))
-    return data
+        if line[0].isspace() and wrote and all(":" in word for word in words):
+            for label, _, value in (word.rpartition(":") for word in words):
+                labels[label] = value if labels.get(label, value) == value else UNKNOWN
+        elif words[0] in ("entry", "version", "column"):
+            steps = dict(zip(words[::2], words[1::2], strict=False))
+            labels = wrote.setdefault(Place(steps.get("version"), steps.get("column")), {})
+        elif words[0] == "format" and words[1:] != [str(FORMAT)]:
+            at = Location(path, line=number)
+            raise DcgError("a newer dcg wrote this file", "upgrade dbt-contracts-gen", at)
+        elif words[0] in ("format", "for", "contracts", "adapter", "dbt", "end"):
+            facts[words[0]] = [*dict.fromkeys((*facts.get(words[0], ()), *words[1:]))]
+            facts |= {"for": words[1:]} if words[0] == "for" else {}
+        else:
+            raise _damaged(Location(path, line=number))
+    key = tuple(facts.get("for", ()))
+    if not ({"format", "end"} <= facts.keys() and key[1:]) or record_file(key) != path:
+        raise _damaged(Location(path))
+    follows = {place: some.pop(_FOLLOWS) for place, some in wrote.items() if _FOLLOWS in some}
+    adapter, dbt = (next(iter(facts.get(name, ())), None) for name in ("adapter", "dbt"))
+    return key, Record(tuple(facts.get("contracts", ())), adapter, dbt, wrote, follows)
 
 
-def find_record(entry: Entry) -> Statement | None:
-    """Before dbt 1.10 a group has no meta, so there the record is a key of its owner."""
-    found = statements({key: entry[key] for key in ("config", "meta", "owner") if key in entry})
-    return found.get("meta.dcg") or found.get("owner.dcg")
-
-
-def read_record(entry: Entry, at: Location) -> Record | None:
-    statement = find_record(entry)
-    if statement is None:
-        return None
-    data, at = statement.value, at.child(*statement.path)
-    number = data.get("format") if isinstance(data, dict) else None
-    if isinstance(number, int) and number > FORMAT:
-        raise DcgError("a newer dcg wrote this entry", "upgrade dbt-contracts-gen", at)
-    try:
-        if number != FORMAT:
-            raise ValueError
-        return Record(
-            tuple(p.replace("%7B", "{").replace("%25", "%") for p in _texts(data, "contracts")),
-            adapter=str(data.get("adapter", "")) or None,
-            dbt=str(data.get("dbt", "")) or None,
-            checksum=str(data.get("checksum", "")),
-            wrote=_wrote_from_data(data.get("wrote") or {}),
-        )
-    except (AttributeError, TypeError, ValueError):
-        fix = "restore the `dcg` block from git, or delete it to make the whole entry yours"
-        raise DcgError("the record of what dcg wrote here is damaged", fix, at) from None
-
-
-def _wrote_from_data(data: Entry) -> Ownership:
-    wrote: dict[Place, set[str]] = defaultdict(set)
-    for scope, content in data.items():
-        if not (match := _SCOPE.fullmatch(scope)):
-            raise ValueError
-        if not match["columns"]:
-            wrote[Place(match["version"])].update(_texts(data, scope))
-            continue
-        for label, columns in content.items():
-            for column in _texts(content, "name" if columns == _ALL else label):
-                wrote[Place(match["version"], column)].add(label)
-    return dict(wrote)
-
-
-def _texts(data: Entry, key: str) -> list[str]:
-    items: Any = data.get(key, [])
-    if not isinstance(items, list):
-        raise TypeError
-    return [str(item) for item in items]
+def _damaged(at: Location) -> DcgError:
+    fix = "restore the file from git, or delete it to make the whole entry yours"
+    return DcgError("the record of what dcg wrote is damaged", fix, at)

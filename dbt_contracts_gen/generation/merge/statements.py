@@ -9,10 +9,16 @@ from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 from zlib import crc32
 
-from dbt_contracts_gen.dbt_project.written_tests import TEST_KEYS, test_parts
+from dbt_contracts_gen.dbt_project.written_tests import (
+    BOOKKEEPING,
+    TEST_KEYS,
+    read_test,
+    test_parts,
+)
 from dbt_contracts_gen.yamlio.data import Entry, as_mapping, children
 
 SELECTOR = "*"  # stands for the name of a version's include and exclude item
+_as_json = json.JSONEncoder(sort_keys=True).encode
 IDENTITY = ("name", "v")
 _CHILDREN = frozenset({"versions", "columns", "tables"})
 _MAPPINGS = frozenset({"meta", "contract", "owner"})
@@ -97,8 +103,26 @@ def _item_label(key: str, item: Any, prefix: str) -> str:
     kind, body = test_parts(item)
     name = body.get("name")
     if not isinstance(name, str) or "{" in name:
-        return f"{kind}~{digest(item)[:6]}"
+        return f"{kind}~{digest(_flat(item))[:6]}"
     return name[len(prefix) :] if prefix and name.startswith(prefix) else f"={name}"
+
+
+def _flat(test: Any) -> Any:
+    """The same with or without `arguments`, which tools such as dbt-autofix add."""
+    kind, body = test_parts(test)
+    if not isinstance(body.get("arguments"), dict):
+        return test
+    flat = {key: value for key, value in body.items() if key != "arguments"} | body["arguments"]
+    return {"test_name": kind, **flat} if "test_name" in test else {kind: flat}
+
+
+def essence(label: str, statement: Statement) -> Any:
+    """The value. That of a test is in one spelling, and lacks what a user may add to ours."""
+    if not label.startswith("tests."):
+        return statement.value
+    test = read_test(statement.value, None)
+    config = {key: value for key, value in test.config.items() if key not in BOOKKEEPING}
+    return [test.kind, test.name, test.column, test.arguments, config]
 
 
 _CONSTRAINT_OPTIONS = frozenset({"type", "name", "warn_unenforced", "warn_unsupported"})
@@ -117,7 +141,7 @@ def config_of(node: Entry) -> Entry:
 
 
 def digest(value: Any) -> str:
-    return f"{crc32(json.dumps(value, sort_keys=True).encode()):08x}"
+    return f"{crc32(_as_json(value).encode()):08x}"
 
 
 def without(node: Entry, unwanted: Collection[Statement]) -> Entry:

@@ -49,13 +49,15 @@ class ModelKeys(ModelLifecycleKeys, frozen=True, kw_only=True):
     alias: str | None = None
     """The table's name. Default: the physical name, else the name that it has today."""
     access: Literal["public", "protected", "private"] | None = None
-    """Who may `ref()` the model. Default: public."""
+    """Who may `ref()` the model. Default: public, unless it is `in_place`."""
     group: str | None = None
     """The dbt group. Default: named after the contract's owner."""
     materialized: str | None = None
     """Default: what the project says, else a table."""
-    versioned: bool = True
-    """Set to false for a model with no `versions`."""
+    in_place: bool | None = None
+    """Leave the model's materialization, access and group as they are, unless they are set here."""
+    versioned: bool | None = None
+    """Whether the model has `versions`. Default: true, unless it is `in_place`."""
     enforce: bool = True
     """Set to false for tests only, with no enforced dbt contract."""
     foreign_keys: bool = False

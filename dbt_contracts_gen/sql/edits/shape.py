@@ -13,7 +13,7 @@ from dbt_contracts_gen.sql.normal_form.tables import ABSENT
 from dbt_contracts_gen.sql.normal_form.terms import Term
 
 _PERHAPS_THERE = (ABSENT.op, "pattern", "either")
-_HANDS_ON = ("field", "present", "aggregate", "kept")
+HANDS_ON = ("field", "present", "aggregate", "kept")
 
 
 class Misfit(NamedTuple):
@@ -73,13 +73,13 @@ def _is_certain(value: Term, *, is_absent: bool) -> bool:
     """Whether the column is missing, or is there, in every run or in one that is sure to happen."""
     runs = [
         (when, leaf == ABSENT if is_absent else leaf.op not in _PERHAPS_THERE)
-        for when, leaf in _runs(value, {})
+        for when, leaf in runs_of(value, {})
     ]
     return all(holds for _, holds in runs) or any(h and is_sure_to_run(when) for when, h in runs)
 
 
-def _runs(value: Term, when: dict[str, bool]) -> Iterator[tuple[dict[str, bool], Term]]:
-    while value.op in _HANDS_ON:
+def runs_of(value: Term, when: dict[str, bool]) -> Iterator[tuple[dict[str, bool], Term]]:
+    while value.op in HANDS_ON:
         value = value.args[0]
     if value.op != "if":
         yield when, value
@@ -87,7 +87,7 @@ def _runs(value: Term, when: dict[str, bool]) -> Iterator[tuple[dict[str, bool],
     question = str(value.data)
     for answer, branch in zip((True, False), value.args, strict=True):
         if when.get(question, answer) == answer:
-            yield from _runs(branch, when | {question: answer})
+            yield from runs_of(branch, when | {question: answer})
 
 
 def _has_other_digits(value: Term, promised: DataType | None) -> bool:
@@ -99,7 +99,7 @@ def _has_other_digits(value: Term, promised: DataType | None) -> bool:
 
 def _other_type(value: Term, promised: DataType, is_enforced: bool) -> str | None:
     found = value.type
-    while value.op in _HANDS_ON:
+    while value.op in HANDS_ON:
         value = value.args[0]
     found = found or (TEXT if value.op == "string" else None)
     if found is None or Kind.OTHER in (found.kind, promised.kind):

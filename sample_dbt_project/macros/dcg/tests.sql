@@ -1,4 +1,4 @@
-{# Written by `dcg generate`, which replaces any edit. Checksum: 07aadb06 -#}
+{# Written by `dcg generate`, which replaces any edit. Checksum: 6d9b71e6 -#}
 {#
     Each test selects what breaks a promise, and only not_null objects to a null.
     For a field inside a column, `field` is its path, `value` the SQL that reads it, and
@@ -37,10 +37,7 @@
 {% endtest %}
 
 
-{# The size in `varchar(20)`, where the warehouse ignores it. #}
-{% test dcg_fits_type(model, column_name, maximum) %}
-    {{ dcg_rows_in_breach(model, 'fits_type', column_name, {'maximum': maximum}) }}
-{% endtest %}
+{# Not used: dcg_fits_type a6ad3410 #}
 
 
 {% test dcg_range(model, column_name, minimum=none, maximum=none, exclusive_minimum=false, exclusive_maximum=false,
@@ -51,14 +48,10 @@
 {% endtest %}
 
 
-{% test dcg_multiple_of(model, column_name, divisor, field=none, value=none, within=none) %}
-    {{ dcg_rows_in_breach(model, 'multiple_of', column_name, {'divisor': divisor, 'value': value, 'within': within}) }}
-{% endtest %}
+{# Not used: dcg_multiple_of 77b9e253 #}
 
 
-{% test dcg_unique_items(model, column_name, size, distinct, field=none, value=none, within=none) %}
-    {{ dcg_rows_in_breach(model, 'unique_items', column_name, {'size': size, 'distinct': distinct, 'within': within}) }}
-{% endtest %}
+{# Not used: dcg_unique_items 43a78ce1 #}
 
 
 {% test dcg_expression(model, expression) %}
@@ -75,10 +68,7 @@
 {% endtest %}
 
 
-{% test dcg_unique_combination(model, columns) %}
-    {%- set key = dcg_text(columns | join(', ')) %}
-    select {{ key }}, count(*) as n_records from {{ model }} group by {{ key }} having count(*) > 1
-{% endtest %}
+{# Not used: dcg_unique_combination 33098354 #}
 
 
 {# As in SQL, a key with a null in it refers to nothing. #}
@@ -149,34 +139,4 @@
 {% endtest %}
 
 
-{# Notices a column that is gone or has another type. Types are compared as the warehouse reports them. #}
-{% test dcg_columns(model, columns) %}
-    {%- set faults = [] -%}
-    {%- if execute -%}
-        {%- set casts = [] -%}
-        {%- for column in columns -%}
-            {%- do casts.append('cast(null as ' ~ column['data_type'] ~ ') as column_' ~ loop.index) -%}
-        {%- endfor -%}
-        {%- set promised = adapter.get_column_schema_from_query(get_empty_subquery_sql('select ' ~ casts | join(', '))) -%}
-        {%- set found = {} -%}
-        {%- for column in adapter.get_column_schema_from_query(get_empty_subquery_sql('select * from ' ~ model)) -%}
-            {%- do found.update({column.name | lower: column.data_type | lower}) -%}
-        {%- endfor -%}
-        {%- for column in columns -%}
-            {%- set name = dcg_text(column['name']) -%}
-            {%- set wanted, actual = promised[loop.index0].data_type | lower, found.get(name | lower) -%}
-            {%- if actual is none -%}
-                {%- do faults.append(name ~ ' is missing') -%}
-            {%- elif actual != wanted and not (column.get('any_size') and actual.split('(')[0] == wanted.split('(')[0]) -%}
-                {%- do faults.append(name ~ ' is ' ~ actual ~ ', not ' ~ wanted) -%}
-            {%- endif -%}
-        {%- endfor -%}
-        {%- for fault in faults %}{% do log(model ~ ': ' ~ fault, info=true) %}{% endfor -%}
-    {%- endif %}
-    select fault
-    from (
-        select {{ dcg_sql_literal('') }} as fault
-        {%- for fault in faults %} union all select {{ dcg_sql_literal(fault) }}{% endfor %}
-    ) as dcg_faults
-    where fault <> ''
-{% endtest %}
+{# Not used: dcg_columns 3ad75473 #}

@@ -15,12 +15,6 @@ exposures:
           name: finance_close
           columns:
             fct_claims.v2: [claim_id, service_date, status, paid_amount_cents]
-        dcg:
-          format: 1
-          checksum: b3907e03-10baa9ee
-          wrote:
-            entry: [name, type, description, owner.name, owner.email, depends_on,
-              meta.data_consumer]
   - name: risk_scoring
     type: ml
     description: Trains the member risk score on the history of claims.
@@ -34,9 +28,3 @@ exposures:
           name: risk_scoring
           columns:
             fct_claims: [member_id, diagnosis_code, adjudicated_at]
-        dcg:
-          format: 1
-          checksum: b4871739-3acf3387
-          wrote:
-            entry: [name, type, description, owner.name, owner.email, depends_on,
-              meta.data_consumer]

@@ -6,32 +6,11 @@ groups:
     owner:
       name: Claims Analytics
       email: claims-analytics@example.com
-    config:
-      meta:
-        dcg:
-          format: 1
-          checksum: a3a6bf43-f624d4e1
-          wrote:
-            entry: [name, owner.name, owner.email]
   - name: membership
     owner:
       name: Membership
       email: membership-data@example.com
-    config:
-      meta:
-        dcg:
-          format: 1
-          checksum: a3a6bf43-b83fa28b
-          wrote:
-            entry: [name, owner.name, owner.email]
   - name: pharmacy
     owner:
       name: Pharmacy
       email: pharmacy-data@example.com
-    config:
-      meta:
-        dcg:
-          format: 1
-          checksum: a3a6bf43-da298040
-          wrote:
-            entry: [name, owner.name, owner.email]

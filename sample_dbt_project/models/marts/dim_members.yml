@@ -10,32 +10,6 @@ models:
         enforced: true
       access: public
       group: membership
-      meta:
-        dcg:
-          format: 1
-          contracts: [contracts/members.odcs.yaml]
-          adapter: duckdb
-          dbt: 1.10.8
-          checksum: 08780da9-60f94a04
-          wrote:
-            entry: [name, description, latest_version, contract.enforced, access, group]
-            v1: [v, defined_in, alias, meta.owner, meta.data_contract, tests.row_count]
-            v1.columns:
-              name: [member_id, email, birth_date, plan, postal_code, enrolled_on]
-              data_type: all
-              description: all
-              meta.pii: [member_id, email, birth_date, postal_code]
-              meta.classification: [member_id, email, birth_date, postal_code]
-              tags.pii: [member_id, email, birth_date, postal_code]
-              constraints.not_null: [member_id, birth_date, plan, enrolled_on]
-              constraints.primary_key: [member_id]
-              tests.not_null: [member_id, birth_date, plan, enrolled_on]
-              tests.unique: [member_id, email]
-              constraints.unique: [email]
-              tests.format: [email]
-              tests.range: [birth_date]
-              tests.accepted_values: [plan]
-              tests.pattern: [postal_code]
     versions:
       - v: 1
         defined_in: dim_members

@@ -11,59 +11,6 @@ models:
       access: public
       group: claims_analytics
       pre_hook: ["{# dcg audit #}{% do ref('dim_members') %}"]
-      meta:
-        dcg:
-          format: 1
-          contracts: [contracts/claims_v1.yaml, contracts/claims_v2.yaml]
-          adapter: duckdb
-          dbt: 1.10.8
-          checksum: 21ef4b1f-5fa1f883
-          wrote:
-            entry: [name, description, latest_version, contract.enforced, access, group,
-              pre_hook.~2bd89c]
-            v1: [v, defined_in, deprecation_date, alias, meta.owner, meta.data_contract,
-              tests.member_id_null_values, tests.daily_volume]
-            v1.columns:
-              name: [claim_id, member_id, service_date, diagnosis_code, status, paid_amount,
-                adjudicated_at, loaded_at]
-              data_type: all
-              description: all
-              constraints.not_null: [claim_id, service_date, status, paid_amount, adjudicated_at,
-                loaded_at]
-              constraints.primary_key: [claim_id]
-              tests.not_null: [claim_id, service_date, status, paid_amount, adjudicated_at,
-                loaded_at]
-              tests.unique: [claim_id]
-              tests.pattern: [claim_id]
-              meta.pii: [member_id]
-              meta.classification: [member_id, diagnosis_code]
-              tests.relationships: [member_id]
-              tests.length: [diagnosis_code]
-              tests.accepted_values: [status]
-              tests.freshness: [loaded_at]
-            v2: [v, defined_in, meta.owner, meta.data_contract, tests.member_id_null_values,
-              tests.daily_volume]
-            v2.columns:
-              name: [claim_id, member_id, service_date, diagnosis_code, status, paid_amount_cents,
-                adjudicated_at, loaded_at]
-              data_type: all
-              description: all
-              constraints.not_null: [claim_id, service_date, status, paid_amount_cents,
-                adjudicated_at, loaded_at]
-              constraints.primary_key: [claim_id]
-              tests.not_null: [claim_id, service_date, status, paid_amount_cents, adjudicated_at,
-                loaded_at]
-              tests.unique: [claim_id]
-              tests.pattern: [claim_id]
-              meta.pii: [member_id]
-              meta.classification: [member_id, diagnosis_code]
-              tests.relationships: [member_id]
-              tests.length: [diagnosis_code]
-              tests.accepted_values: [status]
-              meta.unit: [paid_amount_cents]
-              constraints.check~c71c03: [paid_amount_cents]
-              tests.range: [paid_amount_cents]
-              tests.freshness: [loaded_at]
     versions:
       - v: 1
         defined_in: fct_claims

@@ -10,33 +10,6 @@ models:
         enforced: true
       access: public
       group: pharmacy
-      meta:
-        dcg:
-          format: 1
-          contracts: [contracts/orders.yaml]
-          adapter: duckdb
-          dbt: 1.10.8
-          checksum: a9a04605-1c5799b2
-          wrote:
-            entry: [name, description, latest_version, contract.enforced, access, group]
-            v1: [v, defined_in, alias, meta.owner, meta.data_contract, tests.shipped_after_ordered,
-              tests.shipped_orders_have_a_time]
-            v1.columns:
-              name: [order_id, member_id, status, days_supply, copay, ordered_at, shipped_at]
-              data_type: all
-              description: all
-              constraints.not_null: [order_id, member_id, status, ordered_at]
-              constraints.primary_key: [order_id]
-              tests.not_null: [order_id, member_id, status, ordered_at]
-              tests.unique: [order_id]
-              tests.format: [order_id]
-              meta.pii: [member_id]
-              meta.classification: [member_id]
-              tests.relationships: [member_id]
-              tests.accepted_values: [status]
-              constraints.check~7cfac2: [days_supply]
-              tests.range: [days_supply, copay]
-              constraints.check~a5fa7c: [copay]
     versions:
       - v: 1
         defined_in: orders

@@ -1,0 +1,108 @@
+"""The columns that a model has and its contract lacks, and those that the model has lost."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from dbt_contracts_gen import sql
+from dbt_contracts_gen.adapters.type_writing import Unwritable
+from dbt_contracts_gen.generation.merge.entry import users_part
+from dbt_contracts_gen.model.graph import Graph, Node
+from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.types import DataType
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.yamlio.data import Entry
+
+
+class NewColumn(NamedTuple):
+    name: str
+    data_type: str | None  # as the warehouse spells it; None if nothing tells
+    description: str | None
+    after: str | None  # the column that it follows in the query; empty for the first place
+
+
+@dataclass(frozen=True)
+class ColumnReader:
+    project: Project
+
+    def breaks(self, table: Interface) -> Iterator[str]:
+        promised = {column.name.lower() for column in table.columns}
+        for misfit in self._outputs.misfits(node) if (node := self._node(table)) else ():
+            subject = f"{table.label}.{misfit.column}"
+            if misfit.kind == "lacks" and misfit.column.lower() in promised:
+                yield f"the query no longer gives {subject}"
+            elif misfit.kind == "type" and self._is_generated_as_promised(table, misfit.column):
+                yield f"{subject} is {misfit.promised}, and the query gives {misfit.found}"
+
+    def _is_generated_as_promised(self, table: Interface, name: str) -> bool:
+        """If not, the contract was edited, and is judged against the base branch."""
+        return table.name not in self._edited_by_generate and any(
+            column.name.lower() == name.lower() for column in table.columns
+        )
+
+    def is_known(self, table: Interface) -> bool:
+        node = self._node(table)
+        return bool(node and self._outputs.of(node).is_whole)
+
+    def new(self, table: Interface) -> Iterator[NewColumn]:
+        if (node := self._node(table)) is None:
+            return
+        output, written = self._outputs.of(node), self._written(table)
+        stored = self._graph.facts.load_catalog().get(node.id, {})
+        seen = {name.lower(): text for name, text in stored.items() if "." not in name}
+        inferred = {name.lower(): t for name, t in (output.types | output.handed_on).items()}
+        order = list(inferred)
+        names = order if output.is_whole else list(dict.fromkeys((*order, *written, *seen)))
+        promised = {column.name.lower() for column in table.columns}
+        for name in (name for name in names if name not in promised):
+            said = written.get(name, {})
+            data_type = said.get("data_type") or self._spelled(inferred.get(name)) or seen.get(name)
+            words = said.get("description")
+            place = order.index(name) if name in order else None
+            yield NewColumn(
+                str(said.get("name") or self._as_typed(name, node)),
+                data_type and str(data_type),
+                words if isinstance(words, str) and "{" not in words else None,
+                None if place is None else order[place - 1] if place else "",
+            )
+
+    def _written(self, table: Interface) -> dict[str, Entry]:
+        """What the user says of each column in the dbt YAML."""
+        found = self.project.properties.entries.get(("models", table.name))
+        parts = users_part(found.entry, found.record) if found else {}
+        own = (
+            p
+            for p in parts
+            if p.column and "name" in parts[p] and p.version in (None, table.version)
+        )
+        return {str(place.column).lower(): parts[place] for place in own}
+
+    def _spelled(self, type_: DataType | None) -> str | None:
+        try:
+            return self.project.adapter.render(type_) if type_ else None
+        except Unwritable:
+            return None
+
+    def _as_typed(self, name: str, node: Node) -> str:
+        """Some warehouses keep a name's case, and dbt then compares it."""
+        nodes = (node, *(self._graph.nodes[parent] for parent in node.parents))
+        spellings = (re.findall(rf"(?i)\b{re.escape(name)}\b", one.code) for one in nodes)
+        return next((str(found[-1]) for found in spellings if found), name)
+
+    def _node(self, table: Interface) -> Node | None:
+        family = self._graph.tables.get(table.name, ())
+        return next((node for node in family if node.version in (table.version, None)), None)
+
+    @cached_property
+    def _edited_by_generate(self) -> frozenset[str]:
+        return self.project.plan(upgrade=False).edited_models
+
+    @cached_property
+    def _graph(self) -> Graph:
+        return self.project.graph_of_files
+
+    @cached_property
+    def _outputs(self) -> "sql.Outputs":
+        return sql.Outputs(self._graph)

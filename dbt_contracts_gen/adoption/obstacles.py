@@ -1,0 +1,65 @@
+"""The line that sets a model's config, for a message about what is in the way."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.project.project import Project
+from dbt_contracts_gen.sql.calls import calls_in_file
+from dbt_contracts_gen.sql.macros import macro_blocks, macros_called
+
+_NAMES_TABLES = re.compile(r"generate_(alias|schema|database)_name$")
+
+
+class Code(NamedTuple):
+    path: str
+    line: int  # where it starts
+    source: str
+
+    def at(self, position: int) -> Location:
+        return Location(self.path, line=self.line + self.source.count("\n", 0, position))
+
+
+def macros_of(project: Project) -> dict[str, Code]:
+    paths = project.layout.files(project.tree, project.layout.macro_paths, ".sql")
+    return {
+        name: Code(path, text.count("\n", 0, start) + 1, text[start:end])
+        for path, text in zip(paths, map(project.text, paths), strict=True)
+        for name, start, end in macro_blocks(text)
+    }
+
+
+def line_in_the_way(
+    project: Project, models: Collection[str], keys: Collection[str]
+) -> Location | None:
+    """Where one of these keys is set: in a model's code, in a macro, or else in its YAML."""
+    macros = macros_of(project)
+    family = re.compile(rf"({'|'.join(map(re.escape, models))})(_v\w+)?")
+    paths = [path for stem, path in project.model_files.items() if family.fullmatch(stem)]
+    naming = (
+        m.at(0) for name, m in macros.items() if "alias" in keys and _NAMES_TABLES.search(name)
+    )
+    entries = (project.properties.entries.get(("models", name)) for name in models)
+    places = (
+        *_setting(keys, (Code(path, 1, project.text(path)) for path in paths), macros),
+        *naming,
+        *(entry.at for entry in entries if entry),
+        *map(Location, paths),
+    )
+    return next(iter(places), None)
+
+
+def _setting(
+    keys: Collection[str], models: Iterable[Code], macros: dict[str, Code]
+) -> Iterator[Location]:
+    sources = {name: macro.source for name, macro in macros.items()}
+    for model in models:
+        for code in (model, *(macros[name] for name in macros_called(model.source, sources))):
+            given = (
+                a for c in calls_in_file(code.path, code.source, "config") for a in c.arguments
+            )
+            found = sorted(
+                (a for a in given if a.name in keys), key=lambda a: a.name == "materialized"
+            )
+            yield from (code.at(argument.start) for argument in found)
