@@ -9,11 +9,14 @@ from typing import NamedTuple
 from dbt_contracts_gen import sql
 from dbt_contracts_gen.adapters.type_writing import Unwritable
 from dbt_contracts_gen.generation.merge.entry import users_part
+from dbt_contracts_gen.generation.merge.statements import is_enforced
 from dbt_contracts_gen.model.graph import Graph, Node
 from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.semver import dbt_version
 from dbt_contracts_gen.model.types import DataType
 from dbt_contracts_gen.project.project import Project
-from dbt_contracts_gen.yamlio.data import Entry
+from dbt_contracts_gen.yamlio.data import Entry, children
 
 
 class NewColumn(NamedTuple):
@@ -28,19 +31,12 @@ class ColumnReader:
     project: Project
 
     def breaks(self, table: Interface) -> Iterator[str]:
-        promised = {column.name.lower() for column in table.columns}
         for misfit in self._outputs.misfits(node) if (node := self._node(table)) else ():
             subject = f"{table.label}.{misfit.column}"
-            if misfit.kind == "lacks" and misfit.column.lower() in promised:
-                yield f"the query no longer gives {subject}"
-            elif misfit.kind == "type" and self._is_generated_as_promised(table, misfit.column):
+            if misfit.kind == "lacks":
+                yield f"the query does not give {subject}"
+            elif misfit.kind == "type":
                 yield f"{subject} is {misfit.promised}, and the query gives {misfit.found}"
-
-    def _is_generated_as_promised(self, table: Interface, name: str) -> bool:
-        """If not, the contract was edited, and is judged against the base branch."""
-        return table.name not in self._edited_by_generate and any(
-            column.name.lower() == name.lower() for column in table.columns
-        )
 
     def is_known(self, table: Interface) -> bool:
         node = self._node(table)
@@ -92,17 +88,33 @@ class ColumnReader:
         return next((str(found[-1]) for found in spellings if found), name)
 
     def _node(self, table: Interface) -> Node | None:
-        family = self._graph.tables.get(table.name, ())
-        return next((node for node in family if node.version in (table.version, None)), None)
-
-    @cached_property
-    def _edited_by_generate(self) -> frozenset[str]:
-        return self.project.plan(upgrade=False).edited_models
+        return _node_of(self._graph, table.name, table.version)
 
     @cached_property
     def _graph(self) -> Graph:
-        return self.project.graph_of_files
+        """With each contracted model's columns as `generate` will write them."""
+        graph = self.project.graph_of_files
+        nodes = dict(graph.nodes)
+        for entry in (
+            m.entry for m in self.project.plan(upgrade=False).lowered.models if not m.source
+        ):
+            for part in children(entry, "versions") or [entry]:
+                if node := _node_of(graph, entry["name"], dbt_version(part.get("v"))):
+                    names = (
+                        (f'"{c["name"]}"' if c.get("quote") else c["name"], c["data_type"])
+                        for c in part["columns"]
+                    )
+                    nodes[node.id] = replace(
+                        node, declared=tuple(names), has_dbt_contract=is_enforced(part, entry)
+                    )
+        return replace(graph, nodes=nodes)
 
     @cached_property
     def _outputs(self) -> "sql.Outputs":
         return sql.Outputs(self._graph)
+
+
+def _node_of(graph: Graph, name: str, version: str | None) -> Node | None:
+    return next(
+        (node for node in graph.tables.get(name, ()) if node.version in (version, None)), None
+    )

@@ -60,6 +60,7 @@ def _setting(
                 a for c in calls_in_file(code.path, code.source, "config") for a in c.arguments
             )
             found = sorted(
-                (a for a in given if a.name in keys), key=lambda a: a.name == "materialized"
+                (a for a in given if a.name in keys or a.literal in keys),
+                key=lambda a: a.name == "materialized",
             )
             yield from (code.at(argument.start) for argument in found)

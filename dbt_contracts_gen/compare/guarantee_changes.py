@@ -23,9 +23,10 @@ class GuaranteeLost(Change, frozen=True, kw_only=True):
     def is_advisory(self) -> bool:
         was = self.before.guarantee
         rewritten = isinstance(was, Opaque) and was.kind.startswith(SINGULAR_TEST)
-        return self.before.strength is Strength.ADVISORY or (
-            rewritten and self.loss is Loss.LOOSENED
-        )
+        old, new = self.before, self.after or self.before
+        is_as_strict = new.strength > Strength.ADVISORY and new.tolerance <= old.tolerance
+        is_rewrite = rewritten and self.loss is Loss.LOOSENED and is_as_strict
+        return old.strength is Strength.ADVISORY or is_rewrite
 
     @property
     def is_wider_text(self) -> bool:

@@ -75,7 +75,10 @@ class _Files:
         entries = {entry.get("name"): entry for _, entry in self._section("models")}
         for name, path in paths.items():
             entry = entries.get(name, {})
-            yield self._model(name, path, entry) | {"alias": _alias(entry)}
+            yield self._model(name, path, entry) | {
+                "alias": _alias(entry),
+                "columns": _columns(entry),
+            }
 
     def _model(self, name: str, path: str, *entries: Entry) -> Entry:
         node = self._code("model", name, path)
@@ -105,6 +108,7 @@ class _Files:
                     "section": "sources",
                     "source_name": str(source.get("name")),
                     "own_name": str(table.get("name")),
+                    "columns": _columns(table),
                 }
         for path, entry in self._section("snapshots"):
             if relation := entry.get("relation"):
@@ -191,6 +195,13 @@ class _Files:
 
 def _without_meta(value: Any) -> Any:
     return value | {"meta": None} if isinstance(value, dict) else value
+
+
+def _columns(entry: Entry) -> Entry:
+    named = (
+        (str(c["name"]), c.get("data_type")) for c in children(entry, "columns") if "name" in c
+    )
+    return {name: {"name": name, "data_type": text and str(text)} for name, text in named}
 
 
 def _alias(entry: Entry) -> str | None:

@@ -15,7 +15,7 @@ from dbt_contracts_gen.gate.targets import unjudged_branches
 from dbt_contracts_gen.gate.tip import Tip
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.policy.causes import by_model, told_once, with_causes
-from dbt_contracts_gen.rules import Context, judge
+from dbt_contracts_gen.rules import Context, judge, rule_of
 
 
 def judge_changes(compared: Comparison, context: Context) -> tuple[list[Finding], list[Finding]]:
@@ -30,6 +30,8 @@ def judge_changes(compared: Comparison, context: Context) -> tuple[list[Finding]
     of_manifests = judge(tip.with_dates(diff_models(pair.before, pair.after, adapter)), context)
     in_dbt = frozenset(pair.base.models.keys() & pair.head.models.keys())
     kept, others = told_once(of_contracts, of_manifests, in_dbt)
+    uncontracted = {f.model for f in kept if rule_of(f).on is ContractRemoved}
+    others = [f for f in others if not (f.model in uncontracted and rule_of(f).on is ModelRemoved)]
     return by_model(kept), by_model(with_causes(others, compared.branches.changed))
 
 

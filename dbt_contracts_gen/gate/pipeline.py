@@ -8,7 +8,7 @@ from msgspec import Struct
 from dbt_contracts_gen.compare.contracts import pair_contracts
 from dbt_contracts_gen.gate.changes import circumstances, judge_changes
 from dbt_contracts_gen.gate.examples import require_duckdb, with_examples
-from dbt_contracts_gen.gate.next_steps import with_options
+from dbt_contracts_gen.gate.next_steps import with_options, without_futile_steps
 from dbt_contracts_gen.gate.queries import judge_queries
 from dbt_contracts_gen.gate.readers import Impacts, readers_hit_by, trace_readers
 from dbt_contracts_gen.gate.reading import Comparison, read_comparison
@@ -69,7 +69,8 @@ def check(request: CheckRequest) -> Checked:
         if not branches.policy[0].central_files:  # a project cannot switch a central policy off
             required = list(map(without_blocking, required))
     sign_offs += for_gaps
-    report = _report(with_options([*findings, *required], request), compared, impacts, sign_offs)
+    findings = with_options(without_futile_steps([*findings, *required], compared), request)
+    report = _report(findings, compared, impacts, sign_offs)
     if request.examples:
         report = with_examples(report, compared, request.today)
     return Checked(report, sign_offs, rules.settings.max_waiver_days)

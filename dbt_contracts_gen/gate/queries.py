@@ -33,6 +33,7 @@ def judge_queries(
         model = outline(pair.base.nodes[key])
         own = [f for f in told if (f.model, f.version) == (model.name, model.version)]
         found += _of_model(reader.verdict(key), model, head, own, context)
+    found += _of_new_models(reader, pair, context)
     for node, crossed in reader.crossed(guarded):
         change = q.UnionCrossed(
             model=Interface(node.name, node.version),
@@ -44,6 +45,26 @@ def judge_queries(
         for finding in judge([change], context):
             found.append(replace(finding, severity=Severity.INFO) if crossed.is_mended else finding)
     return found
+
+
+def _of_new_models(reader: "sql.Judge", pair: ManifestPair, context: Context) -> Iterator[Finding]:
+    """Nobody reads a new model yet. A version that cannot be built takes the old one down too."""
+    for name in sorted(pair.changed):
+        for node in pair.head.models.get(name, ()):
+            is_new = node.enforced and node.unique_id in reader.comparison.pairs
+            for broken in reader.unfit(node.unique_id) if is_new else ():
+                change = q.QueryBroken(
+                    model=outline(node),
+                    at=Location(node.file),
+                    column=(broken.column or "",),
+                    problem=broken.problem,
+                )
+                severity = Severity.ERROR if name in pair.base.models else Severity.WARNING
+                fix = "make the query and the contract agree"
+                yield from (
+                    replace(f, severity=severity, bump=Bump.NONE, help=fix)
+                    for f in judge([change], context)
+                )
 
 
 def guarded_keys(reader: "sql.Judge", pair: ManifestPair) -> list[str]:

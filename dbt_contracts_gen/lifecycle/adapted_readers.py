@@ -17,7 +17,8 @@ def move_edited_readers(serving: Serving, before: Version, notes: list[str]) -> 
         earlier = {one.reader.id for one in there.of(before, column) if _names(one)}
         for one in here.still_reading(serving.old, column):
             is_new_to_it = _names(one) and one.reader.id not in earlier
-            if one.can_be_pinned and (is_new_to_it or _now_mentions(serving, one, column)):
+            is_adapted = is_new_to_it or _now_mentions(serving, one, column)
+            if one.can_be_pinned and is_adapted:
                 moved[one.reader.id] = one
     others = (one for one in here.of(serving.old) if one.reader.id not in moved)
     shared = {use for one in others for use in one.uses if use.section == MACRO}
@@ -52,7 +53,8 @@ def _names(one: VersionReader) -> bool:
 
 def _now_mentions(serving: Serving, one: VersionReader, column: str) -> bool:
     """All that there is to go by for code that lineage cannot read."""
-    if one.reader.effect is not Effect.POSSIBLE or not one.at or one.at.path:
+    is_unread = one.reader.effect is Effect.POSSIBLE or one.reader.kind == "test"
+    if not is_unread or not one.at or one.at.path:
         return False
     was, now = (words(side.text(one.at.file)) for side in (serving.base, serving.project))
     return column.lower() in now - was

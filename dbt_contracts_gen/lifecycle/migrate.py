@@ -12,11 +12,12 @@ from dbt_contracts_gen.generation.merge.statements import config_of
 from dbt_contracts_gen.lifecycle import users_yaml
 from dbt_contracts_gen.lifecycle.adapted_readers import move_edited_readers
 from dbt_contracts_gen.lifecycle.contract_split import deprecate, split_contract
+from dbt_contracts_gen.lifecycle.edited_query import shape_of_query
 from dbt_contracts_gen.lifecycle.family import Family, Version, family_of, find_family
 from dbt_contracts_gen.lifecycle.hand_written import date_for_dbt, version_node, with_new_version
 from dbt_contracts_gen.lifecycle.model_code import without_alias
 from dbt_contracts_gen.lifecycle.serving import Serving
-from dbt_contracts_gen.lifecycle.shaping import apply_shape
+from dbt_contracts_gen.lifecycle.shaping import apply_shape, describe_shape
 from dbt_contracts_gen.lifecycle.work import BaseBranch, MigrateRequest, Work
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
@@ -48,6 +49,11 @@ def migrate(work: Work, base: BaseBranch, request: MigrateRequest) -> str:
             raise DcgError(cause, fix, now.interface.location)
     if newest.number != before.number and head.find(before.number):
         return _finish(work, base, request, before, newest.number)
+    if shape := shape_of_query(work.project(), base.project, before, newest, request.shape):
+        describe_shape(work.pending, work.project().adapter, head, newest, shape)
+        work.notes.extend(f"the query calls {old} {new} now" for old, new in shape.renames.items())
+        head = family_of(work.project(), name)
+        newest = head.versions[-1]
     is_untouched = _same_table(
         before.interface, newest.interface
     ) and not request.shape.still_to_do(family.versions, newest, base.project.adapter)

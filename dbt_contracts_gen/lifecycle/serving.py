@@ -6,6 +6,8 @@ from datetime import date
 from msgspec import Struct
 
 from dbt_contracts_gen import sql
+from dbt_contracts_gen.generation.lower.scope import slug
+from dbt_contracts_gen.generation.merge.statements import statements
 from dbt_contracts_gen.lifecycle import users_yaml
 from dbt_contracts_gen.lifecycle.family import Family, Version, family_of
 from dbt_contracts_gen.lifecycle.guide import guide_context, guide_path
@@ -34,7 +36,7 @@ from dbt_contracts_gen.sql.macros import macros_called
 from dbt_contracts_gen.sql.words import may_change_rows
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.system.text import encoded
-from dbt_contracts_gen.yamlio.data import as_mapping, texts_in
+from dbt_contracts_gen.yamlio.data import as_mapping, children, texts_in
 
 
 class Serving(Struct, frozen=True):
@@ -174,10 +176,22 @@ class Serving(Struct, frozen=True):
         )
         if context:
             path = reconciliation_path(self.project.layout, name, old.number, new.number)
-            files[path] = ("reconciliation.sql", context)
+            files[path] = ("reconciliation.sql", context | {"group": self._private_group()})
         for path, (template, filling) in files.items():
             if self.pending.read(path) is None:
                 self.pending.write(path, self._render(template, filling))
+
+    def _private_group(self) -> str | None:
+        """Only a test in the same group may read a private version."""
+        entry = self.family.found.entry if self.family.found else {}
+        said = [statements(node) for node in (entry, *children(entry, "versions"))]
+        access, groups = (
+            [str(one[key].value) for one in said if key in one] for key in ("access", "group")
+        )
+        for version in (self.old, self.new):
+            access.append(version.interface.access or "")
+            groups += filter(None, [version.interface.group])
+        return slug(groups[-1], fold=False) if groups and "private" in access else None
 
     def _volatile_columns(self) -> set[str]:
         """In either version's query, or in a parent that is computed anew each time it is read."""

@@ -110,6 +110,13 @@ def apply_shape(
         path, gone = version.file.path, [*shape.drops, *shape.types]
         code = selecting_from(path, project.text(path), items, shape.renames, gone)
         pending.write(path, encoded(code))
+    describe_shape(pending, adapter, family, version, shape)
+
+
+def describe_shape(
+    pending: PendingTree, adapter: Adapter, family: Family, version: Version, shape: Shape
+) -> None:
+    """In the contract and the YAML, for a query that has the shape already."""
     if version.contract:
         _shape_contract(pending, version, shape, adapter)
     if family.found:

@@ -73,7 +73,9 @@ def _as_one(group: list[Finding]) -> Finding:
     details += dict.fromkeys(extra)
     if first.waivable and first.severity is Severity.ERROR:
         details.append(_how_to_waive(fingerprint_of(group), first.options))
-    return replace(first, details=tuple(details), waivable=False)
+    is_for_each = isinstance(first.cause, str) and "`dcg migrate" in first.help
+    help_ = f"{first.help}, and so for each of the others" if is_for_each else first.help
+    return replace(first, details=tuple(details), help=help_, waivable=False)
 
 
 def _how_to_waive(fingerprint: str, options: str) -> tuple[str, str]:

@@ -42,6 +42,9 @@ class Cause(Struct, frozen=True):
     place: Place
 
 
+UNLISTED = "the query gives it, and the contract does not list it"  # a break's problem
+
+
 class Break(Struct, frozen=True):
     column: str | None
     problem: str

@@ -10,6 +10,10 @@ _BLOCK = re.compile(r"\{%[-+]?\s*(macro|test)\s+(\w+).*?\{%[-+]?\s*end\1\s*-?%\}
 _CALLED = re.compile(r"\b\w+(?=\s*\()")
 _GRAPH = re.compile(r"\bgraph\s*(?:\[|\.\s*(?:nodes|sources|exposures|metrics|groups|get)\b)")
 _COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*\\?['"][^'"{]*['"]\s*[,)])""")
+ANY_MACRO = "context["  # the word of code that works out the name of a macro
+_COMPUTED_MACRO = re.compile(
+    r"""\bcontext\s*(?:\[|\.get\b)|dispatch\(\s*(?!(?:macro_name\s*=\s*)?['"]\w+['"]\s*[,)])\S"""
+)
 _DISPATCHED = re.compile(r"""dispatch\(\s*(?:macro_name\s*=\s*)?['"](\w+)""")
 
 
@@ -59,6 +63,8 @@ def macros_named(code: str, macros: Macros) -> list[str]:
 def words_in(code: str) -> set[str]:
     """`var` counts as a word only where the variable's name is not written out."""
     words = set(re.findall(r"\w+", code))
+    if not words.isdisjoint(("context", "dispatch")) and _COMPUTED_MACRO.search(code):
+        words.add(ANY_MACRO)
     return words - {"var"} if "var" in words and not _COMPUTED_VAR.search(code) else words
 
 

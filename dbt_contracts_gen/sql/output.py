@@ -9,9 +9,17 @@ from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import BIGINT, INTEGER, TEXT, DataType, Kind
 from dbt_contracts_gen.sql.edits.shape import HANDS_ON, Misfit, misfits, runs_of
 from dbt_contracts_gen.sql.listings import Listings
+from dbt_contracts_gen.sql.normal_form.columns import Column, Columns
 from dbt_contracts_gen.sql.normal_form.logic import FRACTION, NUMBER, QUANTITY
 from dbt_contracts_gen.sql.normal_form.tables import ABSENT
 from dbt_contracts_gen.sql.normal_form.terms import Term
+
+# By a term's kind: the argument whose type it has, or else its own type on every warehouse.
+_SAME_TYPE = {"over": 1} | dict.fromkeys(
+    (*HANDS_ON, "window", "windowed", "side", "max", "min", "anyvalue", "lag", "lead", "nullif"), 0
+)
+_TYPES = dict.fromkeys(("string", "lower", "upper", "trim", "concat", "replace"), TEXT)
+_TYPES |= dict.fromkeys(("count", "rownumber", "rank", "denserank"), BIGINT)
 
 
 class Output(NamedTuple):
@@ -21,9 +29,26 @@ class Output(NamedTuple):
     handed_on: dict[str, DataType | None]  # by a `*`, if its table's YAML or catalog is right
 
 
+class _TypedListings(Listings):
+    """The gate trusts only an enforced type. Here dbt's catalog and any YAML will do."""
+
+    def _of_query(self, node: Node, *, has_parents: bool) -> Columns | None:
+        found = super()._of_query(node, has_parents=has_parents)
+        seen = self.models.declared(node, is_whole=False)
+
+        def typed(column: Column) -> Column:
+            stated = seen.find(column.name)
+            type_ = _type(column.value) or (stated.type if stated else None)
+            return column._replace(value=Term("typed", type=type_))
+
+        entries = [typed(e) if isinstance(e, Column) else e for e in found.entries] if found else []
+        is_untyped = any(isinstance(e, Column) and not e.value.type for e in entries)
+        return Columns(entries) if found and (has_parents or not is_untyped) else None
+
+
 class Outputs:
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._listings = graph, Listings(graph)
+        self._graph, self._listings = graph, _TypedListings(graph)
         self._probes: dict[tuple[str, str], Listings] = {}
 
     def of(self, node: Node) -> Output:
@@ -41,7 +66,10 @@ class Outputs:
         for name in self._variables(node):
             value = self._listings.models.renderer.lookup.variable(node, name)
             probed = (_output(self._with(name, other), node) for other in _others(value))
-            if any(one.types and one.types.keys() != usual.types.keys() for one in probed):
+            if any(
+                one.types and {*one.types, *one.conditions} != {*usual.types, *usual.conditions}
+                for one in probed
+            ):
                 yield name
 
     def _variables(self, node: Node) -> list[str]:
@@ -69,7 +97,7 @@ def _others(value: Any) -> Sequence[Any]:
         return [not value]
     if isinstance(value, list):
         return [[] if value else ["other"]]
-    return [True, False, ["other"]] if value is None else [f"{value}_other"]
+    return [True, False] if value is None else [f"{value}_other"]
 
 
 def _output(listings: Listings, node: Node) -> Output:
@@ -91,15 +119,18 @@ def _output(listings: Listings, node: Node) -> Output:
 
 def _type(value: Term) -> DataType | None:
     """Only one that dbt would find too. The size of a computed number is the warehouse's choice."""
-    leaf = value
-    while leaf.op in HANDS_ON and leaf.op != "aggregate":
-        leaf = leaf.args[0]
-    if leaf.op == "string":
-        return TEXT
-    if leaf.op == "number" and str(leaf.data).isdecimal():
-        return INTEGER if int(str(leaf.data)) < 2**31 else BIGINT
-    found = value.type
+    op, found = value.op, value.type
+    if op in _SAME_TYPE and value.args:
+        return _type(value.args[_SAME_TYPE[op]])
+    if op in ("coalesce", "case"):
+        results = value.args if op == "coalesce" else (*value.args[1::2], value.args[-1])
+        types = {_type(result) for result in results if result.op != "null"}
+        return types.pop() if len(types) == 1 else None
+    if op == "number" and str(value.data).isdecimal():
+        return INTEGER if int(str(value.data)) < 2**31 else BIGINT
+    if op in _TYPES:
+        return _TYPES[op]
     if found is None or found in (NUMBER, FRACTION, QUANTITY) or found.kind is Kind.OTHER:
         return None
-    is_stated = leaf.op in ("cast", "trycast", "column", "typed")
+    is_stated = op in ("cast", "trycast", "column", "typed")
     return found if is_stated or found.kind is not Kind.DECIMAL else None

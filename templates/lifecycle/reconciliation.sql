@@ -5,6 +5,9 @@
 -- the lists below, and then delete the next line.
 {{ config(severity='warn') }}
 <% endif %>
+<% if group %>
+{{ config(group='<< group >>') }}
+<% endif %>
 with old_version as (
     select<< " distinct" if keys_only else "" >>
 <% for column in columns %>

@@ -84,6 +84,15 @@ class Links(ProjectText):
         if through := {word for word, called in self._called_by_macros if names & called}:
             yield from self.users_of(self._leading_to(through))
         yield from self._reading_any
+        if not names.isdisjoint(self._in_semantic_layer):
+            yield METRICS
+
+    @cached_property
+    def _in_semantic_layer(self) -> set[str]:
+        """The models that it needs without a `ref()`."""
+        models = (entry for _, entry in self.entries(self.with_key(*_SEMANTIC_KEYS), "models"))
+        named = {str(entry.get("name")) for entry in models if entry.keys() & set(_SEMANTIC_KEYS)}
+        return named | {"metricflow_time_spine"}
 
     @cached_property
     def _called_by_shared(self) -> dict[str, set[str]]:
@@ -138,11 +147,7 @@ class Links(ProjectText):
         for section, entry in self.entries(files, *SECTIONS):
             if section in ALWAYS_KEPT or name_of(section, entry) in whole:
                 needed |= self._named_in_entry(section, entry)
-        if METRICS in whole:
-            models = (entry for _, entry in self.entries(self.with_key(*_SEMANTIC_KEYS), "models"))
-            needed.update(str(e.get("name")) for e in models if e.keys() & set(_SEMANTIC_KEYS))
-            needed.add("metricflow_time_spine")
-        return needed
+        return needed | self._in_semantic_layer if METRICS in whole else needed
 
     def files_for(self, names: set[str]) -> set[str]:
         """The YAML files that a slice with these names takes entries from."""

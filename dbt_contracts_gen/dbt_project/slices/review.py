@@ -24,6 +24,9 @@ def extent_needed(slices: Slices, base: Manifest, head: Manifest) -> Extent:
         ):
             raise Unsliceable(f"a model works out the name {stand_in.name}")
     old, new = macros_in(base), macros_in(head)
+    own = (name for package, some in new.items() if package != "dbt" for name in some)
+    if any(name.endswith("generate_alias_name") for name in own) and _tables(head) - _tables(base):
+        raise Unsliceable("a macro names the tables, so a model that is left out may have that one")
     before, after = (SqlFacts(setup=setup_in(side)) for side in (base, head))
     words = changed_words(old, new, before, after) | slices.extent.words
     if words:  # dbt's own macros may call one that the project overrides
@@ -35,6 +38,11 @@ def extent_needed(slices: Slices, base: Manifest, head: Manifest) -> Extent:
     has_other_refs |= slices.extent.has_other_refs
     also = slices.extent.also | (slices.without_readers & _needing_readers(base, head))
     return replace(slices.extent, also=also, words=frozenset(words), has_other_refs=has_other_refs)
+
+
+def _tables(manifest: Manifest) -> set[tuple[str, str]]:
+    nodes = (node for node in manifest.nodes.values() if node.resource_type != "test")
+    return {(node.unique_id, node.relation_name) for node in nodes if node.relation_name}
 
 
 def _needing_readers(base: Manifest, head: Manifest) -> set[str]:

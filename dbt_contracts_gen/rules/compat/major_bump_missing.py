@@ -15,6 +15,6 @@ def major_bump_missing(change: VersionStep, context: Context) -> Iterator[Proble
     if change.needed is Bump.MAJOR and change.falls_short:
         yield Problem(
             str(change),
-            f"make the change in version {change.enough}; for a dbt model, use `dcg migrate`",
+            f"make the change in version {change.enough}, beside the old one",
             change.facts,
         )

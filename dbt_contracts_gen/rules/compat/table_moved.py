@@ -14,7 +14,8 @@ def table_moved(change: FactChanged, context: Context) -> Iterator[Problem]:
     manifests come from two targets is no change.
     """
     if change.fact is Fact.TABLE:
-        yield Problem(str(change), f"keep the name with `alias: {change.before}`", change.facts)
+        fix = f"keep the name with `alias: {change.before}`, and take any other out of its SQL"
+        yield Problem(str(change), fix, change.facts)
     elif change.fact in (Fact.SCHEMA, Fact.DATABASE, Fact.PROJECT):
         yield Problem(
             str(change), keep_or_migrate(f"keep the {change.fact.value}", change), change.facts

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Macros, Node, SqlFacts
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.sql.edits.functions import edited_functions
-from dbt_contracts_gen.sql.macros import short_name, with_callers, words_in
+from dbt_contracts_gen.sql.macros import ANY_MACRO, short_name, with_callers, words_in
 
 _WORD = re.compile(r"\w+")
 _PLAIN_TAG = re.compile(r"(?<!')\{\{\s*(?:ref|source)\([\w\s'\",=.-]*\)\s*\}\}")
@@ -40,6 +40,7 @@ def changed_words(old: Macros, new: Macros, before: SqlFacts, after: SqlFacts) -
         if old.get(package, {}).get(name) != new.get(package, {}).get(name)
         for word in (name, short_name(name))
     }
+    found |= {ANY_MACRO} if found else set()
     if before.dispatch != after.dispatch:
         found.add("dispatch")
     for keys, _ in _variables(before) ^ _variables(after):

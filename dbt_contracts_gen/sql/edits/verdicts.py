@@ -6,7 +6,7 @@ from itertools import islice
 
 from dbt_contracts_gen.adapters.adapter import Semantics
 from dbt_contracts_gen.model.graph import Graph, Node
-from dbt_contracts_gen.sql.answers import Break, Cause, Crossed, Place, Unread, Verdict
+from dbt_contracts_gen.sql.answers import UNLISTED, Break, Cause, Crossed, Place, Unread, Verdict
 from dbt_contracts_gen.sql.edits.causes import Tracer
 from dbt_contracts_gen.sql.edits.comparison import BASE, HEAD, Comparison, Difference
 from dbt_contracts_gen.sql.edits.formulas import is_recomputed
@@ -23,7 +23,7 @@ from dbt_contracts_gen.sql.words import python_tree, tokens
 _MOST_GUESSES = 3
 _MISFITS = {
     "lacks": "the query does not give it",
-    "adds": "the query gives it, and the contract does not list it",
+    "adds": UNLISTED,
     "repeats": "the query gives it twice",
     "type": "the query gives {found}, and the contract says {promised}",
 }
@@ -87,6 +87,23 @@ class Judge:
         if not (breaks or unread) and may_add_columns(before, after, now):
             unread.append(Unread(after.node.label, _NEW_STAR, self._guess(found)[0].place))
         return Verdict(breaks, rows, values, tuple(unread), edits)
+
+    def unfit(self, key: str) -> Iterator[Break]:
+        """Where a model that is new does not fit its own contract. `key` is its id in the head."""
+        found = self.comparison.difference(key)
+        if not (found and found.after) or found.before:
+            return
+        models = self.comparison.models[HEAD]
+        promised = models.declared(found.after.node, is_whole=True)
+        wrong = list(
+            misfits(
+                found.after, promised, models.adapter.semantics if models.adapter else Semantics()
+            )
+        )
+        # A query that gives none of its columns is a placeholder.
+        if sum(misfit.kind == "lacks" for misfit in wrong) < len(promised.names):
+            for misfit in (misfit for misfit in wrong if misfit.column):
+                yield Break(misfit.column, _MISFITS[misfit.kind].format(**misfit._asdict()), ())
 
     def crossed(self, keys: Collection[str]) -> Iterator[tuple[Node, Crossed]]:
         """The unions that an edit has crossed or put right, in these models or upstream of them."""

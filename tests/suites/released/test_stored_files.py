@@ -4,6 +4,8 @@ import json
 import sqlite3
 from contextlib import closing
 
+import yaml
+
 from tests.lifecycle.shop import edit
 from tests.suites.released.releases import BOTH, CURRENT, RELEASED, TODAY
 from tests.support.projects import commit_all, dbt, git, query, snapshot
@@ -17,10 +19,31 @@ def outcomes(report):
     return sorted(json.dumps([finding[key] for key in keys]) for finding in report["findings"])
 
 
-def test_generated_files_and_their_records_are_up_to_date(root):
-    before = snapshot(root)
+def test_generated_files_are_up_to_date_and_move_to_format_2_with_nothing_else_changed(root):
+    assert CURRENT.run(root, "generate", "--check", expect=0).stderr == ""
+    before = dbt_yaml(root)
     assert "hand-edit" not in CURRENT.run(root, "generate", expect=0).stderr
-    assert snapshot(root) == before
+    assert dbt_yaml(root) == before
+    assert not [path for path in root.glob("models/**/*.yml") if " dcg:" in path.read_text()]
+    CURRENT.run(root, "generate", "--check", expect=0)
+    assert "contract-drift" not in json.dumps(CURRENT.json(root, *CHECK))
+
+
+def dbt_yaml(root):
+    """Its data, without the records of format 1."""
+
+    def plain(data):
+        if isinstance(data, dict):
+            items = ((key, plain(value)) for key, value in data.items() if key != "dcg")
+            return {key: value for key, value in items if value != {}}
+        return list(map(plain, data)) if isinstance(data, list) else data
+
+    return {path: plain(yaml.safe_load(path.read_bytes())) for path in root.glob("models/**/*.yml")}
+
+
+def test_a_hand_edit_to_format_1_is_still_noticed(root):
+    edit(root, "models/marts/dim_members.yml", "data_type: date", "data_type: varchar")
+    assert "the contract replaces `varchar`" in CURRENT.run(root, "generate", expect=0).stderr
 
 
 def test_what_the_release_wrote_is_still_ours_to_change_and_to_remove(root):
@@ -28,12 +51,12 @@ def test_what_the_release_wrote_is_still_ours_to_change_and_to_remove(root):
     (root / "consumers/risk_scoring.yml").unlink()
     (root / "contracts/shop.visits.avsc").unlink()
     commit_all(root)
-    written = []
+    before, written = dbt_yaml(root), []
     for release in BOTH:
         git(root, "reset", "--quiet", "--hard")
         release.run(root, "generate", expect=0)
-        written.append(git(root, "diff"))
-    assert written[0] == written[1] and "deleted file" in written[1]
+        written.append(dbt_yaml(root))
+    assert written[0] == written[1] and written[1].keys() < before.keys()
 
 
 def test_waivers_and_approvals_still_hold(root):

@@ -28,6 +28,7 @@ MACROS = {
     "wrapped": "{% macro wrapped(x) %}lower({{ tidy(x) }}){% endmacro %}",
     "lookup": "{% macro lookup() %}{{ ref('m1') }}{% endmacro %}",
     "readers": "{% macro readers() %}{{ return(['bi', 'ml']) }}{% endmacro %}",
+    "owner": "{% macro owner() %}{{ return('finance') }}{% endmacro %}",
     "is_small": "{% test is_small(model, column_name) %}"
     "select * from {{ model }} where {{ column_name }} > 9{% endtest %}",
 }
@@ -115,6 +116,8 @@ class RandomProject:
         sql = f"select {listed} from {{{{ {table} }}}}"
         if number == 34:
             sql = "{{ config(grants={'select': readers()}) }} " + sql
+        if number == 33:
+            sql = "{{ config(schema=context['ow' ~ 'ner']()) }} " + sql
         if number == 35:
             config |= {"group": "sellers", "alias": "taken"}
         if number == 25:
@@ -262,6 +265,7 @@ EDITS = {
         ("macros/wrapped.sql", "lower", " LOWER"),
         ("macros/lookup.sql", "m1", "m2"),
         ("macros/readers.sql", ", 'ml'", ""),
+        ("macros/owner.sql", "finance", "sales"),
         ("macros/tidy.sql", "", None),
     ),
     "macro that dbt calls": _one_of(
@@ -298,6 +302,7 @@ EDITS = {
         ("models/units.yml", "m7", "lost"),
         ("analyses/look.sql", "m11", "lost"),
     ),
+    "time spine": _one_of(("models/metricflow_time_spine.sql", "", None)),
     "docs and groups": _one_of(
         ("models/docs.md", "a_note", "the_note"),
         ("models/docs.md", "A note", "Some words"),

@@ -19,6 +19,7 @@ from tests.gate.dbt_projects import (
 )
 from tests.suites.slices.random_project import DATEADD, EDITS, LINKS, RandomProject, plain_sql
 from tests.support.projects import (
+    EMPTY_PROJECT,
     SHARED,
     commit_all,
     dcg,
@@ -110,7 +111,7 @@ def test_a_slice_and_a_warm_cache_give_what_a_cold_full_parse_does(
 ):
     monkeypatch.setattr(extent, "_FEW", (0, 6)[seed // len(EDITS) % 2])  # so that it has to grow
     project, chance, kinds = RandomProject(), random.Random(seed), list(EDITS)
-    first, second = kinds[seed * 7 % len(kinds)], chance.choice([None, chance.choice(kinds)])
+    first, second = kinds[seed * 8 % len(kinds)], chance.choice([None, chance.choice(kinds)])
     for step, kind in enumerate((first, second)):
         EDITS.get(kind, plain_sql)(project, chance)
         write_project(repository, project)
@@ -125,6 +126,7 @@ def test_a_slice_and_a_warm_cache_give_what_a_cold_full_parse_does(
     ("path", "old", "new", "model"),
     [
         ("macros/tidy.sql", "trim", "ltrim", "m27"),
+        ("macros/owner.sql", "finance", "sales", "m33"),
         ("macros/dateadd.sql", "", DATEADD, "m31"),
         ("dbt_project.yml", "sales_schema: sales", "sales_schema: shop", "m25"),
         ("snapshots/history.sql", "id, note", "id, 'x' as note", "m38"),
@@ -146,3 +148,11 @@ def test_config_for_every_model_is_parsed_in_full_and_anew_for_each_value(reposi
     assert not any("parsed only" in note for note in report["notes"])
     monkeypatch.setenv("KIND", "ephemeral")
     assert "model-removed" in rules_in(checked(repository), "error")
+
+
+def test_a_new_table_whose_name_a_macro_gives_to_another_is_never_a_pass(tmp_path):
+    naming = "{% macro generate_alias_name(alias, node) %}{{ node.name[-6:] }}{% endmacro %}"
+    files = {"macros/naming.sql": naming, "models/finance_orders.sql": "select 1"}
+    commit_all(write_files(tmp_path, EMPTY_PROJECT | files | {"models/other.sql": "select 1"}))
+    write_files(tmp_path, {"models/sales_orders.sql": "select 1"})
+    assert "two resources" in dcg(tmp_path, "check", expect=2).output
