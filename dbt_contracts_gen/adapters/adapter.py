@@ -20,6 +20,7 @@ class Sql(Struct, frozen=True, kw_only=True):
 
     matches: str | None  # {pattern}, a literal, is found anywhere in {value}
     ago: str  # the instant {seconds} ago
+    later: str  # the timestamp {value}, {seconds} later
     wall_clock: str  # {instant} as a time without a zone, in {zone}
     regex: Literal["full", "re2", "postgres", "posix"] = "full"
     length: str = "length({value})"

@@ -73,7 +73,7 @@ def known_guarantees(
     """None for a test that we don't know, or know only with other arguments."""
     try:
         return _READERS[name](_Call(column, arguments, path_of))
-    except (KeyError, TypeError, ValueError, ArithmeticError):
+    except (KeyError, TypeError, ValueError, ArithmeticError, AttributeError):
         return None
 
 

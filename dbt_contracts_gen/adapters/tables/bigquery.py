@@ -57,6 +57,7 @@ BIGQUERY = Adapter(
         matches="regexp_contains(cast({value} as string), {pattern})",
         regex="re2",
         ago="timestamp_sub(current_timestamp(), interval {seconds} second)",
+        later="{value} + interval {seconds} second",
         wall_clock="datetime({instant}, {zone})",
         remainder="mod(cast({value} as bignumeric), cast('{divisor}' as bignumeric))",
         backslash_escapes=True,

@@ -66,6 +66,7 @@ CLICKHOUSE = Adapter(
         matches="match(toString({value}), {pattern})",
         regex="re2",
         ago="subtractSeconds(now64(6), {seconds})",
+        later="addSeconds({value}, {seconds})",
         wall_clock="toTimeZone({instant}, {zone})",
         length="lengthUTF8({value})",
         remainder="modulo({value}, {divisor})",

@@ -58,6 +58,7 @@ SPARK = Adapter(
     sql=Sql(
         matches="cast({value} as string) rlike {pattern}",
         ago="current_timestamp() - interval '{seconds}' second",
+        later="{value} + interval '{seconds}' second",
         wall_clock="convert_timezone({zone}, cast({instant} as timestamp_ntz))",
         backslash_escapes=True,
         field="{value}.{name}",

@@ -81,6 +81,7 @@ DUCKDB = Adapter(
         matches="regexp_matches(cast({value} as varchar), {pattern})",
         regex="re2",
         ago="current_timestamp - to_seconds({seconds})",
+        later="{value} + to_seconds({seconds})",
         wall_clock="timezone({zone}, {instant})",
         field="struct_extract({value}, {key})",
         any_item="exists (select 1 from unnest({value}) as {item}s({item}) where {condition})",

@@ -66,6 +66,7 @@ POSTGRES = Adapter(
         matches="cast({value} as text) ~ {pattern}",
         regex="postgres",
         ago="current_timestamp - {seconds} * interval '1 second'",
+        later="{value} + {seconds} * interval '1 second'",
         wall_clock="timezone({zone}, {instant})",
         remainder="mod(cast({value} as numeric), {divisor})",
         any_item="exists (select 1 from unnest({value}) as {item}s({item}) where {condition})",

@@ -53,6 +53,7 @@ REDSHIFT = Adapter(
     sql=Sql(
         matches="regexp_instr(cast({value} as varchar(max)), {pattern}, 1, 1, 0, 'p') > 0",
         ago="dateadd(second, -{seconds}, getdate())",
+        later="{value} + {seconds} * interval '1 second'",
         wall_clock="convert_timezone({zone}, {instant})",
         backslash_escapes=True,
     ),

@@ -60,6 +60,7 @@ SNOWFLAKE = Adapter(
         matches="regexp_instr(cast({value} as varchar), {pattern}) > 0",
         regex="posix",
         ago="dateadd(second, -{seconds}, current_timestamp())",
+        later="dateadd(second, {seconds}, {value})",
         wall_clock="cast(convert_timezone({zone}, {instant}) as timestamp_ntz)",
         backslash_escapes=True,
         json=JsonSql(

@@ -70,6 +70,7 @@ SQLSERVER = Adapter(
     sql=Sql(
         matches=None,
         ago="dateadd(second, -{seconds}, sysdatetimeoffset())",
+        later="dateadd(second, {seconds}, {value})",
         wall_clock="cast({instant} at time zone {zone} as datetime2(6))",
         # len() would not count trailing spaces.
         length="(len({value} + 'x') - 1)",

@@ -63,6 +63,7 @@ TRINO = Adapter(
     sql=Sql(
         matches="regexp_like(cast({value} as varchar), {pattern})",
         ago="date_add('second', -{seconds}, current_timestamp)",
+        later="date_add('second', {seconds}, {value})",
         wall_clock="cast(at_timezone({instant}, {zone}) as timestamp)",
         utc_suffix=" UTC",
         field="{value}.{name}",
