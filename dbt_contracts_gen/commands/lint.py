@@ -7,7 +7,8 @@ from pathlib import Path
 from dbt_contracts_gen.adapters import DEFAULT_ADAPTER, find_adapter
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.reading import contract_files, interpret, load_contract_file
-from dbt_contracts_gen.contracts.schema import schema_findings
+from dbt_contracts_gen.contracts.releases import newer_words
+from dbt_contracts_gen.contracts.schema import file_faults
 from dbt_contracts_gen.generation.lowered import Target
 from dbt_contracts_gen.generation.lowering import lower, refuse_clashes
 from dbt_contracts_gen.model.contract import Contract
@@ -37,12 +38,12 @@ def lint(
         # Text that cannot be loaded ends the run: we could not look at it.
         if loaded := load_contract_file(tree, file):
             count += 1
-            faults = schema_findings(loaded)
+            faults = [*file_faults(loaded), *newer_words(loaded)]
             try:
                 contracts.append(interpret(loaded, documents))
                 findings += _generating(contracts[-1], project)
             except DcgError as error:
-                if error.at not in (fault.location for fault in faults):
+                if error.at not in (f.location for f in faults if f.severity is Severity.ERROR):
                     findings.append(_unusable(error))
             findings += faults
     if not count:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dbt_contracts_gen.compare import changes as c
 from dbt_contracts_gen.compare.claim_index import Claims
 from dbt_contracts_gen.compare.claims import Claim, Strength, claims_of, fold
+from dbt_contracts_gen.compare.engine_checks import Meanings
 from dbt_contracts_gen.compare.guarantee_changes import (
     GuaranteeGained,
     GuaranteeLost,
@@ -28,18 +29,20 @@ def diff_guarantees(
     before: Interface, after: Interface, columns: Sequence[c.Change], adapter: str | None
 ) -> Iterator[c.Change]:
     """`columns` is what changed among the columns, whose causes are not told twice."""
-    if before.promises == after.promises:
+    if (before.promises, before.engine_checks) == (after.promises, after.engine_checks):
         return
-    old, new = (Claims(_merged(claims_of(side, adapter))) for side in (before, after))
+    written = (replace(side, promises=side.written_promises) for side in (before, after))
+    old, new = (Claims(_merged(claims_of(side, adapter))) for side in written)
+    meant, means = (Meanings(side, adapter, _follows) for side in (before, after))
     was, now = _by_path(before), _by_path(after)
-    gained = Claims(claim for claim in new if not _is_kept(claim, old, was))
+    gained = Claims(claim for claim in new if not (_is_kept(claim, old, was) or meant.hold(claim)))
     removed = {fold(one.column): one for one in columns if isinstance(one, c.ColumnRemoved)}
     told, heirs = _Told(), set[p.Promise]()
     # A key is told first, since it stands for its uniqueness and its not-nulls.
     for claim in sorted(old, key=lambda c: not isinstance(c.source.guarantee, p.PrimaryKey)):
         if _is_kept(claim, new, now) or _is_size(claim, was) or _went_along(claim, removed):
             continue
-        if told.is_news(claim):
+        if not means.hold(claim) and told.is_news(claim):
             change, heir = _loss(claim, new, gained, before, now, after.location)
             heirs.update([heir.source] if heir else [])
             yield change

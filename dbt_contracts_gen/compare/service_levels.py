@@ -56,7 +56,13 @@ def diff_service_levels(old: Contract, new: Contract) -> Iterator[c.Change]:
         ):
             continue
         weaker = _is_weaker(was, now)
-        if was and now and _is_same(was, now):
+        if was and now and _is_same(was, now) and was.until not in (None, now.until):
+            weaker = None
+            was, now = (
+                replace(one, text=f"{one.text} until {one.until or 'no column'}")
+                for one in (was, now)
+            )
+        elif was and now and _is_same(was, now):
             if is_same_schedule(was.cron or "", now.cron or ""):
                 continue
             weaker = comes_later(was.cron, now.cron or "") if was.cron else False
@@ -93,7 +99,7 @@ def _is_promise(level: ServiceLevel, contract: Contract) -> bool:
     return level.name == "freshness" and any(
         isinstance(promise.guarantee, Freshness) and promise.guarantee.max_age == level.duration
         for interface in contract.interfaces
-        for promise in interface.promises
+        for promise in interface.written_promises
     )
 
 

@@ -1,8 +1,4 @@
-"""A contract against its official JSON Schema, and the near-miss keys that the schema allows.
-
-The standards' packages ship only their newest schema, so what an older release allowed and the
-newest does not is excused here.
-"""
+"""A contract against its official JSON Schema, as of the release that it declares."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -11,19 +7,25 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from dbt_contracts_gen.contracts.formats.near_misses import near_misses
+from dbt_contracts_gen.contracts.formats.advice import key_advice, likely, type_advice
+from dbt_contracts_gen.contracts.formats.key_faults import key_faults
+from dbt_contracts_gen.contracts.formats.keys import kind_at
+from dbt_contracts_gen.contracts.releases import Release, as_of, declared_release
 from dbt_contracts_gen.model.contract import Contract, Standard
-from dbt_contracts_gen.model.errors import closest, suggest
-from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.errors import DcgError, suggest
+from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location, Step
-from dbt_contracts_gen.rules.lint.near_miss_key import NEAR_MISS_KEY
+from dbt_contracts_gen.rules.lint.dbt_key_misplaced import DBT_KEY_MISPLACED
 from dbt_contracts_gen.rules.lint.schema_violation import SCHEMA_VIOLATION
+from dbt_contracts_gen.rules.lint.value_cut_short import VALUE_CUT_SHORT
 from dbt_contracts_gen.yamlio.loading import written
 
 _PACKAGES = {
     Standard.DCS: "datacontract_specification",
     Standard.ODCS: "open_data_contract_standard",
 }
+_READ_AS_CUSTOM = ("precision", "scale", "pii", "dialect")
+_MISREAD = (DBT_KEY_MISPLACED.id, VALUE_CUT_SHORT.id)
 _TYPE_WORDS = {
     "string": "text",
     "integer": "a whole number",
@@ -36,27 +38,28 @@ _TYPE_WORDS = {
 
 
 def schema_findings(contract: Contract) -> list[Finding]:
-    """Errors, as `lint` reports them. Locations have no lines yet."""
+    """As `generate` shows them. It would misread the file past some, so those are raised."""
+    findings = file_faults(contract)
+    for found in (*contract.remarks, *findings):
+        if found.rule in _MISREAD and found.severity is Severity.ERROR:
+            raise DcgError(found.message, found.help, found.location)
+    return findings
+
+
+def file_faults(contract: Contract) -> list[Finding]:
+    """As `lint` reports them. Locations have no lines yet."""
     if contract.standard not in _PACKAGES:
         return []
-    misspelt = {
-        path: NEAR_MISS_KEY.finding(
-            f"`{path[-1]}` is not a key of the standard, so it has no effect",
-            f"did you mean `{meant}`?",
-            Location(contract.file, path),
-        )
-        for path, meant in near_misses(contract)
-    }
+    root, is_dcs = Location(contract.file), contract.standard is Standard.DCS
+    keys = list(key_faults(contract.document, contract.standard.value, root, is_dcs=is_dcs))
+    told = {one.location.path for one in keys if one.location and one.severity is Severity.ERROR}
     violations = dict.fromkeys(
-        SCHEMA_VIOLATION.finding(
-            message,
-            fix,
-            Location(contract.file, path, None if path else 1),
-        )
+        SCHEMA_VIOLATION.finding(message, fix, Location(contract.file, path, None if path else 1))
         for path, message, fix in _violations(contract)
-        if path not in misspelt
+        if path not in told
     )
-    return [*misspelt.values(), *violations]
+    refused = {one.location for one in violations}
+    return [*(one for one in keys if one.location not in refused), *violations]
 
 
 @cache
@@ -69,10 +72,11 @@ def official_schema(standard: Standard) -> dict[str, Any]:
 
 
 @cache
-def _validator(standard: Standard) -> Any:
+def _validator(standard: Standard, release: Release) -> Any:
     import jsonschema_rs
 
-    return jsonschema_rs.validator_for(official_schema(standard), validate_formats=False)
+    schema = as_of(release, standard, official_schema(standard))
+    return jsonschema_rs.validator_for(schema, validate_formats=False)
 
 
 @cache
@@ -88,7 +92,7 @@ def _known_keys(standard: Standard) -> frozenset[str]:
 
 
 def _violations(contract: Contract) -> Iterator[tuple[tuple[Step, ...], str, str]]:
-    validator = _validator(contract.standard)
+    validator = _validator(contract.standard, declared_release(contract))
     # The trip through JSON turns our number types into the plain ones that the validator takes.
     document = json.loads(json.dumps(contract.document))
     if validator.is_valid(document):
@@ -97,17 +101,30 @@ def _violations(contract: Contract) -> Iterator[tuple[tuple[Step, ...], str, str
     failing = {tuple(e.instance_path[:n]) for e in errors for n in range(len(e.instance_path))}
     failing |= {tuple(e.instance_path) for e in errors if e.kind.name != "unevaluatedProperties"}
     known = _known_keys(contract.standard)
+    root, is_dcs = contract.standard.value, contract.standard is Standard.DCS
     for error in errors:
         path, value = _follow(contract.document, error.instance_path)
         if _is_excused(error, path, value, contract):
             continue
         if error.kind.name in ("unevaluatedProperties", "additionalProperties"):
             for key in _truly_unexpected(error, errors, failing, known):
-                meant = None if key in known else closest(key, known, cutoff=0.8)
-                fix = f"did you mean `{meant}`?" if meant else "move it to `customProperties`"
+                fix = _home_of(key, value[key], kind_at(root, path), known, is_dcs=is_dcs)
                 yield (*path, key), f"`{key}` is not allowed here", fix
         else:
-            yield path, *_explain(error, path, value)
+            message, fix = _explain(error, path, value)
+            is_type = path[-1:] in (("type",), ("logicalType",)) and error.kind.name == "enum"
+            if is_type and kind_at(root, path[:-1]) in ("field", "property"):
+                fix = type_advice(written(value), is_dcs=is_dcs) or fix
+            yield path, message, fix
+
+
+def _home_of(key: str, value: Any, kind: str, known: frozenset[str], *, is_dcs: bool) -> str:
+    if key in _READ_AS_CUSTOM:
+        return "move it to `customProperties`, where it is read too"
+    if kind in ("", "server"):
+        meant = None if key in known else likely(key, known)
+        return f"did you mean `{meant}`?" if meant else "move it to `customProperties`"
+    return key_advice(key, value, kind, is_dcs=is_dcs)
 
 
 def _truly_unexpected(
@@ -131,10 +148,6 @@ def _follow(document: Any, steps: list[Step]) -> tuple[tuple[Step, ...], Any]:
     return tuple(path), document
 
 
-def _is_old(contract: Contract) -> bool:
-    return str(contract.document.get("apiVersion")).startswith("v3.0")
-
-
 def _is_excused(error: Any, path: tuple[Step, ...], value: Any, contract: Contract) -> bool:
     if contract.standard is not Standard.ODCS:
         return False
@@ -145,7 +158,7 @@ def _is_excused(error: Any, path: tuple[Step, ...], value: Any, contract: Contra
     is_untyped = isinstance(holder, dict) and "logicalType" not in holder
     if is_untyped and (end < len(path) or missing == "map"):
         return True
-    if not _is_old(contract):
+    if declared_release(contract) >= (3, 1, 0):
         return False
     if path[-1:] in (("exclusiveMinimum",), ("exclusiveMaximum",)):
         return isinstance(value, bool)
@@ -159,10 +172,17 @@ def _explain(error: Any, path: tuple[Step, ...], value: Any) -> tuple[str, str]:
         case "required":
             return f"{subject} has no `{error.kind.property}`", "add it"
         case "enum":
-            fix = suggest(written(value), map(str, error.kind.options))
+            options = sorted(map(str, error.kind.options))
+            fix = suggest(written(value), options)
+            if path[-1:] == ("metric",) and not likely(written(value), options):
+                fix = f"count what must not happen, with one of: {', '.join(options)}"
             return f"`{written(value)}` is not a value that {subject} may have", fix
         case "type":
             expected = " or ".join(_TYPE_WORDS[word] for word in error.kind.types)
+            if isinstance(value, bool) and name.startswith("`exclusiveM"):
+                bound = name.replace("exclusiveM", "m")
+                fix = f"move the number from {bound} to it" if value else "remove it"
+                return f"{subject} must be {expected}", fix
             quotable = "string" in error.kind.types and not isinstance(value, dict | list | None)
             return f"{subject} must be {expected}", "put it in quotes" if quotable else "correct it"
         case "oneOf" | "anyOf" | "not":

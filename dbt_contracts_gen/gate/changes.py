@@ -8,6 +8,7 @@ from dbt_contracts_gen.compare.guard_changes import ContractRemoved
 from dbt_contracts_gen.compare.models import diff_models
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair, dated_nodes, outline, readings
 from dbt_contracts_gen.gate.dbt_tests import faults_of_tests
+from dbt_contracts_gen.gate.derived_tests import without_derived_tests
 from dbt_contracts_gen.gate.drift import drift_of
 from dbt_contracts_gen.gate.guard import lowered_guards
 from dbt_contracts_gen.gate.reading import Comparison
@@ -27,7 +28,9 @@ def judge_changes(compared: Comparison, context: Context) -> tuple[list[Finding]
         return by_model(judge(changes, context)), []
     pair = compared.manifests.pair
     of_contracts = judge((_if_model_stays(one, pair, context) for one in changes), context)
-    of_manifests = judge(tip.with_dates(diff_models(pair.before, pair.after, adapter)), context)
+    in_manifests = tip.with_dates(diff_models(pair.before, pair.after, adapter))
+    settings = compared.branches.head.settings.generate
+    of_manifests = judge(without_derived_tests(in_manifests, contracts, pair, settings), context)
     in_dbt = frozenset(pair.base.models.keys() & pair.head.models.keys())
     kept, others = told_once(of_contracts, of_manifests, in_dbt)
     return by_model(kept), by_model(with_causes(others, compared.branches.changed))

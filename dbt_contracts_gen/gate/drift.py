@@ -1,27 +1,20 @@
 """Where a manifest is not what `dcg generate` makes of the contracts."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 
 from dbt_contracts_gen.compare import changes as c
 from dbt_contracts_gen.compare.guarantee_changes import GuaranteeLost, ValuesChanged
 from dbt_contracts_gen.compare.interfaces import diff_shape
-from dbt_contracts_gen.dbt_project.entry_manifest import manifest_of_entries
-from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_interfaces import interface_of
 from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode
 from dbt_contracts_gen.dbt_project.manifest_pair import ManifestPair
 from dbt_contracts_gen.gate.contracts import Contracts
-from dbt_contracts_gen.generation.lowered import Target
-from dbt_contracts_gen.generation.lowering import lower
-from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.gate.derived_tests import DerivedTests
+from dbt_contracts_gen.gate.expected import expected_manifest, node_of
 from dbt_contracts_gen.model.interface import Interface
-from dbt_contracts_gen.model.project import ExistingModel, ModelFile, ProjectFacts
 from dbt_contracts_gen.model.promises import dotted
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.model.semver import dbt_version
 from dbt_contracts_gen.project.branches import Branches
-from dbt_contracts_gen.system.files import stem_of
 
 _DECLARED = (c.Fact.UNIT, c.Fact.TIME_ZONE, c.Fact.PII, c.Fact.CLASSIFICATION)
 
@@ -35,22 +28,18 @@ def drift_of(branches: Branches, contracts: Contracts, pair: ManifestPair) -> It
     if not models or not pair.head.adapter:
         return
     actual = pair.head
-    lowered = lower(
-        _needed_for(touched, contracts.after),
-        _facts(actual),
-        Target(pair.head.adapter),
-        branches.head.settings.generate,
-    )
-    entries = ((m.entry, m.source) for m in lowered.models if m.entry["name"] in touched)
-    expected = manifest_of_entries(entries, actual.project, actual.adapter)
+    settings = branches.head.settings.generate
+    expected = expected_manifest(touched, contracts.after, actual, settings)
+    derived = DerivedTests(touched, contracts.before, pair.head, settings)
     for model in models:
-        wanted, found = _node(expected, model), _node(actual, model)
+        wanted, found = node_of(expected, model), node_of(actual, model)
         if wanted is None:
             continue
         if found is None or not found.enabled:
             differences = ["dbt has no such table, or it is disabled"]
         else:
-            shapes = interface_of(expected, wanted), interface_of(actual, found)
+            owed = derived.without_unwritten(interface_of(expected, wanted), model, pair.base)
+            shapes = owed, interface_of(actual, found)
             differences = [
                 *_settings(wanted, found, *shapes),
                 *_address(model, wanted, found),
@@ -58,51 +47,6 @@ def drift_of(branches: Branches, contracts: Contracts, pair: ManifestPair) -> It
             ]
         if differences:
             yield c.Drifted(model=model, at=model.location, differences=tuple(differences))
-
-
-def _needed_for(names: Collection[str], contracts: Sequence[Contract]) -> list[Contract]:
-    """The contracts of these models, and of every model that their promises mention."""
-    owners: dict[str, list[Contract]] = {}
-    for contract in contracts:
-        for model in contract.interfaces:
-            for name in filter(None, {model.name, model.logical_name, model.alias}):
-                owners.setdefault(name.lower(), []).append(contract)
-    needed: dict[str, Contract] = {}
-    waiting = [name.lower() for name in names]
-    while waiting:
-        for contract in owners.pop(waiting.pop(), ()):
-            needed[contract.file] = contract
-            for model in contract.interfaces:
-                guarantees = (promise.guarantee for promise in model.promises)
-                texts = (getattr(g, "to_model", "") or getattr(g, "query", "") for g in guarantees)
-                waiting += re.findall(r"\w+", " ".join((model.name, *texts)).lower())
-    return [contract for contract in contracts if contract.file in needed]
-
-
-def _facts(manifest: Manifest) -> ProjectFacts:
-    def file_of(node: ManifestNode) -> ModelFile:
-        return ModelFile(stem_of(node.file), node.file, node.settings.materialized)
-
-    models = {
-        name: ExistingModel(
-            files={node.v: file_of(node) for node in family},
-            tables={node.v: node.alias or name for node in family if node.v},
-            latest_version=dbt_version(family[0].latest_version),
-        )
-        for name, family in manifest.models.items()
-    }
-    files = {file.stem: file for model in models.values() for file in model.files.values()}
-    others = (n.name for n in manifest.nodes.values() if n.resource_type in ("seed", "snapshot"))
-    return ProjectFacts(models, files, frozenset(others))
-
-
-def _node(manifest: Manifest, model: Interface) -> ManifestNode | None:
-    candidates: Sequence[ManifestNode] = manifest.models.get(model.name, ())
-    if model.role.value != "model":
-        source = getattr(model.keys.source, "name", model.keys.source)
-        tables = (node for node in manifest.sources.values() if node.name == model.name)
-        return next((node for node in tables if source in (None, node.source_name)), None)
-    return next((node for node in candidates if node.v == model.version), None)
 
 
 def _settings(

@@ -10,11 +10,12 @@ from dbt_contracts_gen.generation.lower.scope import Scope, Subject
 from dbt_contracts_gen.generation.lower.sources import lower_source
 from dbt_contracts_gen.generation.lower.versions import by_model
 from dbt_contracts_gen.generation.lowered import Enforcement, Lowered, Target
-from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.contract import NOT_GENERATED_YET, Contract, ServiceLevel
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Role
 from dbt_contracts_gen.model.project import ExistingModel, ProjectFacts
-from dbt_contracts_gen.model.promises import Freshness, Opaque, Promise
+from dbt_contracts_gen.model.promises import Opaque, Promise
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.settings.generate import GenerateSettings
 from dbt_contracts_gen.yamlio.data import Entry
 
@@ -30,7 +31,11 @@ def lower(
     built = [subject for subject in scope.subjects if subject.interface.role is Role.MODEL]
     parts = [lower_model(versions, scope) for versions in by_model(built)]
     parts += [lower_source(subject, scope) for subject in _source_tables(scope)]
-    enforcements = [enforcement for _, kept in parts for enforcement in kept]
+    enforcements = [
+        replace(one, gap=doubt) if (doubt := scope.doubts.get(id(one.promise))) else one
+        for _, kept in parts
+        for one in kept
+    ]
     enforcements += (gap for contract in contracts for gap in _untested_levels(contract))
     return Lowered(
         models=tuple(model for model, _ in parts),
@@ -84,20 +89,27 @@ def _groups(subjects: list[Subject], facts: ProjectFacts) -> tuple[Entry, ...]:
 
 
 def _untested_levels(contract: Contract) -> Iterator[Enforcement]:
-    tested = {
-        (table.name, promise.guarantee.column)
-        for table in (contract.interfaces if contract.service_levels else ())
-        for promise in table.promises
-        if isinstance(promise.guarantee, Freshness)
-    }
     for level in contract.service_levels if contract.interfaces else ():
-        if level.name == "freshness" and (level.model, level.column) in tested:
-            continue
         named = (table for table in contract.interfaces if table.name == level.model)
         table = next(named, contract.interfaces[0])
+        if level.is_promise and (
+            level.name == "freshness" or any(p.derived for p in table.promises)
+        ):
+            continue
         promise = Promise(Opaque(level.name, level.text), location=level.location)
-        gap = "it names no column" if level.name == "freshness" else "no query can test it"
-        yield Enforcement(table.name, table.version, promise, gap=gap)
+        yield Enforcement(table.name, table.version, promise, gap=_why_untested(level))
+
+
+def _why_untested(level: ServiceLevel) -> str:
+    if level.is_promise:
+        return NOT_GENERATED_YET
+    if level.name not in ("freshness", "retention", "latency") or level.text == "unlimited":
+        return "no query can test it"
+    if level.column is None:
+        return "it names no column"
+    return (
+        "it names only one of its two columns" if level.duration else "it gives no clear duration"
+    )
 
 
 def _csv(subject: Subject) -> str:

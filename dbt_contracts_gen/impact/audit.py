@@ -83,7 +83,7 @@ def _why_internal(model: _Model) -> str | None:
 
 
 def _untested(contracts: Sequence[Contract], built: Sequence[Interface]) -> Iterator[Row]:
-    """Freshness is the one level that a dbt test can hold; a source has `dbt source freshness`."""
+    """A source has `dbt source freshness`. Drift tells of a missing retention or latency test."""
     fresh = (t for t in built if any(isinstance(p.guarantee, Freshness) for p in t.promises))
     tested = {(table.name, table.version) for table in fresh}
     for contract in contracts:
@@ -91,6 +91,8 @@ def _untested(contracts: Sequence[Contract], built: Sequence[Interface]) -> Iter
         for level in contract.service_levels:
             table = tables.get(level.model or "")
             if level.name != "freshness":
+                if level.is_promise:
+                    continue
                 why = "no dbt test can hold it"
             elif table is None or level.duration is None:
                 why = "it needs a column and a duration"

@@ -10,6 +10,9 @@ from typing import Any
 from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import Interface, Owner
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
+
+NOT_GENERATED_YET = "run `dcg generate` to write its tests"
 
 
 class Standard(Enum):
@@ -23,7 +26,7 @@ class Standard(Enum):
 class ServiceLevel:
     """`name` is availability, freshness, latency, retention, frequency, or the contract's word.
 
-    Freshness of a known column is also a `Freshness` promise of that column's interface.
+    Freshness, retention and latency of known columns are also promises of their interface.
     """
 
     name: str
@@ -34,6 +37,15 @@ class ServiceLevel:
     column: str | None = None
     location: Location | None = field(default=None, compare=False)
     cron: str | None = field(default=None, compare=False)  # where `text` does not hold it
+    until: str | None = field(default=None, compare=False)  # the column at which a latency ends
+
+    @property
+    def is_promise(self) -> bool:
+        """It names all that a test needs, and so is among its interface's promises."""
+        has_ends = self.name in ("freshness", "retention") or (
+            self.name == "latency" and self.until
+        )
+        return bool(has_ends and self.column and self.duration)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +85,21 @@ class Contract:
     @property
     def is_draft(self) -> bool:
         return self.status in ("draft", "proposed", "development", "in development")
+
+    def without_derived(self) -> "Contract":
+        """As generated files of format 1 hold it: with no test for any derived promise."""
+        tables = (
+            replace(
+                table,
+                promises=(
+                    *(one for one in table.promises if not one.derived),
+                    *(replace(check, gap=NOT_GENERATED_YET) for check in table.engine_checks),
+                ),
+                engine_checks=(),
+            )
+            for table in self.interfaces
+        )
+        return replace(self, interfaces=tuple(tables))
 
     def location_of(self, fact: str) -> Location:
         """Where `id`, `version`, `status`, `owner` or `terms` is written."""

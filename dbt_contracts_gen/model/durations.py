@@ -25,21 +25,45 @@ _ISO = (
 _PART = rf"({_NUMBER})\s*([a-z]+)\s*"
 
 
-def parse_duration(text: str) -> timedelta | None:
-    """The duration, or None when the text is not one."""
+def is_unclear(text: str, *, is_long: bool = False) -> bool:
+    """`1M` is a month to some and a minute to others. So is `1m`, where months are usual."""
+    return bool(re.fullmatch(rf"\s*{_NUMBER}\s*{'[Mm]' if is_long else 'M'}\s*", text))
+
+
+def parse_duration(text: str, *, longest: bool = False) -> timedelta | None:
+    """The duration, or None when the text is not one or is unclear.
+
+    With `longest`, each month and year is as long as the calendar ever makes it.
+    """
+    if is_unclear(text):
+        return None
     text = text.strip().lower()
     text = _ADVERBS.get(text, text)
     if iso := re.fullmatch(_ISO, text):
         parts = [(amount, unit) for unit, amount in iso.groupdict().items() if amount]
     else:
         parts = re.findall(_PART, text) if re.fullmatch(f"(?:{_PART})+", text) else []
+        parts = _with_months(parts)
     seconds = 0.0
     for amount, unit in parts:
-        size = _SECONDS.get(unit) or _SECONDS.get(unit.removesuffix("s"))
+        size = _size_of(unit)
         if size is None:
             return None
-        seconds += float(amount) * size
+        seconds += float(amount) * (size + _DAY if longest and size >= _SECONDS["mo"] else size)
     return timedelta(seconds=seconds) if parts and seconds < 1e12 else None
+
+
+def _size_of(unit: str) -> float | None:
+    return _SECONDS.get(unit) or _SECONDS.get(unit.removesuffix("s"))
+
+
+def _with_months(parts: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Units come largest first, so the `m` of `1y6m` and of `1m15d` is a month."""
+    sizes = [0, *(_size_of(unit) or 0 for _, unit in parts), 0]
+    return [
+        (amount, "mo" if unit == "m" and (before == _SECONDS["y"] or after >= _DAY) else unit)
+        for (amount, unit), before, after in zip(parts, sizes, sizes[2:], strict=False)
+    ]
 
 
 def is_same_period(one: timedelta, other: timedelta) -> bool:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.model.promises import ColumnPath, Promise, Value
+from dbt_contracts_gen.model.promises import ColumnPath, EngineCheck, Promise, Value
 from dbt_contracts_gen.model.types import DataType
 from dbt_contracts_gen.model.versions import Candidate, ModelVersion
 
@@ -81,6 +81,12 @@ class Interface:
     examples: tuple[Mapping[str, Value], ...] = ()
     keys: ModelKeys = NO_MODEL_KEYS
     location: Location | None = field(default=None, compare=False)
+    engine_checks: tuple[EngineCheck, ...] = ()  # `promises` has their parts in their place
+
+    @property
+    def written_promises(self) -> tuple[Promise, ...]:
+        """As the contract words them, without what was derived from those words."""
+        return (*(one for one in self.promises if not one.derived), *self.engine_checks)
 
     @property
     def label(self) -> str:

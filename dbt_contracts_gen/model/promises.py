@@ -157,6 +157,21 @@ class Freshness(Struct, frozen=True):
     max_age: timedelta
 
 
+class Retention(Struct, frozen=True):
+    """No value of the column is older than this."""
+
+    column: ColumnPath
+    max_age: timedelta
+
+
+class Latency(Struct, frozen=True):
+    """In each row, `column` is at most this much later than `since`."""
+
+    column: ColumnPath
+    since: ColumnPath
+    limit: timedelta
+
+
 class Opaque(Struct, frozen=True):
     """A promise that we can compare but not understand: prose, or another engine's check."""
 
@@ -181,6 +196,8 @@ Guarantee = (
     | Metric
     | SqlCheck
     | Freshness
+    | Retention
+    | Latency
     | Opaque
 )
 
@@ -201,6 +218,17 @@ class Promise:
     name: str | None = field(default=None, compare=False)
     description: str | None = field(default=None, compare=False)
     location: Location | None = field(default=None, compare=False)
+    # It restates an `EngineCheck`, a retention or a latency, which the gate compares as written.
+    derived: bool = False
+    gap: str | None = field(default=None, compare=False)  # why no test can be written for it
+
+
+@dataclass(frozen=True, slots=True)
+class EngineCheck(Promise):
+    """A block in Soda's or dbt's language. Its guarantee is its text, which fingerprints hold."""
+
+    # What it says, each with the name of its table; None for the table that holds the block.
+    parts: tuple[tuple[str | None, Promise], ...] = ()
 
 
 def columns_of(guarantee: Guarantee) -> tuple[ColumnPath, ...]:

@@ -51,6 +51,10 @@ def describe(guarantee: p.Guarantee) -> str:
             return f"`{_one_line(query)}` {threshold}"
         case p.Freshness(_, max_age):
             return f"the newest {subject} is at most {format_duration(max_age)} old"
+        case p.Retention(_, max_age):
+            return f"the oldest {subject} is at most {format_duration(max_age)} old"
+        case p.Latency(_, since, limit):
+            return f"{subject} is at most {format_duration(limit)} after {p.dotted(since)}"
         case p.Opaque(kind, detail):
             return f"{kind}{f' on {subject}' if subject else ''}: {_one_line(detail)}"
 

@@ -12,6 +12,7 @@ _MODULES = {
     "Listings": "listings",
     "changed_parents": "edits.versions",
     "compare_versions": "edits.versions",
+    "fault_in_check": "checks",
     "filters_in": "conditions",
     "guarantees_in": "conditions",
     "plan_searches": "examples.planning",
@@ -23,6 +24,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
+    from dbt_contracts_gen.sql.checks import fault_in_check as fault_in_check
     from dbt_contracts_gen.sql.conditions import filters_in as filters_in
     from dbt_contracts_gen.sql.conditions import guarantees_in as guarantees_in
     from dbt_contracts_gen.sql.conditions import same_query as same_query

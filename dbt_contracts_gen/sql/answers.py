@@ -72,3 +72,12 @@ class Crossed(Struct, frozen=True):
     other: tuple[str, ...]
     place: Place
     is_mended: bool = False  # the base had it, and putting it right moved only equal values
+
+
+class CheckFault(Struct, frozen=True):
+    """Why a quality check's query would not give one number."""
+
+    cause: str
+    fix: str
+    is_certain: bool = True
+    is_about_project: bool = False  # the contract alone cannot tell

@@ -38,7 +38,8 @@ SPELLINGS = {
     p.Freshness: ({"type": "timestamp"}, {}, {}, {"servicelevels": FRESH}),
     p.Opaque: ({"type": "object"}, {"minProperties": 1}, {}, {}),
 }
-KINDS = get_args(p.Guarantee)
+# Service levels that become row rules. `tests/warehouse/test_derived.py` takes them all the way.
+KINDS = [kind for kind in get_args(p.Guarantee) if kind not in (p.Retention, p.Latency)]
 
 
 def name_of(kind):

@@ -54,7 +54,7 @@ def test_each_fault_is_reported_once_with_its_line(tmp_path, text, rule, line, w
 @pytest.mark.parametrize(
     "text",
     [
-        PLAIN_DCS + "        steward: me\n        descriptionDe: x\n        required: yes\n",
+        PLAIN_DCS + "        x-steward: me\n        required: yes\n",
         ODCS + "        logicalTypeOptions: {minimum: 0.5, exclusiveMinimum: true}\n",
         ODCS + "        quality: [{rule: duplicateCount, mustBe: 0}]\n",
         ODCS.replace("logicalType: integer", "physicalType: bigint"),

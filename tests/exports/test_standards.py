@@ -37,6 +37,11 @@ def read(path):
     return read_contract(Folder(path.parent), path.name)
 
 
+def faults(contract):
+    """An export carries over the keys that we do not read, and they stay unread."""
+    return [found for found in schema_findings(contract) if found.rule != "key-unread"]
+
+
 def converted(root, path, standard):
     result = dcg(root, "export", path, "--format", standard, "--out", f"{standard}.yaml")
     return root / f"{standard}.yaml", result.stderr
@@ -53,7 +58,7 @@ def dbt_entries(contract, adapter):
 def assert_lossless(root, path, standard):
     copy, _ = converted(root, path, standard)
     before, after = read(path), read(copy)
-    assert schema_findings(after) == []
+    assert faults(after) == []
     assert json.loads(dcg(root, "diff", path, copy, "--format=json").stdout)["findings"] == []
     for adapter in ("duckdb", "postgres", "snowflake", "bigquery", "databricks"):
         assert dbt_entries(after, adapter) == dbt_entries(before, adapter)
@@ -80,7 +85,7 @@ def test_public_dcs_contracts_become_the_same_model_in_odcs(tmp_path, path):
 @pytest.mark.parametrize("path", PUBLIC_ODCS, ids=lambda path: path.name)
 def test_public_odcs_contracts_become_valid_dcs_and_any_loss_is_told(tmp_path, path):
     copy, notes = converted(tmp_path, path, "dcs")
-    assert schema_findings(read(copy)) == []
+    assert faults(read(copy)) == []
     report = json.loads(dcg(tmp_path, "diff", path, copy, "--format=json", expect=None).stdout)
     assert report["findings"] == [] or "left out" in notes
 

@@ -215,8 +215,8 @@ def test_what_we_would_have_to_guess_is_a_located_error(documents, cause):
             "with t as (select * from __model__) select 1 from t",
         ),
         (
-            "select 1 from \"{model}\" where a ~ 'x{2}{b}'",
-            "select 1 from __model__ where a ~ 'x{2}{b}'",
+            "select 1 from \"{model}\" where id ~ 'x{2}{b}'",
+            "select 1 from __model__ where id ~ 'x{2}{b}'",
         ),
     ],
 )

@@ -9,7 +9,7 @@ from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.table import TableBuilder
 from dbt_contracts_gen.model.contract import Server
-from dbt_contracts_gen.model.durations import parse_duration
+from dbt_contracts_gen.model.durations import is_unclear, parse_duration
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.extension import ModelKeys
 from dbt_contracts_gen.model.finding import Finding
@@ -18,6 +18,7 @@ from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.promises import ITEMS, KEYS, Reference
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import TEXT, DataType, Kind
+from dbt_contracts_gen.rules.lint.duration_unclear import unclear_finding
 from dbt_contracts_gen.rules.lint.model_name_changed import MODEL_NAME_CHANGED
 from dbt_contracts_gen.rules.lint.notice_period_unreadable import NOTICE_PERIOD_UNREADABLE
 from dbt_contracts_gen.rules.lint.version_unreadable import VERSION_UNREADABLE
@@ -38,6 +39,8 @@ def open_table(
         fix = "give the model a `name` of letters, digits and `_` under its `dbt` key"
         raise DcgError(f"`{wanted}` cannot name a dbt model", fix, own.at)
     table = TableBuilder(dbt_name, keys, remarks)
+    if "notice_period" in own.data:
+        notice_period(keys.notice_period, own.place("notice_period"), remarks)
     if dbt_name != wanted:
         message = f"`{wanted}` cannot name a dbt model, so it is called `{dbt_name}`"
         table.remark(MODEL_NAME_CHANGED, message, "choose a `name` under `dbt`", own.at)
@@ -85,6 +88,7 @@ def close_table(
         deprecation_date=keys.deprecation_date,
         keys=keys,
         location=node.at,
+        engine_checks=tuple(table.engine_checks),
     )
 
 
@@ -150,6 +154,9 @@ def read_server(name: str, node: ContractNode) -> Server:
 
 
 def notice_period(text: str | None, at: Location, remarks: list[Finding]) -> timedelta | None:
+    if text and is_unclear(text, is_long=True):
+        remarks.append(unclear_finding("notice period", text, at))
+        return None
     period = parse_duration(text) if text else None
     if text and period is None:
         message = f"the notice period `{text}` is no duration"

@@ -1,13 +1,16 @@
 """Data Contract Specification 0.9 to 1.2.1."""
 
 import json
+from collections.abc import Iterator
 
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.contracts.formats import common
 from dbt_contracts_gen.contracts.formats.dcs_schema import embedded_models
+from dbt_contracts_gen.contracts.formats.engines.reading import read_engine_checks
 from dbt_contracts_gen.contracts.formats.examples import example_rows
+from dbt_contracts_gen.contracts.formats.key_faults import key_faults
 from dbt_contracts_gen.contracts.formats.node import ContractNode
-from dbt_contracts_gen.contracts.formats.quality import foreign_check, read_quality
+from dbt_contracts_gen.contracts.formats.quality import engine_of, foreign_check, read_quality
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.formats.service_levels import dcs_levels
 from dbt_contracts_gen.contracts.formats.table import (
@@ -25,6 +28,7 @@ from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column, Interface, Owner
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.rules.lint.key_unread import unread_finding
 from dbt_contracts_gen.rules.lint.primary_key_ambiguous import PRIMARY_KEY_AMBIGUOUS
 from dbt_contracts_gen.rules.lint.recursive_type import RECURSIVE_TYPE
 
@@ -33,6 +37,15 @@ _TYPES = {"timestamp": t.TIMESTAMP_TZ, "float": t.FLOAT, "null": t.TEXT}
 _INNER_KEYS = {
     t.Kind.ARRAY: (("items", p.ITEMS),),
     t.Kind.MAP: (("keys", p.KEYS), ("values", p.ITEMS)),
+}
+# Keys that only some types read: those types, and the advice for any other.
+_SHAPING_KEYS = {
+    "fields": ((t.Kind.STRUCT, t.Kind.JSON, t.Kind.ARRAY), "give it `type: object`"),
+    "items": ((t.Kind.ARRAY,), "give it `type: array`"),
+    "keys": ((t.Kind.MAP,), "give it `type: map`"),
+    "values": ((t.Kind.MAP,), "list allowed values under `enum`, or give it `type: map`"),
+    "precision": ((t.Kind.DECIMAL,), "give it `type: decimal`, or remove it"),
+    "scale": ((t.Kind.DECIMAL,), "give it `type: decimal`, or remove it"),
 }
 
 
@@ -48,6 +61,13 @@ def read_dcs(root: ContractNode, documents: Documents) -> Contract:
     }
     common.link_references(tables)
     _read_old_quality(root, tables)
+    remarks += _faults_elsewhere(root, documents)
+    if root.data.get("schema") and not is_embedded:
+        fix = "describe every table under `models`"
+        remarks.append(unread_finding("schema", fix, root.place("schema")))
+    if any(table.waiting for table in tables.values()):
+        physical = {nodes[name].prose("physicalName") or name: one for name, one in tables.items()}
+        read_engine_checks(physical | tables)
     levels = dcs_levels(root, tables)
     version, owner = info.text("version"), _owner(info)
     major = common.major_of(version, info.place("version"), remarks)
@@ -86,6 +106,15 @@ def read_dcs(root: ContractNode, documents: Documents) -> Contract:
     )
 
 
+def _faults_elsewhere(root: ContractNode, documents: Documents) -> Iterator[Finding]:
+    """In the definitions that other files hold, which `lint` does not open by itself."""
+    for at, node in documents.borrowed.items():
+        if at.file != root.at.file:
+            is_model = at.path[-2:-1] == ("models",) or node.data.get("type") in ("table", "view")
+            kind = "model" if is_model else "field"
+            yield from key_faults(node.data, kind, at, is_dcs=True, slips_block=False)
+
+
 def _owner(info: ContractNode) -> Owner | None:
     contact = info.optional("contact")
     name = info.prose("owner") or info.optional("owner").prose("name")
@@ -103,8 +132,15 @@ def _examples(root: ContractNode, name: str, node: ContractNode) -> list[object]
 def _read_old_quality(root: ContractNode, tables: dict[str, TableBuilder]) -> None:
     """Before 1.1.0, one block in another engine's language covered the whole contract."""
     quality = root.optional("quality")
-    if quality.data and tables:
-        next(iter(tables.values())).promise(foreign_check(quality), quality.at)
+    if not (root.data.get("quality") and tables):
+        return
+    first, check = next(iter(tables.values())), foreign_check(quality)
+    if not quality.data:
+        first.unread(root, "quality", "move these checks under the model that they are about")
+    elif isinstance(check, p.Opaque) and engine_of(check):
+        first.waiting.append((quality, p.Promise(check, location=quality.at)))
+    else:
+        first.promise(check, quality.at)
 
 
 def _read_model(
@@ -199,6 +235,10 @@ class _Fields:
         elif type_.kind in _INNER_KEYS:
             parts = [(key, step) for key, step in _INNER_KEYS[type_.kind] if node.data.get(key)]
             children = tuple(self.field(step, node.child(key), path, within) for key, step in parts)
+        for key in sorted(_SHAPING_KEYS.keys() & node.data.keys()):
+            kinds, fix = _SHAPING_KEYS[key]
+            if node.data[key] and type_.kind not in (*kinds, t.Kind.OTHER):
+                self.table.unread(node, key, fix)
         if children and type_.kind in t.NESTED_KINDS:
             return common.nested_type(type_.kind, children), children
         return common.with_digits(type_, node), children

@@ -4,6 +4,7 @@ from typing import Any
 
 from dbt_contracts_gen import sql
 from dbt_contracts_gen.contracts.formats.node import ContractNode
+from dbt_contracts_gen.dbt_project.written_tests import test_parts
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.yamlio.loading import load_yaml
 
@@ -58,9 +59,16 @@ def _from_dbt(model: ContractNode) -> Fields:
             "unique": "unique" in declared,
             "primaryKey": "primary_key" in declared,
             "enum": ContractNode(named.get("accepted_values"), column.at).data.get("values"),
+            "quality": _other_tests(tests, ("not_null", "unique", "accepted_values")),
         }
     stated = {name: {k: v for k, v in field.items() if v} for name, field in fields.items()}
-    return {"description": model.prose("description"), "fields": stated}
+    quality = _other_tests(model.items("tests") + model.items("data_tests"), ())
+    return {"description": model.prose("description"), "fields": stated, "quality": quality}
+
+
+def _other_tests(tests: list[Any], read: tuple[str, ...]) -> list[Fields]:
+    others = (test for test in tests if test_parts(test)[0] not in read)
+    return [{"type": "custom", "engine": "dbt", "implementation": [test]} for test in others]
 
 
 def _from_bigquery(parent: ContractNode) -> Fields:

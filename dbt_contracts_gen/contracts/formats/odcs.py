@@ -4,6 +4,7 @@ from datetime import date
 
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.contracts.formats import common
+from dbt_contracts_gen.contracts.formats.engines.reading import read_engine_checks
 from dbt_contracts_gen.contracts.formats.examples import example_rows
 from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.odcs_properties import (
@@ -48,6 +49,7 @@ def read_odcs(root: ContractNode, documents: Documents) -> Contract:
         n.text("physicalName") or name: tables[name] for name, n in nodes.items()
     } | tables
     common.link_references(by_any_name)
+    read_engine_checks(by_any_name)
     levels = odcs_levels(root, custom.optional("servicelevels"), by_any_name)
     version, owner = root.text("version"), _owner(root, custom)
     major = common.major_of(version, root.place("version"), remarks)

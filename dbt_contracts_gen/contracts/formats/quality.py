@@ -6,7 +6,7 @@ from decimal import Decimal
 from dbt_contracts_gen.contracts.formats.node import ContractNode
 from dbt_contracts_gen.contracts.formats.table import TableBuilder, tier_named, typed_values
 from dbt_contracts_gen.model import promises as p
-from dbt_contracts_gen.model.durations import parse_duration
+from dbt_contracts_gen.model.durations import is_unclear, parse_duration
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType
 from dbt_contracts_gen.rules.lint.quality_check_incomplete import QUALITY_CHECK_INCOMPLETE
@@ -33,6 +33,19 @@ _ONE_SIDED = (
     ("mustBeLessOrEqualTo", False, False),
     ("mustBeLessThanOrEqualTo", False, False),
 )
+_ENGINES = {"soda": "soda", "sodacl": "soda", "sodacore": "soda"}
+_ENGINES |= {"dbt": "dbt", "dbttest": "dbt", "dbttests": "dbt"}
+_ARGUMENT_OF = {
+    "validValues": "invalidValues",
+    "pattern": "invalidValues",
+    "missingValues": "missingValues",
+}
+_ARGUMENTS = frozenset({*_ARGUMENT_OF, "properties", "window", "windowColumn"})
+_METRIC_KEYS = _ARGUMENTS | {"metric", "arguments"}
+_TESTING_KEYS = _METRIC_KEYS.union(
+    ("query", "mustBe", "mustNotBe", "mustBeBetween", "mustNotBeBetween"),
+    (key for key, _, _ in _ONE_SIDED),
+)
 _ZERO = Decimal(0)
 _NONE_AT_ALL = (p.Threshold(p.Interval(_ZERO, _ZERO)), p.Threshold(p.Interval(maximum=_ZERO)))
 
@@ -48,14 +61,28 @@ def read_quality(
     single = isinstance(owner.data["quality"], dict)
     for check in [owner.child("quality")] if single else owner.listed("quality"):
         severity = check.text("severity")
+        tier = tier_named(severity) if severity else None
+        about = check.prose("id") or check.prose("name"), check.prose("description")
         for guarantee in _guarantees(check, table, path, type_):
-            table.promise(
-                guarantee,
-                check.at,
-                tier_named(severity) if severity else None,
-                check.prose("id") or check.prose("name"),
-                check.prose("description"),
-            )
+            if isinstance(guarantee, p.Opaque) and engine_of(guarantee):
+                whole = p.Promise(guarantee, tier or p.Tier.ERROR, None, *about, check.at)
+                table.waiting.append((check, whole))
+                _report_unread(check, _TESTING_KEYS, "put it in the `implementation`", table)
+            else:
+                table.promise(guarantee, check.at, tier, *about)
+
+
+def engine_of(check: p.Opaque) -> str | None:
+    """`soda` or `dbt`, for a check in a language that we read."""
+    if not check.kind.endswith(" check"):
+        return None
+    return _ENGINES.get("".join(filter(str.isalpha, check.kind.removesuffix(" check").lower())))
+
+
+def _report_unread(node: ContractNode, keys: frozenset[str], fix: str, table: TableBuilder) -> None:
+    if not keys.isdisjoint(node.data):
+        for key in (key for key in node.data if key in keys):
+            table.unread(node, key, fix)
 
 
 def foreign_check(check: ContractNode, path: p.ColumnPath | None = None) -> p.Guarantee:
@@ -79,21 +106,42 @@ def _guarantees(
     kind = (check.text("type") or "").lower()
     name = check.text("metric") or check.text("rule")
     query = check.text("query")
+    if not (kind or name or query) and "implementation" in check.data:
+        table.unread(check, "implementation", "add `type: custom`, and name its `engine`")
     if kind == "text" or not (kind or name or query):
+        fix = "to have it tested, use `type: sql` with a `query`, or `library` with a `metric`"
+        _report_unread(check, _TESTING_KEYS, fix, table)
         return [p.Opaque("text", check.prose("description") or "", path)]
     if query and kind in ("sql", ""):
+        _report_unread(check, _METRIC_KEYS, "put it in the query, or in a check of its own", table)
         custom = (c for c in check.listed("customProperties") if c.prose("property") == "dialect")
         dialect = check.text("dialect") or next((entry.text("value") for entry in custom), None)
         thresholds = _thresholds(check, table)
         checks = [p.SqlCheck(query.strip(), limit, path, dialect) for limit in thresholds]
         return [*checks] or [p.Opaque("SQL check with no threshold", query.strip(), path)]
     if name in _METRICS and kind in ("library", ""):
+        _report_arguments(check, _METRICS[name], path, table)
         thresholds = _thresholds(check, table, implied=name in ("nullCheck", "validValues"))
         metrics = [_metric(check, _METRICS[name], t, table, path, type_) for t in thresholds]
         return metrics or [p.Opaque("metric with no threshold", name, path)]
     if name:
         return [p.Opaque("unknown metric", json.dumps(check.data, sort_keys=True), path)]
     return [foreign_check(check, path)]
+
+
+def _report_arguments(
+    check: ContractNode, metric: p.MetricName, path: p.ColumnPath | None, table: TableBuilder
+) -> None:
+    if "query" in check.data:
+        table.unread(check, "query", "give it a check of its own, with `type: sql`")
+    if "arguments" in check.data:
+        _report_unread(check, _ARGUMENTS, "move it under `arguments`", table)
+    arguments = check.child("arguments") if "arguments" in check.data else check
+    for key, owner in _ARGUMENT_OF.items():
+        if key in arguments.data and _METRICS[owner] is not metric:
+            table.unread(arguments, key, f"give it a check of its own, with `metric: {owner}`")
+    if path and set(arguments.words("properties")) - {path[-1]}:
+        table.unread(arguments, "properties", "move the check from the column to its table")
 
 
 def _thresholds(
@@ -168,6 +216,9 @@ def _metric(
     if window or window_column:
         if not (window and window_column and parse_duration(window)):
             fix = "write both, such as `window: 1d` and `windowColumn: loaded_at`"
+            if window and is_unclear(window):
+                cause = f"the window `{window}` could be months or minutes"
+                raise DcgError(cause, "spell the unit out", arguments.place("window"))
             raise DcgError("a window needs a duration and a column", fix, arguments.at)
         window_column = table.require(window_column, arguments.place("windowColumn")).name
     duration = parse_duration(window) if window else None

@@ -38,11 +38,12 @@ class Documents:
         self._fetch = fetch
         self._loaded: dict[str, Any] = {}
         self.used: set[str] = set()
+        self.borrowed: dict[Location, ContractNode] = {}  # the definitions that were followed
 
     def add(self, file: str, document: Any) -> None:
         """Start on a new contract."""
         self._loaded[file] = document
-        self.used = set()
+        self.used, self.borrowed = set(), {}
 
     def resolve(self, node: ContractNode, chain: tuple[Location, ...] = ()) -> ContractNode:
         """The node with its definition's keys beneath its own."""
@@ -51,6 +52,7 @@ class Documents:
             return node
         at = node.place("$ref")
         target = self._target(reference, at)
+        self.borrowed[target.at] = target
         if target.at in chain:
             cause = f"`{reference}` leads back to itself"
             raise DcgError(cause, "give one definition in the circle a type of its own", at)

@@ -11,8 +11,10 @@ from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.interface import NO_COLUMN_KEYS, Column
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.text_formats import FORMATS
 from dbt_contracts_gen.model.types import NUMERIC_KINDS, DataType, Kind
 from dbt_contracts_gen.rules import AnyRule
+from dbt_contracts_gen.rules.lint.key_unread import unread_finding
 from dbt_contracts_gen.rules.lint.limits_contradict import LIMITS_CONTRADICT
 from dbt_contracts_gen.yamlio.loading import FLAG_WORDS, as_number, written
 from dbt_contracts_gen.yamlio.structs import convert
@@ -34,6 +36,8 @@ SEVERITY_KEYS: dict[type, str] = {
     p.Length: "length",
     p.Range: "range",
     p.Freshness: "freshness",
+    p.Retention: "retention",
+    p.Latency: "latency",
 }
 
 
@@ -61,7 +65,11 @@ class TableBuilder:
         self.keys = keys
         self.columns: tuple[Column, ...] = ()
         self.key_columns: list[tuple[int, str, Location]] = []  # position, name, place
-        self._remarks = remarks
+        # Checks in Soda's or dbt's language wait here until every table has its columns.
+        self.waiting: list[tuple[ContractNode, p.Promise]] = []
+        self.engine_checks: list[p.EngineCheck] = []
+        self._derived: dict[p.Guarantee, p.Promise] = {}
+        self.remarks = remarks
         self._promises: dict[p.Guarantee, p.Promise] = {}
         self._severities: dict[p.ColumnPath, str | dict[str, Any]] = {}
         self._fields = 0
@@ -86,9 +94,26 @@ class TableBuilder:
     ) -> None:
         """The same guarantee twice is one promise, at the stricter tier."""
         tier = tier or self._tier_of(guarantee)
-        earlier = self._promises.get(guarantee)
-        if earlier is None or list(p.Tier).index(tier) < list(p.Tier).index(earlier.tier):
+        if _is_stricter(tier, self._promises.get(guarantee)):
             self._promises[guarantee] = p.Promise(guarantee, tier, None, name, description, at)
+
+    def derive(
+        self,
+        guarantee: p.Guarantee,
+        at: Location,
+        tier: p.Tier | None = None,
+        name: str | None = None,
+        gap: str | None = None,
+    ) -> p.Promise:
+        tier = tier or self._tier_of(guarantee)
+        promise = p.Promise(guarantee, tier, name=name, location=at, derived=True, gap=gap)
+        if _is_stricter(tier, self._derived.get(guarantee)):
+            self._derived[guarantee] = promise
+        return promise
+
+    def is_required(self, name: str) -> bool:
+        is_key = any(name == part[1] for part in self.key_columns)
+        return is_key or p.NotNull((name,)) in self._promises
 
     def _tier_of(self, guarantee: p.Guarantee) -> p.Tier:
         if not self._severities or type(guarantee) not in SEVERITY_KEYS:
@@ -98,7 +123,10 @@ class TableBuilder:
         return tier_named(severity.get(key) if isinstance(severity, dict) else severity)
 
     def remark(self, rule: AnyRule, message: str, fix: str, at: Location) -> None:
-        self._remarks.append(rule.finding(message, fix, at, model=self.name))
+        self.remarks.append(rule.finding(message, fix, at, model=self.name))
+
+    def unread(self, node: ContractNode, key: str, fix: str) -> None:
+        self.remarks.append(unread_finding(key, fix, node.place(key)))
 
     def find(self, name: str) -> Column | None:
         """A column by the contract's name for it, its real name, or either in another case."""
@@ -124,8 +152,15 @@ class TableBuilder:
             place = at.child("rules", index)
             self.promise(guarantee, place, tier_named(rule.severity), rule.name, rule.description)
         # By kind, so that the order does not depend on how a format spells each promise.
-        promises = self._promises.values()
-        return tuple(sorted(promises, key=lambda promise: _KIND_ORDER[type(promise.guarantee)]))
+        promises = sorted(self._promises.values(), key=lambda one: _KIND_ORDER[type(one.guarantee)])
+        # The derived ones come last, so that they never take a name from another's test.
+        return (*promises, *filter(self._is_news, self._derived.values()))
+
+    def _is_news(self, derived: p.Promise) -> bool:
+        guarantee, key = derived.guarantee, {(name,) for _, name, _ in self.key_columns}
+        if isinstance(guarantee, p.Unique) and set(guarantee.columns) == key:
+            return False
+        return _is_stricter(derived.tier, self._promises.get(guarantee))
 
     def retarget(self, resolve: "dict[p.Reference, p.Reference]") -> None:
         """Swap references for the same ones under their targets' dbt names."""
@@ -140,6 +175,10 @@ class TableBuilder:
     @property
     def references(self) -> list[p.Reference]:
         return [guarantee for guarantee in self._promises if isinstance(guarantee, p.Reference)]
+
+
+def _is_stricter(tier: p.Tier, earlier: p.Promise | None) -> bool:
+    return earlier is None or list(p.Tier).index(tier) < list(p.Tier).index(earlier.tier)
 
 
 def distinct_columns(columns: list[Column]) -> tuple[Column, ...]:
@@ -181,6 +220,8 @@ def read_limits(
         return
     if (name := node.text("format")) and (type_ is None or type_.kind is Kind.TEXT):
         table.promise(p.Format(path, name.lower()), node.place("format"))
+    elif name and type_ and type_.kind in NUMERIC_KINDS and name.lower() in FORMATS:
+        table.unread(node, "format", f"only text has the format {name}: correct it, or the type")
     for low, high in (("minLength", "maxLength"), ("minItems", "maxItems")):
         if low in data or high in data:
             shortest, longest = node.count(low) or None, node.count(high)

@@ -97,7 +97,7 @@ def _service_levels(contract: Contract, leftovers: Leftovers) -> Data:
         text = level.text if level.percent is None else f"{level.percent.normalize():f}%"
         description = leftovers.written_at(level.location).get("description")
         entry = {value_key: text, column_key or "element": element, "description": description}
-        levels[level.name] = filled(**entry, cron=level.cron)
+        levels[level.name] = filled(**entry, cron=level.cron) | facts.end_of(level, contract)
     return levels
 
 

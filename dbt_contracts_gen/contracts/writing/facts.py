@@ -96,7 +96,7 @@ def service_levels(contract: Contract) -> Iterator[tuple[ServiceLevel, str | Non
     """Each level with its `table.column`. A freshness promise with no level gets one."""
     levels = list(contract.service_levels)
     for interface in contract.interfaces:
-        for promise in interface.promises:
+        for promise in interface.written_promises:
             if isinstance(fresh := promise.guarantee, Freshness) and not promise.where:
                 text, age = format_duration(fresh.max_age), fresh.max_age
                 level = ServiceLevel("freshness", text, age, None, interface.name, fresh.column)
@@ -104,6 +104,12 @@ def service_levels(contract: Contract) -> Iterator[tuple[ServiceLevel, str | Non
     by_name = {interface.name: interface for interface in contract.interfaces}
     for level in levels:
         yield level, _element(by_name.get(level.model or ""), level.column)
+
+
+def end_of(level: ServiceLevel, contract: Contract) -> Data:
+    """The second column of a latency."""
+    table = next((one for one in contract.interfaces if one.name == level.model), None)
+    return filled(processedTimestampField=level.until and _element(table, level.until))
 
 
 def _element(interface: Interface | None, name: str | None) -> str | None:

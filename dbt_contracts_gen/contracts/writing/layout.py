@@ -38,9 +38,17 @@ class Layout:
         self._leftovers = leftovers
         self._has_enum = has_enum
         self._known = dict(interface.walk())
-        for promise in interface.promises:
+        for promise in interface.written_promises:
             if not self._place(promise):
                 self.lose(promise.guarantee, promise.where)
+        # A block on another table may speak of this one, and that table may not be exported.
+        blocks = (block for table in contract.interfaces for block in table.engine_checks)
+        parts = [part for block in blocks for _, part in block.parts]
+        for promise in (one for one in interface.promises if one.derived):
+            if isinstance(promise.guarantee, p.Retention | p.Latency):  # written as service levels
+                self._note_severity(promise)
+            elif promise not in parts:
+                self.lose(promise.guarantee)
 
     def lose(self, guarantee: p.Guarantee, where: str | None = None) -> None:
         condition = f" where {where}" if where else ""

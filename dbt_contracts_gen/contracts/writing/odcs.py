@@ -142,5 +142,5 @@ def _level_details(contract: Contract, leftovers: Leftovers) -> Data:
     for level in contract.service_levels:
         written = leftovers.written_at(level.location)
         unsaid = (key for key in written if key not in _LEVEL_KEYS and written[key] != level.text)
-        details[level.name] = {key: written[key] for key in unsaid}
+        details[level.name] = {key: written[key] for key in unsaid} | facts.end_of(level, contract)
     return filled(**details)

@@ -7,20 +7,24 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from dbt_contracts_gen.generation.lower import patterns
+from dbt_contracts_gen.generation.lower import patterns, times
 from dbt_contracts_gen.generation.lower.columns import TypedColumn, identifier_of
 from dbt_contracts_gen.generation.lower.operands import Gap, Operand, item_count, operand
 from dbt_contracts_gen.generation.lower.queries import resolve_query
+from dbt_contracts_gen.generation.lower.runnable import MODEL, fault_in
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.escaping import encode_argument
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import NESTED_KINDS, NUMERIC_KINDS, TEMPORAL_KINDS, Kind
-from dbt_contracts_gen.model.wording import listed
+from dbt_contracts_gen.model.wording import describe, listed
 from dbt_contracts_gen.rules import AnyRule
 from dbt_contracts_gen.rules.generate.reference_broken import REFERENCE_BROKEN
 from dbt_contracts_gen.rules.generate.reference_unresolved import REFERENCE_UNRESOLVED
+from dbt_contracts_gen.rules.lint.check_cannot_run import CHECK_CANNOT_RUN
+from dbt_contracts_gen.sql.answers import CheckFault
 
 Arguments = dict[str, Any]
 # dbt's own accepted_values puts its values into SQL unescaped.
@@ -46,6 +50,31 @@ class Checks:
 
     def of(self, promise: p.Promise) -> list[Check]:
         self.at = promise.location
+        if promise.gap:
+            raise Gap(promise.gap)
+        try:
+            return self._of(promise)
+        except DcgError as error:
+            if not promise.derived:
+                raise
+            # Its own engine may make sense of it, so it does not stop us.
+            self.heed(CheckFault(error.cause, error.fix), promise)
+            raise
+
+    def heed(self, fault: CheckFault | None, promise: p.Promise) -> None:
+        """A test that may well run is still written, but is not counted."""
+        if fault is None:
+            return
+        rule = REFERENCE_UNRESOLVED if fault.is_about_project else CHECK_CANNOT_RUN
+        is_left_out = fault.is_certain or promise.derived
+        verdict = "cannot be tested" if is_left_out else "may not run"
+        message = f"{describe(promise.guarantee)} {verdict}: {fault.cause}"
+        self.scope.remark(rule, message, fault.fix, self.subject, self.at)
+        if is_left_out:
+            raise Gap(fault.cause)
+        self.scope.doubts[id(promise)] = f"its test may not run: {fault.cause}"
+
+    def _of(self, promise: p.Promise) -> list[Check]:
         match guarantee := promise.guarantee:
             case p.NotNull(path):
                 return [self.not_null(path)]
@@ -70,17 +99,28 @@ class Checks:
             case p.Range(path, interval):
                 return [self.range(path, interval)]
             case p.RowRule(expression):
-                return [
-                    Check("dcg_expression", (), {"expression": encode_argument(expression)}, "rule")
-                ]
+                query = f"select count(*) from {MODEL} where not ({expression}\n)"
+                fault = fault_in(query, (self.adapter.dialect,), self.subject)
+                if fault and not fault.is_about_project:  # a rule's tables are the warehouse's
+                    fix = "write a SQL condition on the columns of one row"
+                    self.heed(replace(fault, fix=fix), promise)
+                return [_rule(expression, "rule")]
             case p.Metric():
                 return [self.metric(guarantee)]
             case p.SqlCheck():
-                return [self.sql(guarantee)]
+                return [self.sql(guarantee, promise)]
             case p.Freshness():
                 seconds = round(guarantee.max_age.total_seconds())
                 arguments = {"max_age_seconds": seconds, **self.clock(guarantee.column)}
                 return [Check("dcg_freshness", (guarantee.column,), arguments)]
+            case p.Retention(path, max_age):
+                name = path[0]
+                condition = times.is_retained(self.columns[name], max_age, self.adapter)
+                return [_rule(condition, f"{name}_retention")]
+            case p.Latency():
+                end, start = (self.columns[path[0]] for path in (guarantee.column, guarantee.since))
+                condition = times.is_in_time(end, start, guarantee.limit, self.adapter)
+                return [_rule(condition, f"{end.column.name}_latency")]
             case p.MultipleOf(path, divisor):
                 if self.reach(path).type.kind not in (Kind.INTEGER, Kind.DECIMAL):
                     raise Gap("only integers and decimals divide exactly")
@@ -264,17 +304,22 @@ class Checks:
         label = "_".join((*single, metric.metric.value))
         return Check("dcg_metric", (), arguments | _threshold(metric.threshold), label)
 
-    def sql(self, check: p.SqlCheck) -> Check:
+    def sql(self, check: p.SqlCheck, promise: p.Promise) -> Check:
         column = self.reach(check.column) if check.column else None
         if column and column.is_per_item and re.search(r"\{(field|column|property)\}", check.query):
             raise Gap("a placeholder cannot stand for a field inside a list")
         value = column.value if column else None
-        query, tables = resolve_query(
-            check.query, check.dialect, value, self.subject, self.scope, self.at
+        limits = check.threshold.interval
+        is_zero = (
+            not check.threshold.outside and limits.minimum in (None, 0) and limits.maximum in (0, 1)
         )
-        arguments: Arguments = {"query": encode_argument(query)}
-        if tables:
-            arguments["tables"] = tables
+        found = resolve_query(
+            check.query, check.dialect, value, self.subject, self.scope, self.at, is_zero=is_zero
+        )
+        self.heed(found.fault, promise)
+        arguments: Arguments = {"query": encode_argument(found.query)}
+        if found.tables:
+            arguments["tables"] = found.tables
         label = "_".join((*(check.column or ()), "sql"))
         return Check("dcg_sql", (), arguments | _threshold(check.threshold), label)
 
@@ -285,6 +330,10 @@ class Checks:
         size, distinct = (item_count(found, self.adapter, distinct=d) for d in (False, True))
         sizes = {"size": encode_argument(size), "distinct": encode_argument(distinct)}
         return self.on("dcg_unique_items", path, **sizes)
+
+
+def _rule(condition: str, label: str) -> Check:
+    return Check("dcg_expression", (), {"expression": encode_argument(condition)}, label)
 
 
 def _number(number: Decimal) -> int | float | str:

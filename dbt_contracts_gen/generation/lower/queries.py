@@ -2,25 +2,32 @@
 
 import re
 
+from msgspec import Struct
+
 from dbt_contracts_gen import sql
 from dbt_contracts_gen.adapters import find_adapter
 from dbt_contracts_gen.adapters.tables.common import FOREIGN_MEANINGS
-from dbt_contracts_gen.generation.lower.operands import Gap
+from dbt_contracts_gen.generation.lower.runnable import MODEL, TEXT_OR_COMMENT, fault_in
 from dbt_contracts_gen.generation.lower.scope import Scope, Subject
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.location import Location
-from dbt_contracts_gen.sql.answers import Mention
+from dbt_contracts_gen.sql.answers import CheckFault, Mention
 
 # Plain identifiers, so that the query still parses. The test's macro puts the relations in.
-MODEL, SCHEMA, DATABASE = "__model__", "__schema__", "__database__"
+SCHEMA, DATABASE = "__schema__", "__database__"
 _PLACEHOLDERS = (
     dict.fromkeys(("model", "object", "table"), MODEL)
     | dict.fromkeys(("schema", "dataset"), SCHEMA)
     | dict.fromkeys(("database", "catalog", "project"), DATABASE)
 )
 _COLUMN_WORDS = ("field", "column", "property")
-_TEXT_OR_COMMENT = r"'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/"
-_PLACEHOLDER = rf"""{_TEXT_OR_COMMENT}|(["`]?)\$?\{{([A-Za-z_]\w*)\}}\1"""
+_PLACEHOLDER = rf"""{TEXT_OR_COMMENT}|(["`]?)\$?\{{([A-Za-z_]\w*)\}}\1"""
+
+
+class Resolved(Struct, frozen=True):
+    query: str  # for `dcg_sql`
+    tables: dict[str, str]  # the ref of each other table that it reads
+    fault: CheckFault | None
 
 
 def resolve_query(
@@ -30,22 +37,26 @@ def resolve_query(
     subject: Subject,
     scope: Scope,
     at: Location | None,
-) -> tuple[str, dict[str, str]]:
-    """The query for `dcg_sql`, and the ref of each other table that it reads."""
+    *,
+    is_zero: bool,
+) -> Resolved:
+    """`is_zero` says that the check passes on 0."""
     text = _fill_placeholders(query, column, subject.interface.name, at)
     text = re.sub(rf"(?:(?:{DATABASE}|{SCHEMA})\.)+{MODEL}", MODEL, text)
     ours = scope.adapter.dialect
     theirs = _dialect_of(dialect, subject) or ours
-    bare = re.sub(_TEXT_OR_COMMENT, lambda found: " " * len(found[0]), text, flags=re.DOTALL)
+    bare = re.sub(TEXT_OR_COMMENT, lambda found: " " * len(found[0]), text, flags=re.DOTALL)
     if ";" in bare:
         raise DcgError("a quality check is one statement", "split it into several checks", at)
     tables = _obvious_tables(bare, subject, scope) if theirs == ours else None
     if tables is None:
         tables = sql.tables_in(text, (theirs, ours))
     if tables is None:
-        if MODEL in text and theirs == ours:
-            return text, {}
-        raise Gap("its SQL could not be parsed; write {model} for the table, in this dialect")
+        fault = fault_in(text, (theirs, ours), subject)
+        if not (MODEL in text and theirs == ours) and not (fault and fault.is_certain):
+            fix = "write {model} for the table, in this warehouse's dialect"
+            fault = CheckFault("its SQL could not be parsed", fix)
+        return Resolved(text, {}, fault)
     refs: dict[str, str] = {}
     for name, start, end, has_alias in sorted(tables, key=lambda table: -table[1]):
         if found := scope.find(name, subject):
@@ -57,9 +68,9 @@ def resolve_query(
             is_used = not has_alias and re.search(rf"{re.escape(name)}\W?\.", text, re.IGNORECASE)
             alias = f" as {text[start:end].rpartition('.')[2]}" if is_used else ""
             text = f"{text[:start]}{stand_in}{alias}{text[end:]}"
-    return (text if theirs == ours else sql.transpile(text, theirs, ours)), dict(
-        sorted(refs.items())
-    )
+    fault = fault_in(text, (theirs, ours), subject, is_zero=is_zero)
+    query = text if theirs == ours else sql.transpile(text, theirs, ours)
+    return Resolved(query, dict(sorted(refs.items())), fault)
 
 
 def _fill_placeholders(query: str, column: str | None, table: str, at: Location | None) -> str:

@@ -67,6 +67,8 @@ class Scope:
         self.adapter = get_adapter(target.adapter)
         self.subjects = [Subject(c, interface) for c in contracts for interface in c.interfaces]
         self.remarks: list[Finding] = []
+        # By the id of a promise: why its test, though written, may not run.
+        self.doubts: dict[int, str] = {}
         self._taken: set[str] = set()
         self._by_name: dict[str, list[Subject]] = {}
         for subject in self.subjects:

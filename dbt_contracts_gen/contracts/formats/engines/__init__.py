@@ -1,0 +1,1 @@
+"""Checks in Soda's and dbt's languages, restated as promises of our own."""
