@@ -2,9 +2,10 @@
 
 import json
 
+from benchmarks.promises import report
 from dbt_contracts_gen.contracts.formats.refs import HINTS
 from dbt_contracts_gen.yamlio.loading import load_yaml
-from tests.support.projects import CORPUS, dbt, dcg, needs_shared, snapshot, write_files
+from tests.support.projects import CORPUS, REPOSITORY, dbt, dcg, needs_shared, snapshot, write_files
 from tests.support.warehouses import results, warehouse_project
 
 pytestmark = needs_shared
@@ -21,6 +22,11 @@ def with_own_names(path, prefix):
         custom = {"property": "dbt", "value": names}
         table["customProperties"] = [*table.get("customProperties", []), custom]
     return json.dumps(document).encode()
+
+
+def test_the_docs_give_the_share_of_promises_that_is_enforced():
+    page = (REPOSITORY / "docs/contracts.md").read_text("utf-8")
+    assert report([CORPUS / "dcs", CORPUS / "odcs"]) in page
 
 
 def test_the_corpus_builds_twice(tmp_path):
