@@ -35,7 +35,7 @@ def diff_guarantees(
     old, new = (Claims(_merged(claims_of(side, adapter))) for side in written)
     meant, means = (Meanings(side, adapter, _follows) for side in (before, after))
     was, now = _by_path(before), _by_path(after)
-    gained = Claims(claim for claim in new if not (_is_kept(claim, old, was) or meant.hold(claim)))
+    gained = Claims(claim for claim in new if not _is_kept(claim, old, was))
     removed = {fold(one.column): one for one in columns if isinstance(one, c.ColumnRemoved)}
     told, heirs = _Told(), set[p.Promise]()
     # A key is told first, since it stands for its uniqueness and its not-nulls.
@@ -46,7 +46,7 @@ def diff_guarantees(
             change, heir = _loss(claim, new, gained, before, now, after.location)
             heirs.update([heir.source] if heir else [])
             yield change
-    news = [claim for claim in gained if claim.source not in heirs]
+    news = [claim for claim in gained if claim.source not in heirs and not meant.hold(claim)]
     yield from _gains(news, list(old), columns, before, now, after.location)
 
 

@@ -189,6 +189,12 @@ def test_a_block_is_judged_by_what_it_says(checks, fired):
     assert rules_fired(before, two_tables(*checks)) == fired
 
 
+def test_a_looser_block_is_told_by_its_two_texts_as_stored_waivers_expect():
+    sides = ([read(custom("soda", f"row_count > {n}"))] for n in (5, 1))
+    [finding] = judge(diff_contracts(*sides, "duckdb"), Context(None))
+    assert finding.facts == tuple(f"soda check: row_count > {n}  row_count > {n}" for n in (5, 1))
+
+
 def test_a_promise_may_move_between_a_block_and_the_standards_own_keys():
     native = dcs(FIELDS | {"id": {"type": "integer", "required": True}})
     block = custom("dbt", {"not_null": {"column_name": "id"}})
