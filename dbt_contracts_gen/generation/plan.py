@@ -64,6 +64,8 @@ def plan_generate(
     so do files that differ only in being of format 1.
     """
     with located_errors(tree):
+        upgrade = upgrade or not any(record.is_in_yaml for record in properties.records())
+        contracts = contracts if upgrade else [one.without_derived() for one in contracts]
         chosen = _chosen(tree, contracts, paths)
         folder = new_models_folder(properties.layout, settings)
 
@@ -76,7 +78,6 @@ def plan_generate(
         files = {contract.file for contract in chosen}
         models = _models_of(lowered, files)
         templates = Templates(tree, settings.templates)
-        upgrade = upgrade or not any(record.is_in_yaml for record in properties.records())
         placement = Placement(facts, target, folder)
         writing = _Writing(properties, templates, PendingTree(tree), placement, upgrade)
         writing.write_starters(models)

@@ -1,11 +1,15 @@
 """A break that was made in a model's SQL alone, as the same change to its contract."""
 
+from collections.abc import Mapping
+
 from dbt_contracts_gen import sql
 from dbt_contracts_gen.lifecycle.family import Version
 from dbt_contracts_gen.lifecycle.shaping import Shape
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.types import DataType
 from dbt_contracts_gen.model.wording import listed
 from dbt_contracts_gen.project.project import Project
 
@@ -14,27 +18,16 @@ def shape_of_query(
     project: Project, base: Project, before: Version, edited: Version, asked: Shape
 ) -> Shape:
     """What the query has done already, and the contract has yet to say."""
-    path = edited.file.path if edited.file else ""
-    if (
-        not (path and before.file)
-        or project.text(path).split() == base.text(before.file.path).split()
-    ):
+    was, now = before.file and before.file.path, edited.file and edited.file.path
+    if not (was and now) or project.text(now).split() == base.text(was).split():
         return Shape()
-    graph = project.graph_of_files
-    node = next((n for n in graph.tables.get(edited.interface.name, ()) if n.file == path), None)
-    outputs = sql.Outputs(graph)
-    if node is None or not (output := outputs.of(node)).is_whole:
-        return Shape()
-    given = {name.lower(): type_ for name, type_ in output.types.items()}
-    promised = {column.name.lower(): column for column in edited.interface.columns}
     unedited = {
-        c.name.lower() for c in before.interface.columns if promised.get(c.name.lower()) == c
+        c.name.lower(): c for c in edited.interface.columns if c in before.interface.columns
     }
-    if promised.keys().isdisjoint(given):  # a placeholder
-        return Shape()
-    gone = [c.name for name, c in promised.items() if name in unedited and name not in given]
-    gone = [name for name in gone if name.lower() not in output.conditions]
-    new = [name for name in given if name not in promised]
+    given, faults = _read(project, edited, unedited)
+    faults -= _read(base, before, unedited)[1] if faults else set()
+    new = [name for name in given if name not in {c.name.lower() for c in edited.interface.columns}]
+    gone = [column.name for name, column in unedited.items() if ("lacks", name) in faults]
     renames = {old: to for old, to in asked.renames.items() if old in gone and to.lower() in new}
     gone = [name for name in gone if name not in renames]
     new = [name for name in new if name not in map(str.lower, renames.values())]
@@ -42,22 +35,35 @@ def shape_of_query(
         renames[gone.pop()] = new.pop()
     if new and (gone or renames):
         cause = f"the query gives {listed(new)}, which the contract does not list"
-        raise DcgError(
-            cause,
-            "add it to the contract, or say what it was with --rename OLD=NEW",
-            Location(path),
-        )
-    types, adapter = {}, project.adapter
-    declared = (
-        (name, c.written_type or (str(c.type) if c.type else None))
-        for name, c in promised.items()
-        if name in unedited
-    )
-    node = replace(node, declared=tuple(declared), has_dbt_contract=edited.interface.enforced)
-    for name in (m.column for m in outputs.misfits(node) if m.kind == "type"):
-        column, type_ = promised[name].name, given.get(name)
-        if not (text := asked.types.get(column) or (type_ and adapter.render(type_))):
-            cause = f"the query gives {column} another type than the contract does"
-            raise DcgError(cause, f"say which, with --retype {column}=TYPE", Location(path))
-        types[column] = text
+        fix = "add it to the contract, or say what it was with --rename OLD=NEW"
+        raise DcgError(cause, fix, Location(now))
+    types = {}
+    for name, column in (item for item in unedited.items() if ("type", item[0]) in faults):
+        type_ = given.get(name)
+        if not (
+            text := asked.types.get(column.name)
+            or (project.adapter.render(type_) if type_ else None)
+        ):
+            cause = f"the query gives {column.name} another type than the contract does"
+            raise DcgError(cause, f"say which, with --retype {column.name}=TYPE", Location(now))
+        types[column.name] = text
     return Shape(renames, tuple(gone), types)
+
+
+def _read(
+    project: Project, version: Version, promised: Mapping[str, Column]
+) -> tuple[dict[str, DataType | None], set[tuple[str, str]]]:
+    """The columns that the query gives, and each way in which it does not fit the promised ones."""
+    graph, path = project.graph_of_files, version.file and version.file.path
+    outputs = sql.Outputs(graph)
+    for node in (
+        node for node in graph.tables.get(version.interface.name, ()) if node.file == path
+    ):
+        types = (
+            (name, c.written_type or (str(c.type) if c.type else None))
+            for name, c in promised.items()
+        )
+        held = replace(node, declared=tuple(types), has_dbt_contract=version.interface.enforced)
+        given = {name.lower(): type_ for name, type_ in outputs.of(node).types.items()}
+        return given, {(misfit.kind, misfit.column.lower()) for misfit in outputs.misfits(held)}
+    return {}, set()

@@ -31,6 +31,7 @@ _NAMING = frozenset(
     | {"columns", "column_name", "combination_of_columns", "where", "unique_key", "replaced_by"}
 )
 _CHECK_LISTS = ("quality", "rules", "relationships", "constraints", *TEST_KEYS)
+_LEVEL_COLUMNS = {"element", "timestampField", "sourceTimestampField", "processedTimestampField"}
 _SIZE_KEYS = ("physicalType", "precision", "scale")
 # What says something about values of the old type.
 _VALUE_KEYS = (
@@ -165,7 +166,7 @@ def _shape_contract(pending: PendingTree, version: Version, shape: Shape, adapte
         levels = [level for level in contract.service_levels if level.model == table.name]
         for level in levels:
             node = editor.node(editor.whole_level(level.location))
-            for key in node.keys() & {"element", "timestampField", "sourceTimestampField"}:
+            for key in node.keys() & _LEVEL_COLUMNS:
                 node[key] = replace_words(str(node[key]), written)
         gone = [
             editor.whole_level(level.location) for level in levels if level.column in shape.drops

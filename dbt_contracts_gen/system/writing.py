@@ -69,7 +69,7 @@ def apply_changes(tree: Folder, changes: Sequence[FileChange]) -> None:
             for step in steps:
                 _refuse_if_edited(tree, step.change)
             with uninterrupted():
-                with suppress(OSError):
+                with suppress(FileNotFoundError):
                     os.replace(tree.root / _STAGING, tree.root / _REPLACING)
                 for step in steps:
                     _commit(step)

@@ -243,7 +243,7 @@ def test_people_are_told_of_a_cause_once(tmp_path, root, output):
     copy = shutil.copytree(root, tmp_path / "copy")
     write_files(copy, {"dcg.yml": "check: {}"})
     git(copy, "commit", "--quiet", "--message", "Only warn", "dcg.yml")
-    text = dcg(copy, "check", f"--format={output}", expect=1).stdout
+    text = dcg(copy, "check", "--verbose", f"--format={output}", expect=1).stdout
     assert text.count("cents / 1.0") == 1 and "also reaches: summary.total" in text
 
 
