@@ -10,7 +10,7 @@ from pathlib import Path
 from benchmarks.harness import HEADER
 
 # Each is a module here whose `rows(scratch)` yields the table's rows.
-GROUPS = ("contracts", "many_contracts", "gate", "queries", "diffs", "audit", "health")
+GROUPS = ("contracts", "many_contracts", "gate", "slices", "queries", "diffs", "audit", "health")
 
 
 def main() -> None:

@@ -15,7 +15,9 @@ def _one_contract(root: Path, columns: int) -> dict[str, tuple[Command, Command]
     (root / "next.yaml").write_text(inputs.contract("model_00000", columns=columns - 1))
     return {
         "generate": (
-            Command([DCG, "generate", FILE], root, prepare=partial(inputs.reset, root)),
+            Command(
+                [DCG, "generate", "--no-proof", FILE], root, prepare=partial(inputs.reset, root)
+            ),
             Command([PEER, "export", "dbt-models", FILE], root),
         ),
         "lint": (Command([DCG, "lint", FILE], root), Command([PEER, "lint", FILE], root)),
@@ -42,6 +44,6 @@ def rows(scratch: Path) -> Iterator[Row]:
 
     root = inputs.project(scratch / "fifty", 50)
     fresh = partial(inputs.reset, root)
-    [ours] = measure(Command([DCG, "generate"], root, prepare=fresh), runs=9)
+    [ours] = measure(Command([DCG, "generate", "--no-proof"], root, prepare=fresh), runs=9)
     [theirs] = measure(Command([PEER, "dbt", "sync"], root, prepare=fresh), runs=1)
     yield Row("`generate`, 50 contracts", ours, "`datacontract dbt sync`", theirs)

@@ -33,7 +33,7 @@ def _as_a_tree(index: int) -> tuple[int, int]:
     return index // 2, index // 3
 
 
-def _edit(file: Path, old: str, new: str) -> None:
+def edit(file: Path, old: str, new: str) -> None:
     file.write_text(file.read_text().replace(old, new))
 
 
@@ -68,7 +68,7 @@ def project(root: Path, count: int, parents: Parents = _as_a_tree) -> Path:
     for index in range(count):
         _write_model(root, index, parents=parents)
     for index in range(count // 4, count, count * 3 // 80)[:20]:
-        _edit(next(root.glob(f"models/*/model_{index:05}.sql")), "parent.field_04", CALL)
+        edit(next(root.glob(f"models/*/model_{index:05}.sql")), "parent.field_04", CALL)
     (root / "macros").mkdir()
     (root / "macros/capped.sql").write_text(MACRO)
     profiles = {"big": {"target": "dev", "outputs": {"dev": {"type": "duckdb"}}}}

@@ -71,7 +71,7 @@ def project(root: Path, contracts: int, columns: int = COLUMNS) -> Path:
 
 
 def reset(root: Path) -> None:
-    for folder in ("models", "macros", "tests", "target", "../cache"):
+    for folder in ("models", "macros", "tests", ".dcg", "target", "../cache"):
         shutil.rmtree(root / folder, ignore_errors=True)
     (root / "models").mkdir()
     for file in (root / "contracts").iterdir():

@@ -48,13 +48,14 @@ def is_native(text: str, adapter: Adapter) -> bool:
     plain = _split(tidy)
     if plain is None or plain[0] not in adapter.meanings or re.search(r"\[|^interval ", tidy):
         return False
-    size = plain[1]
-    if size and not size.isdigit():
+    if not (size := plain[1]):
+        return True
+    if not size.isdigit():
         return any("(max)" in spelling for spelling in adapter.writes.values())
     # Sizes are legal on few types, and they differ; the adapter's own spellings show which.
-    sized = any(re.match(rf"{plain[0]}\(", spelling) for spelling in adapter.writes.values())
+    sized = any(spelling.startswith(f"{plain[0]}(") for spelling in adapter.writes.values())
     is_sized_decimal = plain[0] in ("decimal", "numeric") and "(" in adapter.writes["decimal"]
-    return not size or sized or is_sized_decimal
+    return sized or is_sized_decimal
 
 
 def _split(tidy: str) -> tuple[str, str | None, str | None] | None:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from dbt_contracts_gen import sql
 from dbt_contracts_gen.adapters.type_writing import Unwritable
-from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.statements import is_enforced
 from dbt_contracts_gen.model.graph import Graph, Node
 from dbt_contracts_gen.model.interface import Interface
@@ -67,7 +66,7 @@ class ColumnReader:
     def _written(self, table: Interface) -> dict[str, Entry]:
         """What the user says of each column in the dbt YAML."""
         found = self.project.properties.entries.get(("models", table.name))
-        parts = users_part(found.entry, found.record) if found else {}
+        parts = found.users_part if found else {}
         own = (
             p
             for p in parts

@@ -11,7 +11,6 @@ from dbt_contracts_gen.generation.lowered import Enforcement, Lowered, LoweredMo
 from dbt_contracts_gen.generation.lowering import lower
 from dbt_contracts_gen.generation.macros import macro_files
 from dbt_contracts_gen.generation.merge import own_files
-from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.equal_tests import StandIn
 from dbt_contracts_gen.generation.merge.project import Placed, PropertiesMerge
 from dbt_contracts_gen.generation.merge.properties import Properties
@@ -185,7 +184,7 @@ class _Writing(Struct, frozen=True):
         def versions_of(name: str) -> list[str | None]:
             properties.load_mentions([name])
             found = properties.entries.get(("models", name))
-            theirs = users_part(found.entry, found.record) if found else {}
+            theirs = found.users_part if found else {}
             numbers = [str(version["v"]) for version in children(contracted.get(name), "versions")]
             numbers += (place.version for place in theirs if place.version and not place.column)
             exists = name in contracted or name in facts.files or name in facts.other_refs

@@ -4,7 +4,6 @@ from datetime import date
 
 from msgspec import Struct
 
-from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.facts import project_facts
 from dbt_contracts_gen.generation.merge.properties import Found
 from dbt_contracts_gen.generation.merge.statements import Place
@@ -135,7 +134,7 @@ def _hand_written_versions(found: Found | None, *, has_contract: bool) -> list[s
     if "versions" not in found.entry:
         return [None] if children(found.entry, "columns") and not has_contract else []
     owned = found.record.wrote if found.record else {}
-    places = (place for place in users_part(found.entry, found.record) if not place.column)
+    places = (place for place in found.users_part if not place.column)
     return [p.version for p in places if p.version and "v" not in owned.get(Place(p.version), ())]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping
 
 from dbt_contracts_gen.contracts.editing import editing, editing_entry
 from dbt_contracts_gen.dbt_project.written_tests import TEST_KEYS
-from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.inheritance import names_a_column
 from dbt_contracts_gen.generation.merge.properties import Found
 from dbt_contracts_gen.generation.merge.statements import (
@@ -28,7 +27,7 @@ _NOT_COPIED = (*IDENTITY, "defined_in", "deprecation_date", "alias", "data_type"
 
 
 def hand_written(found: Found | None) -> Said:
-    parts = users_part(found.entry, found.record) if found else {}
+    parts = found.users_part if found else {}
     return {place: statements(node) for place, node in parts.items()}
 
 
@@ -37,7 +36,7 @@ def restore_model_level(
 ) -> None:
     """Put back what was written about columns that only the old version has, named in `gone`."""
     said = hand_written(before)
-    theirs = users_part(before.entry, before.record)
+    theirs = before.users_part
     with editing_entry(pending, now.at) as entry:
         present = [column.get("name") for column in children(entry, "columns")]
         for place in said:

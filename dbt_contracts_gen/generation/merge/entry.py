@@ -12,7 +12,8 @@ from dbt_contracts_gen.generation.merge.format_1 import without_record
 from dbt_contracts_gen.generation.merge.hand_edits import report_hand_edits, with_bookkeeping
 from dbt_contracts_gen.generation.merge.inheritance import VersionInheritance
 from dbt_contracts_gen.generation.merge.notes import Notes, users_value_stays
-from dbt_contracts_gen.generation.merge.record import Record, digest_of
+from dbt_contracts_gen.generation.merge.properties import Found, users_part
+from dbt_contracts_gen.generation.merge.record import Ownership, Record, digest_of
 from dbt_contracts_gen.generation.merge.statements import (
     ENTRY,
     IDENTITY,
@@ -55,33 +56,21 @@ class Merged(Struct, frozen=True):
     stand_ins: dict[str, StandIn] = field(default_factory=dict)
 
 
-def users_part(entry: Entry, record: Record | None) -> dict[Place, Entry]:
-    """Each node that holds something hand-written, with only that and its name."""
-    owned, name = record.wrote if record else {}, str(entry.get("name"))
-    parts: dict[Place, Entry] = {}
-    for place, node in walk(without_record(entry)):
-        labels = owned.get(place, ())
-        found = statements(node, place.test_prefix(name))
-        if place == ENTRY or any(label not in labels for label in found):
-            ours = [found[k] for k in found if k in labels and k not in IDENTITY]
-            parts.setdefault(place, without(node, ours))
-    return parts
-
-
-def merge_entry(
-    existing: Entry | None,
-    record: Record | None,
-    wanted: Wanted | None,
-    target: Target,
-    at: Location,
-) -> Merged:
+def merge_entry(found: Found | None, wanted: Wanted | None, target: Target, at: Location) -> Merged:
+    existing, record = (without_record(found.entry), found.record) if found else (None, None)
     name = str((existing or (wanted.entry if wanted else {})).get("name"))
-    existing, notes = existing and without_record(existing), Notes(name, at)
+    goal, notes = as_read_back(wanted.entry) if wanted else None, Notes(name, at)
+    if existing and record and wanted and same(existing, goal):  # as on most runs
+        said = (
+            (place, statements(node, place.test_prefix(name))) for place, node in walk(existing)
+        )
+        if _digests(dict(said)) == record.wrote:
+            return Merged(existing, replace(wanted.record, wrote=record.wrote))
     if existing and not record and any(map(_names_a_contract, walk(existing))):
         notes.record_missing()
     record = record or Record()
     try:
-        merger = _Merger(name, target, record, notes)
+        merger = _Merger(name, target, record, notes, goal)
         entry, now = merger.run(existing, wanted)
         is_settled = not existing or (now.wrote == record.wrote and same(entry, existing))
         if not is_settled and (
@@ -90,13 +79,20 @@ def merge_entry(
             wrote = {place: dict(labels) for place, labels in record.wrote.items()}
             for place in lost:
                 del wrote[place]["description"]
-            entry, now = _Merger(name, target, replace(record, wrote=wrote), notes).run(
+            entry, now = _Merger(name, target, replace(record, wrote=wrote), notes, goal).run(
                 existing, wanted
             )
     except NotAContainer as error:
         cause = f"dcg must add to `{error}` of {name}, which is not a mapping"
         raise DcgError(cause, "write its keys out, one on a line", at) from None
     return Merged(entry, now if wanted else None, tuple(notes.findings), notes.stand_ins)
+
+
+def _digests(written: dict[Place, dict[str, Statement]]) -> Ownership:
+    return {
+        place: {label: digest_of(label, statement) for label, statement in said.items()}
+        for place, said in written.items()
+    }
 
 
 def _names_a_contract(found: tuple[Place, Entry]) -> bool:
@@ -108,23 +104,18 @@ class _Merger(Struct):
     target: Target
     record: Record
     notes: Notes
+    goal: Entry | None
     written: dict[Place, dict[str, Statement]] = field(default_factory=dict)
-    goal: Entry | None = None
 
     def run(self, existing: Entry | None, wanted: Wanted | None) -> tuple[Entry | None, Record]:
-        goal: Entry | None = as_read_back(wanted.entry) if wanted else None
-        follows: dict[Place, str] = {}
+        goal, follows = self.goal, dict[Place, str]()
         if existing and goal:
             theirs = users_part(existing, self.record)
             existing, follows = following(existing, theirs, goal, self.record, self.notes)
             goal = self._fitted(goal, without_followers(theirs, follows), existing)
         self.goal = goal
         merged = self._node(existing, goal, ENTRY)
-        wrote = {
-            place: {label: digest_of(label, statement) for label, statement in said.items()}
-            for place, said in self.written.items()
-            if said or place in follows
-        }
+        wrote = _digests({p: said for p, said in self.written.items() if said or p in follows})
         record = replace(wanted.record if wanted else Record(), wrote=wrote, follows=follows)
         return _with_lists_for_versions(merged) if merged and wanted else merged, record
 

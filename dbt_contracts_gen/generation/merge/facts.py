@@ -7,7 +7,6 @@ from typing import Any
 
 from dbt_contracts_gen.dbt_project.layout import DbtProject, with_defaults
 from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry, stem_of_version
-from dbt_contracts_gen.generation.merge.entry import users_part
 from dbt_contracts_gen.generation.merge.properties import Found, Properties
 from dbt_contracts_gen.generation.merge.statements import ENTRY, Place, statements
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile, ProjectFacts
@@ -74,7 +73,7 @@ class _Files(Mapping[str, ModelFile]):
     def __getitem__(self, stem: str) -> ModelFile:
         name, *version = self.versions.get(stem, (stem,))
         found = self.properties.entries.get(("models", name))
-        on_model = _values(users_part(found.entry, found.record)[ENTRY]) if found else {}
+        on_model = _values(found.users_part[ENTRY]) if found else {}
         on_model.pop("alias", None)  # that is the first version's table
         return self._file(stem, self._config(self.paths[stem], (name, *version), on_model))
 
@@ -89,7 +88,7 @@ class _Files(Mapping[str, ModelFile]):
 
     def described(self, name: str, found: Found | None) -> ExistingModel:
         entry = found.entry if found else {}
-        theirs = users_part(entry, found.record if found else None)
+        theirs = found.users_part if found else {ENTRY: {}}
         on_model = _values(theirs[ENTRY])
         versions = {str(version.get("v")): version for version in children(entry, "versions")}
         latest = _as_text(latest_in_entry(entry))

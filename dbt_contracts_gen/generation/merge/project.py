@@ -89,7 +89,7 @@ class PropertiesMerge(Struct):
     def _merge_one(self, key: Key, found: Found | None, wanted: Wanted | None, home: str) -> None:
         at = found.at if found else Location(home)
         entry, record = (found.entry, found.record) if found else (None, None)
-        merged = merge_entry(entry, record, wanted, self.target, at)
+        merged = merge_entry(found, wanted, self.target, at)
         self.findings += merged.findings
         self.stand_ins |= merged.stand_ins
         is_old = entry and record and record.is_in_yaml and merged.record and not self.upgrade

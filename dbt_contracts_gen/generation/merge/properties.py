@@ -6,8 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dbt_contracts_gen.dbt_project.layout import DbtProject
-from dbt_contracts_gen.generation.merge.format_1 import record_in
+from dbt_contracts_gen.generation.merge.format_1 import record_in, without_record
 from dbt_contracts_gen.generation.merge.record import Key, Record, read_records
+from dbt_contracts_gen.generation.merge.statements import (
+    ENTRY,
+    IDENTITY,
+    Place,
+    statements,
+    walk,
+    without,
+)
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
@@ -39,6 +47,23 @@ class Found:
         old, new = self.filed.wrote, inside.wrote
         wrote = {place: {**old.get(place, {}), **new.get(place, {})} for place in {**old, **new}}
         return replace(inside, wrote=wrote)
+
+    @cached_property
+    def users_part(self) -> dict[Place, Entry]:
+        return users_part(self.entry, self.record)
+
+
+def users_part(entry: Entry, record: Record | None) -> dict[Place, Entry]:
+    """Each node that holds something hand-written, with only that and its name."""
+    owned, name = record.wrote if record else {}, str(entry.get("name"))
+    parts: dict[Place, Entry] = {}
+    for place, node in walk(without_record(entry)):
+        labels = owned.get(place, ())
+        found = statements(node, place.test_prefix(name))
+        if place == ENTRY or any(label not in labels for label in found):
+            ours = [found[k] for k in found if k in labels and k not in IDENTITY]
+            parts.setdefault(place, without(node, ours))
+    return parts
 
 
 class Properties:

@@ -6,6 +6,7 @@ columns never touch neighbouring lines, and git merges them.
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 from urllib.parse import unquote
 
@@ -46,11 +47,17 @@ class Record(Struct, frozen=True):
 
 
 def digest_of(label: str, statement: Statement) -> str:
-    return "" if label in IDENTITY else short_digest(essence(label, statement))
+    if label in IDENTITY:
+        return ""
+    value = essence(label, statement)
+    return _digest_of_text(value) if type(value) is str else short_digest(value)
 
 
 def short_digest(value: Any) -> str:
     return digest(value)[:6]
+
+
+_digest_of_text = lru_cache(maxsize=4096)(short_digest)  # types repeat
 
 
 def record_file(key: Key) -> str:
