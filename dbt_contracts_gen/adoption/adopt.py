@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dbt_contracts_gen import sql
+from dbt_contracts_gen.dbt_project.known_tests import unquoted
 from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode, columns_in
 from dbt_contracts_gen.lifecycle.importing import Importer, obstacle
 from dbt_contracts_gen.model.contract import Contract
@@ -61,8 +62,8 @@ class Adopter:
         """None for a model unless all its versions can have one."""
         family = [node for node in self.importer.manifest.models[name] if not obstacle(node)]
         for node in family:
-            if reason := self._unfit(node):
-                self.importer.notes.append(f"{node.label}: passed over, because {reason}; {_BUILD}")
+            if reason := self._unbuilt(node) or self._misdescribed(node):
+                self.importer.notes.append(f"{node.label}: passed over, because {reason}")
                 return
         for node in family:
             self._warn_of_other_columns(node)
@@ -73,7 +74,7 @@ class Adopter:
             table = replace(table, version=version, access=None, keys=keys)
             yield replace(contract, interfaces=(table,))
 
-    def _unfit(self, node: ManifestNode) -> str | None:
+    def _unbuilt(self, node: ManifestNode) -> str | None:
         """Why dbt would not accept the columns that we could list for it."""
         if node.enforced:
             return None
@@ -85,16 +86,27 @@ class Adopter:
             if not (
                 output.is_whole and given == typed == {c.name.lower() for c in columns_in(node)}
             ):
-                return "dbt's catalog does not have its table"
+                return f"dbt's catalog does not have its table; {_BUILD}"
             self.importer.listed_whole.add(node.unique_id)
         elif new := sorted(given - stored):
-            return f"its table lacks {listed(new)}, which its query gives"
+            return f"its table lacks {listed(new)}, which its query gives; {_BUILD}"
         elif (
             output.is_whole
             and not output.conditions
             and (gone := sorted(n for n in stored - given if "." not in n))
         ):
-            return f"its table has {listed(gone)}, which its query does not give"
+            return f"its table has {listed(gone)}, which its query does not give; {_BUILD}"
+        return None
+
+    def _misdescribed(self, node: ManifestNode) -> str | None:
+        """Once it enforces a contract, dbt holds every column in the YAML against the query."""
+        stored = {} if node.enforced else self.importer.catalog.get(node.unique_id, {})
+        spellings = {name.lower(): name for name in stored if "." not in name}
+        for name in (unquoted(column.name) for column in columns_in(node) if stored):
+            if name.lower() not in spellings:
+                return f"its YAML describes {name}, which is no column of its table; delete that"
+            if name not in stored and self.project.adapter.folds is None:
+                return f"its YAML says {name} for {spellings[name.lower()]}; spell the two alike"
         return None
 
     def _warn_of_other_columns(self, node: ManifestNode) -> None:

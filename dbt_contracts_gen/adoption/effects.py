@@ -9,6 +9,7 @@ from msgspec import structs
 
 from dbt_contracts_gen.adoption.obstacles import line_in_the_way
 from dbt_contracts_gen.dbt_project import manifest_nodes as n
+from dbt_contracts_gen.dbt_project.known_tests import unquoted
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_promises import test_arguments
 from dbt_contracts_gen.generation.merge.statements import is_enforced
@@ -90,6 +91,20 @@ class Effects:
         if not node.enforced:
             cause = f"the contract of {table.label} would be switched off, and not enforced"
             raise self._refusal(table.name, cause, "contract")
+        promised = {column.name.lower() for column in table.columns}
+        for column in n.columns_in(node) if table.name in self.taken else ():
+            if (
+                not column.data_type
+                or unquoted(column.name).lower().partition(".")[0] not in promised
+            ):
+                found = self.project.properties.entries.get(("models", table.name))
+                cause = (
+                    f"dbt would not build {table.label}: its contract has no column {column.name}"
+                )
+                at = found.at.child("columns", ("name", column.name)) if found else None
+                raise DcgError(
+                    cause, "add it to the contract, or delete it; no file was changed", at
+                )
         return f"is enforced at {place}"
 
     def _changes(self, table: Interface, node: Node) -> Iterator[str]:
@@ -111,10 +126,21 @@ class Effects:
             if key not in _TOLD:
                 raise self._refusal(table.name, f"`{key}` of {table.name} would change", key)
             yield f"Its `{key}` was {was[key] or 'not set'}, and is now {now[key] or 'not set'}"
-        if added := sorted(_constraints(node) - _constraints(old)):
+        schema_changes = [
+            side.entry(one.unique_id).get("config", {}).get("on_schema_change")
+            for side, one in ((self.before, old), (self.after, node))
+        ]
+        if schema_changes[0] != schema_changes[1]:
+            yield "Its `on_schema_change` was {}, and is now {}".format(*schema_changes)
+        described = [column.name for column in n.columns_in(old)]
+        if not node.v and described != [c.name for c in n.columns_in(node) if c.name in described]:
+            yield "Its columns move in the YAML, because dbt builds a table in that order"
+        # Without an enforced contract, dbt passes over constraints.
+        in_force = _constraints(old) if old.enforced else set()
+        if added := sorted(_constraints(node) - in_force) if node.enforced else []:
             is_checked = any(e.constraint for e in self.plan.enforcements if e.model == node.name)
             effect = "so a bad row stops its build" if is_checked else "which are only declared"
-            yield f"Checks become constraints too, {effect}: {_some(added)}"
+            yield f"Checks become constraints, {effect}: {_some(added)}"
         yield from self._of_tests(old, node)
 
     def _of_tests(self, old: Node, node: Node) -> Iterator[str]:
@@ -128,7 +154,10 @@ class Effects:
             yield f"It loses the tests of columns that are in no contract: {_some(lost)}"
         if renamed := [name for name, meaning in was.items() if meaning in has and name not in now]:
             yield f"dbt gives {counted(len(renamed), 'test')} another name"
-        if gained := sorted(name for name, meaning in now.items() if meaning not in had):
+        is_second = len(now) > len(has)
+        if gained := sorted(
+            k for k, meaning in now.items() if meaning not in had or (is_second and k not in was)
+        ):
             yield f"It gains {counted(len(gained), 'test')}: {_some(gained)}"
 
     def _refuse_other_changes(self) -> None:

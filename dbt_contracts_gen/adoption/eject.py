@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from dbt_contracts_gen.adoption.obstacles import macros_of
 from dbt_contracts_gen.contracts.editing import editing, editing_entry
 from dbt_contracts_gen.dbt_project.inputs import CODE, PROPERTIES
 from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE
@@ -16,6 +15,7 @@ from dbt_contracts_gen.generation.merge.statements import statements, walk, with
 from dbt_contracts_gen.generation.plan import plan_generate
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.project.macros import macros_of
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.system.git import Repository

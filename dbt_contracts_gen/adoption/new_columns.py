@@ -17,6 +17,8 @@ from dbt_contracts_gen.model.types import DataType
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.yamlio.data import Entry, children
 
+_NOT_CODE = re.compile(r"'[^']*'|--[^\n]*|/\*.*?\*/|\{#.*?#\}", re.DOTALL)
+
 
 class NewColumn(NamedTuple):
     name: str
@@ -29,13 +31,17 @@ class NewColumn(NamedTuple):
 class ColumnReader:
     project: Project
 
-    def breaks(self, table: Interface) -> Iterator[str]:
+    def breaks(self, table: Interface) -> Iterator[tuple[str, str]]:
+        """Each column that the query does not give as promised, and how."""
         for misfit in self._outputs.misfits(node) if (node := self._node(table)) else ():
             subject = f"{table.label}.{misfit.column}"
             if misfit.kind == "lacks":
-                yield f"the query does not give {subject}"
+                yield misfit.column, f"the query does not give {subject}"
             elif misfit.kind == "type":
-                yield f"{subject} is {misfit.promised}, and the query gives {misfit.found}"
+                yield (
+                    misfit.column,
+                    f"{subject} is {misfit.promised}, and the query gives {misfit.found}",
+                )
 
     def is_known(self, table: Interface) -> bool:
         node = self._node(table)
@@ -83,7 +89,10 @@ class ColumnReader:
     def _as_typed(self, name: str, node: Node) -> str:
         """Some warehouses keep a name's case, and dbt then compares it."""
         nodes = (node, *(self._graph.nodes[parent] for parent in node.parents))
-        spellings = (re.findall(rf"(?i)\b{re.escape(name)}\b", one.code) for one in nodes)
+        codes = [_NOT_CODE.sub(" ", one.code) for one in nodes]
+        word = re.escape(name)
+        patterns = rf"""(?i)\bas\s+["`]?({word})\b(?!\s*[()])""", rf"(?i)\b({word})\b(?!\s*[()])"
+        spellings = (re.findall(pattern, code) for pattern in patterns for code in codes)
         return next((str(found[-1]) for found in spellings if found), name)
 
     def _node(self, table: Interface) -> Node | None:

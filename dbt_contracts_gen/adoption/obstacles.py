@@ -2,32 +2,14 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
 
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.project.macros import Code, macros_of
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.sql.calls import calls_in_file
-from dbt_contracts_gen.sql.macros import macro_blocks, macros_called
+from dbt_contracts_gen.sql.macros import macros_called
 
 _NAMES_TABLES = re.compile(r"generate_(alias|schema|database)_name$")
-
-
-class Code(NamedTuple):
-    path: str
-    line: int  # where it starts
-    source: str
-
-    def at(self, position: int) -> Location:
-        return Location(self.path, line=self.line + self.source.count("\n", 0, position))
-
-
-def macros_of(project: Project) -> dict[str, Code]:
-    paths = project.layout.files(project.tree, project.layout.macro_paths, ".sql")
-    return {
-        name: Code(path, text.count("\n", 0, start) + 1, text[start:end])
-        for path, text in zip(paths, map(project.text, paths), strict=True)
-        for name, start, end in macro_blocks(text)
-    }
 
 
 def line_in_the_way(

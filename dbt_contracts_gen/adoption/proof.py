@@ -5,16 +5,17 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 
 from dbt_contracts_gen.adoption.effects import Effects
-from dbt_contracts_gen.adoption.obstacles import line_in_the_way, macros_of
+from dbt_contracts_gen.adoption.obstacles import line_in_the_way
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.parsing import ParseError
 from dbt_contracts_gen.dbt_project.slices.extent import Extent
 from dbt_contracts_gen.generation.plan import Plan
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.project import ModelFile
+from dbt_contracts_gen.project.macros import macros_that_configure
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.sql.calls import calls_in_file
-from dbt_contracts_gen.sql.macros import calls_any, with_callers
+from dbt_contracts_gen.sql.macros import calls_any
 from dbt_contracts_gen.system.pending import FileChange, PendingTree
 
 # In a model's own `config()` these win over what we write. One with no name is a whole mapping.
@@ -62,7 +63,7 @@ def _files_of(name: str, plan: Plan) -> list[ModelFile]:
 
 def _is_in_doubt(project: Project, plan: Plan) -> bool:
     """Whether an edited model gets config in a way that reading its files cannot follow."""
-    macros = cache(lambda: _macros_that_configure(project))
+    macros = cache(lambda: macros_that_configure(project))
     for file in (file for name in plan.edited_models for file in _files_of(name, plan)):
         code = project.text(file.path)
         given = {
@@ -80,12 +81,6 @@ def _is_in_doubt(project: Project, plan: Plan) -> bool:
         ):
             return True
     return False
-
-
-def _macros_that_configure(project: Project) -> set[str]:
-    macros = [(name, macro.source) for name, macro in macros_of(project).items()]
-    direct = {name for name, source in macros if re.search(r"(?<![\w.])config\s*\(", source)}
-    return with_callers(direct, macros) if direct else set()
 
 
 def _effects(project: Project, plan: Plan, taken: set[str]) -> Effects:

@@ -16,7 +16,9 @@ _NEXT = "Next: run `dbt build`, then commit the contracts together with the othe
 def adopt(request: ImportRequest, exclude: Sequence[str], *, dry_run: bool) -> Edited:
     project = Project.open(request.project_dir)
     with project.editing(dry_run=dry_run) as pending:
-        importer = Importer(project.manifest, catalog_for(request, project))
+        importer = Importer(
+            project, project.production_parser().whole(project.tree), catalog_for(request, project)
+        )
         adopter, notes = Adopter(project, importer), importer.notes
         names = adopter.choose(request.names, exclude, everything=request.everything)
         found = [contract for name in names for contract in adopter.contracts(name)]

@@ -21,6 +21,7 @@ from dbt_contracts_gen.rules.generate.other_dbt_release import OTHER_DBT_RELEASE
 from dbt_contracts_gen.settings import Settings
 from dbt_contracts_gen.system.last_run import LastRun, WatchedTree
 from dbt_contracts_gen.system.pending import FileChange, PendingTree
+from dbt_contracts_gen.yamlio.positions import located_errors
 
 WORTH_REMEMBERING = 20  # contracts
 
@@ -89,7 +90,8 @@ def planned(
     def make_plan(tables: Mapping[str, str]) -> Plan:
         return project.plan(paths, adapter, tables_in_dbt=tables)
 
-    return proved_plan(project, make_plan) if prove else (make_plan({}), "")
+    with located_errors(project.tree):
+        return proved_plan(project, make_plan) if prove else (make_plan({}), "")
 
 
 def generated_in(

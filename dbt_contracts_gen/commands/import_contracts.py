@@ -51,7 +51,7 @@ def import_contracts(request: ImportRequest, *, dry_run: bool) -> Edited:
 def _from_models(
     request: ImportRequest, names: list[str], project: Project, notes: list[str]
 ) -> Iterator[Contract]:
-    importer = Importer(project.manifest, catalog_for(request, project), notes)
+    importer = Importer(project, project.manifest, catalog_for(request, project), notes)
     for name in importer.choose(names, everything=request.everything):
         yield from importer.contracts(name)
 

@@ -32,10 +32,9 @@ def sync(project: Project, request: SyncRequest, *, dry_run: bool) -> Edited:
     notes: list[str] = []
     try:
         with project.editing(dry_run=dry_run) as pending, located_errors(pending):
-            chosen = _chosen(project, request.models)
-            done = list(_add_new_columns(pending, project, chosen, request, notes))
-            files = list(dict.fromkeys(contract.file for contract, _ in chosen))
             earlier = (branches_for(project, request.base, notes).base or project).contracts
+            done = _add_every_column(pending, project, earlier, request, notes)
+            files = list(dict.fromkeys(c.file for c, _ in _chosen(project, request.models)))
             for contract in project.as_in(pending).generated_contracts:
                 if contract.file in files and (
                     version := raise_version(
@@ -63,32 +62,63 @@ def _chosen(project: Project, names: Sequence[str]) -> list[tuple[Contract, Inte
     return [(c, t) for c, t in tables if not names or t.name in names or t.label in names]
 
 
-def _add_new_columns(
+def _add_every_column(
     pending: PendingTree,
     project: Project,
-    chosen: list[tuple[Contract, Interface]],
+    earlier: Sequence[Contract],
     request: SyncRequest,
     notes: list[str],
-) -> Iterator[str]:
-    reader = ColumnReader(project)
-    for _, table in chosen:
-        if breaks := list(reader.breaks(table)):
-            raise refusal(table.name, breaks)
-    found = [(contract, table, list(reader.new(table))) for contract, table in chosen]
-    names = {n.lower() for _, t, new in found for c in new for n in (c.name, f"{t.name}.{c.name}")}
+) -> list[str]:
+    """In rounds, since a `*` hands a new column on to the next contracted model."""
+    added: list[tuple[Interface, NewColumn]] = []
+    while True:
+        reader = ColumnReader(project.as_in(pending))
+        chosen = _chosen(reader.project, request.models)
+        _refuse_breaks(reader, [table for _, table in chosen], earlier)
+        if not (new := list(_add_new_columns(pending, reader, chosen, request))):
+            break
+        added += new
+    names = {name.lower() for t, c in added for name in (c.name, f"{t.name}.{c.name}")}
     for name in (name for name in request.types if name.lower() not in names):
         raise DcgError(f"--type names `{name}`, which is no new column", suggest(name, names))
+    unknown = (table.label for _, table in chosen if not reader.is_known(table))
+    notes += (
+        f"{label}: its query may give more columns; list any in its YAML" for label in unknown
+    )
+    return [f"{table.label} gains {one.name}, of type {one.data_type}." for table, one in added]
+
+
+def _refuse_breaks(
+    reader: ColumnReader, tables: list[Interface], earlier: Sequence[Contract]
+) -> None:
+    released = {
+        (t.label, c.name.lower()) for one in earlier for t in one.interfaces for c in t.columns
+    }
+    for table in tables:
+        found = list(reader.breaks(table))
+        if breaks := [text for name, text in found if (table.label, name.lower()) in released]:
+            raise refusal(table.name, breaks)
+        for _, text in found:
+            fix = "the column is new on this branch, so make the query and the contract agree"
+            raise DcgError(text, fix, table.location)
+
+
+def _add_new_columns(
+    pending: PendingTree,
+    reader: ColumnReader,
+    chosen: list[tuple[Contract, Interface]],
+    request: SyncRequest,
+) -> Iterator[tuple[Interface, NewColumn]]:
+    found = [(contract, table, list(reader.new(table))) for contract, table in chosen]
     typed = [(c, table, [_typed(table, one, request) for one in new]) for c, table, new in found]
     if untyped := [f"{t.name}.{c.name}" for _, t, new in typed for c in new if not c.data_type]:
         given = " ".join(f"--type {name}=TYPE" for name in untyped[:5])
         cause = f"the type of {untyped[0]} is in neither its query, its YAML nor dbt's catalog"
         raise DcgError(cause, f"pass {given}, or cast it in the query")
     for contract, table, new in typed:
-        if not reader.is_known(table):
-            notes.append(f"{table.label}: its query may give more columns; list any in its YAML")
         if new:
-            add_columns(pending, contract, table, new, project.adapter)
-        yield from (f"{table.label} gains {one.name}, of type {one.data_type}." for one in new)
+            add_columns(pending, contract, table, new, reader.project.adapter)
+        yield from ((table, one) for one in new)
 
 
 def _typed(table: Interface, column: NewColumn, request: SyncRequest) -> NewColumn:

@@ -67,6 +67,7 @@ class LoweredModel(Struct, frozen=True):
     source: Entry | None = None  # for a source table: the source's own keys, with no `tables`
     starters: tuple[Starter, ...] = ()
     audits: tuple[AuditPlan, ...] = ()
+    orders_columns: bool = False  # the user's own too, since dbt builds the table in their order
 
 
 class Lowered(Struct, frozen=True):

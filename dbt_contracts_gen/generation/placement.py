@@ -34,7 +34,9 @@ class Placement(Struct, frozen=True):
         )
         if model.source is None:
             home = f"{self.folder_of(model)}/{file_name(name)}.yml"
-            return {("models", name): Placed(Wanted(model.entry, record), home)}
+            return {
+                ("models", name): Placed(Wanted(model.entry, record, model.orders_columns), home)
+            }
         source = model.source["name"]
         home = f"{self.new_folder}/_{file_name(source)}__sources.yml"
         return self.other("sources", model.source, home) | {

@@ -8,6 +8,7 @@ from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_interfaces import interface_of
 from dbt_contracts_gen.dbt_project.manifest_nodes import ManifestNode, mapping
+from dbt_contracts_gen.lifecycle.computed_tests import computed_tests
 from dbt_contracts_gen.model import promises as p
 from dbt_contracts_gen.model.contract import Contract, Standard
 from dbt_contracts_gen.model.dbt_promise import DbtPromise
@@ -15,13 +16,15 @@ from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.interface import Column, Interface, Owner
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import Kind
-from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.model.wording import counted, listed
+from dbt_contracts_gen.project.project import Project
 
 _MAKE_CATALOG = "build it and run `dbt docs generate`, or pass --catalog"
 
 
 @dataclass(frozen=True)
 class Importer:
+    project: Project
     manifest: Manifest
     catalog: Mapping[str, Mapping[str, str]]  # each table's column types, by unique id
     notes: list[str] = field(default_factory=list)
@@ -54,6 +57,14 @@ class Importer:
         """One for each version."""
         for node in self.manifest.models[name]:
             table = interface_of(self.manifest, node)
+            varying = computed_tests(self.project, self.manifest, node)
+            if varying:
+                promises = tuple(one for one in table.promises if one.name not in varying)
+                table = replace(table, promises=promises)
+                self.notes.append(
+                    f"{table.label}: Jinja decides how strict {listed(sorted(varying))} is, "
+                    "so that is no promise; it keeps running from your YAML"
+                )
             if reason := obstacle(node):
                 self.notes.append(f"{table.label}: skipped, because {reason}")
                 continue
@@ -121,7 +132,8 @@ class Importer:
         if stored is None or (enforced and not is_vague):
             return column
         meaning = parse_type(stored, self.manifest.adapter)
-        return replace(column, type=meaning, written_type=stored, children=())
+        keys = replace(column.keys, data_type=stored) if meaning.kind is Kind.OTHER else column.keys
+        return replace(column, type=meaning, written_type=stored, children=(), keys=keys)
 
     def _typed_name(self, stored: str) -> str:
         """As a query would type it, on a warehouse that stores plain names in upper case."""

@@ -24,6 +24,7 @@ from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.versions import ModelVersion
+from dbt_contracts_gen.project.macros import tables_named_by_a_macro
 from dbt_contracts_gen.system.text import encoded, readable
 from dbt_contracts_gen.yamlio.data import Entry
 
@@ -107,6 +108,8 @@ class _Split(Struct, frozen=True):
         if before.file is None:
             fix = "run `dcg generate` and merge that first; until then the model may change freely"
             raise DcgError(f"{before.label} has no SQL on the base branch", fix)
+        if before.interface.version is None:
+            work.tables_in_dbt.update(tables_named_by_a_macro(self.base.project, name))
         edited = replace(edited, file=edited.file or before.file)
         unshaped = work.project().text((edited.file or before.file).path)
         shape = request.shape.still_to_do([before], edited, self.base.project.adapter)
@@ -216,11 +219,12 @@ class _Split(Struct, frozen=True):
         if before.file and before.file.stem != f"{name}_v{before.number}":
             old["defined_in"] = before.file.stem
         if before.interface.version is None:
-            old["config"] = {"alias": before.table}
-        is_aliased = "alias" in config_of(head.found.entry)
+            old["config"] = {"alias": self.work.tables_in_dbt.get(name, before.table)}
+        is_aliased = "alias" in config_of(head.found.entry) or name in self.work.tables_in_dbt
+        table = f"{self.work.tables_in_dbt.get(name, name)}_v{number}"
         given = {
             before.number: old,
-            str(number): {"config": {"alias": f"{name}_v{number}"}} if is_aliased else {},
+            str(number): {"config": {"alias": table}} if is_aliased else {},
         }
         with editing_entry(self.work.pending, head.found.at) as entry:
             entry |= with_new_version(self.family.found.entry, entry, before.number, number, given)

@@ -30,9 +30,10 @@ from dbt_contracts_gen.lifecycle.shaping import Shape
 from dbt_contracts_gen.lifecycle.succession import Succession, find_succession, identifier
 from dbt_contracts_gen.lifecycle.work import MigrateRequest
 from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.project.macros import macros_that_configure
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.sql.answers import QueryEdit
-from dbt_contracts_gen.sql.macros import macros_called
+from dbt_contracts_gen.sql.macros import calls_any, macros_called
 from dbt_contracts_gen.sql.words import may_change_rows
 from dbt_contracts_gen.system.pending import PendingTree
 from dbt_contracts_gen.system.text import encoded
@@ -128,6 +129,8 @@ class Serving(Struct, frozen=True):
             yield "the model's unit tests depend on that code"
         elif file and has_conditional_config(file.path, self.project.text(file.path)):
             yield "its config() depends on a condition in its Jinja"
+        elif file and calls_any(self.project.text(file.path), macros_that_configure(self.base)):
+            yield "a macro gives it config, which a thin query would lack"
         elif any(map(may_change_rows, self._post_hooks())):
             yield "it has a post-hook, which a thin query would apply to the rows a second time"
         else:

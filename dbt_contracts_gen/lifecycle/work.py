@@ -33,6 +33,7 @@ class Work(Struct, frozen=True):
     model: str
     notes: list[str] = field(default_factory=list)
     remarks: list[Finding] = field(default_factory=list)  # of generating
+    tables_in_dbt: dict[str, str] = field(default_factory=dict)  # where a macro names them
 
     def project(self) -> Project:
         """As it now stands."""
@@ -41,7 +42,7 @@ class Work(Struct, frozen=True):
     def regenerate(self) -> None:
         project = self.project()
         if project.generated_contracts or project.properties.records():
-            plan = project.plan()
+            plan = project.plan(tables_in_dbt=self.tables_in_dbt)
             self.pending.include(plan.changes)
             earlier = [finding for finding in self.remarks if rule_of(finding).said_once]
             new = (f for f in plan.findings if f.model == self.model or rule_of(f).said_once)

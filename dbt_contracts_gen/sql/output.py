@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from dbt_contracts_gen.adapters.adapter import Semantics
 from dbt_contracts_gen.model.graph import Graph, Node
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.model.types import BIGINT, INTEGER, TEXT, DataType, Kind
+from dbt_contracts_gen.model.types import BIGINT, DATE, INTEGER, TEXT, DataType, Kind
 from dbt_contracts_gen.sql.edits.shape import HANDS_ON, Misfit, misfits, runs_of
 from dbt_contracts_gen.sql.listings import Listings
 from dbt_contracts_gen.sql.normal_form.columns import Column, Columns
@@ -19,6 +19,7 @@ _SAME_TYPE = {"over": 1} | dict.fromkeys(
     (*HANDS_ON, "window", "windowed", "side", "max", "min", "anyvalue", "lag", "lead", "nullif"), 0
 )
 _TYPES = dict.fromkeys(("string", "lower", "upper", "trim", "concat", "replace"), TEXT)
+_TYPES |= {"currentdate": DATE}
 _TYPES |= dict.fromkeys(("count", "rownumber", "rank", "denserank"), BIGINT)
 
 

@@ -37,11 +37,12 @@ class Folder:
 
     def read(self, path: str) -> bytes | None:
         try:
-            status = os.stat(self.root / path)
+            status = os.stat(file := os.path.join(self.root, path))
             if not stat.S_ISREG(status.st_mode):
                 return None
             check_size(status.st_size, path)
-            return (self.root / path).read_bytes()
+            with open(file, "rb") as opened:
+                return opened.read()
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return None
         except OSError as error:

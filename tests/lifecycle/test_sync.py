@@ -77,7 +77,10 @@ def test_a_new_column_goes_in_its_place_with_its_type(root, item, data_type):
 def test_it_asks_for_a_type_that_nothing_tells_and_raises_the_version_once(root):
     before = snapshot(gains(root, "price * 2 as twice"))
     assert "--type orders.twice=TYPE" in dcg(root, "sync", expect=2).stderr
-    assert "no new column" in dcg(root, "sync", "--type=twize=int", expect=2).stderr
+    assert (
+        "no new column"
+        in dcg(root, "sync", "--type=twize=int", "--type=twice=int", expect=2).stderr
+    )
     assert snapshot(root) == before
     dcg(root, "sync", "orders", "--type=twice=double")
     dcg(gains(root, "price * 2 as twice, price"), "sync")
@@ -107,4 +110,26 @@ def test_it_never_writes_a_break(root, edits):
         (root / path).write_text((root / path).read_text().replace(old, new))
     before = snapshot(root)
     assert "`dcg migrate orders`" in dcg(root, "sync", expect=1).stdout
+    assert snapshot(root) == before
+
+
+def test_a_name_is_spelled_as_its_alias_and_a_star_hands_it_on(root):
+    star = (root / CONTRACT).read_text().replace("orders", "star")
+    write_files(
+        root, {"contracts/star.yaml": star, "models/star.sql": "select * from {{ ref('orders') }}"}
+    )
+    dcg(root, "generate")
+    said = dcg(gains(root, "cast('TOTAL' as date) as Total /* total */"), "sync").stdout
+    assert "orders.v1 gains Total, of type date" in said and "star.v1 gains Total" in said
+
+
+def test_a_column_that_this_branch_added_is_no_break(root):
+    dcg(gains(root, "1 as typo"), "sync")
+    said = dcg(gains(root, "1 as fixed"), "sync", expect=2).stderr
+    assert "new on this branch" in said and "migrate" not in said
+
+
+def test_a_type_that_the_query_contradicts_is_not_written(root):
+    before = snapshot(gains(root, "cast(1 as bigint) as z"))
+    assert "the query gives bigint" in dcg(root, "sync", "--type=z=varchar", expect=2).stderr
     assert snapshot(root) == before

@@ -165,3 +165,12 @@ def test_a_run_that_was_killed_is_finished_by_the_next(tmp_path, renames):
     assert subprocess.run(command, cwd=cut, env=os.environ).returncode == 9
     assert "hand-edit" not in generate_twice(cut).stderr
     assert snapshot(cut) == snapshot(whole)
+
+
+def test_a_renamed_model_keeps_its_record(tmp_path):
+    rewrite(project(tmp_path, BARE), FIELDS, keys=IN_PLACE)
+    (tmp_path / "models/orders.sql").rename(tmp_path / "models/sales.sql")
+    replace_in(tmp_path / SCHEMA, "name: orders\n", "name: sales\n")
+    assert rewrite(tmp_path, {"id": {"type": "bigint"}}, name="sales", keys=IN_PLACE).stderr == ""
+    assert entry(tmp_path, "sales")["columns"] == [{"name": "id", "data_type": "bigint"}]
+    assert not (tmp_path / RECORD).exists()

@@ -12,7 +12,20 @@ Examples:
 """
 
 
-@click.command("adopt", epilog=EXAMPLES)
+class _AsDbtReads(click.Command):
+    """`--exclude a b` leaves out both."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelled, is_excluding = list[str](), False
+        for word in args:
+            is_option = word.startswith("-")
+            is_excluding = word.partition("=")[0] == "--exclude" if is_option else is_excluding
+            is_further = is_excluding and not is_option and spelled[-1] != "--exclude"
+            spelled.append(f"--exclude={word}" if is_further else word)
+        return super().parse_args(ctx, spelled)
+
+
+@click.command("adopt", cls=_AsDbtReads, epilog=EXAMPLES)
 @click.argument("names", nargs=-1, metavar="[MODEL]...")
 @click.option("--select", "-s", multiple=True, metavar="SELECTOR", help="The same as a MODEL.")
 @click.option("--exclude", multiple=True, metavar="SELECTOR", help="Leave these models out.")

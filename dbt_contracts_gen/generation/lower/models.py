@@ -50,8 +50,11 @@ def lower_model(versions: list[Subject], scope: Scope) -> tuple[LoweredModel, li
     if hooks := dependency_hook(audits, scope.target):
         entry.setdefault("config", {})["pre_hook"] = hooks
     files = tuple(dict.fromkeys(subject.contract.file for subject in versions))
+    table, own = latest.interface, existing.files.get(None)
+    is_ordered = bool(table.keys.in_place and not table.version and table.enforced)
+    is_ordered &= not (own and own.materialized == "view" and not own.is_computed)
     lowered = LoweredModel(
-        entry, files, latest.interface.location, None, tuple(starters), tuple(audits)
+        entry, files, table.location, None, tuple(starters), tuple(audits), is_ordered
     )
     return lowered, enforcements
 

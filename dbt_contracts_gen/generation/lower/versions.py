@@ -88,7 +88,9 @@ def place(versions: list[Subject], existing: ExistingModel, scope: Scope) -> lis
             raise DcgError(f"`{stem}` cannot name a model file", fix, subject.interface.location)
         file = listed if listed and listed.stem == stem else scope.facts.files.get(stem)
         taken = {placement.alias for placement in placements}
-        alias = _alias(subject, file, table or (today if is_first else default), taken)
+        alias = _alias(
+            subject, file, table or (today if is_first else f"{today}_v{version}"), taken
+        )
         placements.append(VersionFile(subject, stem, file, None if alias == default else alias))
     return placements
 

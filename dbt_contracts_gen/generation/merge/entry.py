@@ -47,6 +47,7 @@ T = TypeVar("T")
 class Wanted(Struct, frozen=True):
     entry: Entry
     record: Record  # where it comes from; the merge fills in the rest
+    orders_columns: bool = False
 
 
 class Merged(Struct, frozen=True):
@@ -105,9 +106,11 @@ class _Merger(Struct):
     record: Record
     notes: Notes
     goal: Entry | None
+    orders_columns: bool = False
     written: dict[Place, dict[str, Statement]] = field(default_factory=dict)
 
     def run(self, existing: Entry | None, wanted: Wanted | None) -> tuple[Entry | None, Record]:
+        self.orders_columns = bool(wanted and wanted.orders_columns)
         goal, follows = self.goal, dict[Place, str]()
         if existing and goal:
             theirs = users_part(existing, self.record)
@@ -208,13 +211,15 @@ class _Merger(Struct):
         return merged
 
     def _order(self, present: list[Place | int], goals: list[Place | int]) -> list[Place | int]:
-        """The contract's order, unless the user placed some: those we never move."""
+        """The contract's order, unless the user placed some: those stay, except in place."""
         is_all_ours = all(
             isinstance(place, Place) and not all(self._is_users(place, k) for k in IDENTITY)
             for place in present
             if not (isinstance(place, Place) and place.column == SELECTOR)
         )
-        return _woven(goals, present) if is_all_ours else _woven(present, goals)
+        return (
+            _woven(goals, present) if is_all_ours or self.orders_columns else _woven(present, goals)
+        )
 
     def _leftover(self, node: Entry, place: Place, parent_goal: Entry | None) -> Any:
         """A version or column that no contract has, and that holds text of the user's."""

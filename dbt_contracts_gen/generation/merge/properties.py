@@ -7,7 +7,7 @@ from functools import cached_property
 
 from dbt_contracts_gen.dbt_project.layout import DbtProject
 from dbt_contracts_gen.generation.merge.format_1 import record_in, without_record
-from dbt_contracts_gen.generation.merge.record import Key, Record, read_records
+from dbt_contracts_gen.generation.merge.record import Key, Record, digest_of, read_records, renamed
 from dbt_contracts_gen.generation.merge.statements import (
     ENTRY,
     IDENTITY,
@@ -26,6 +26,7 @@ from dbt_contracts_gen.yamlio.splice.document import Document
 
 SECTIONS = ("groups", "sources", "models", "exposures")
 
+_MARK = "meta.data_contract"
 _NAME = re.compile(r"""name["']?\s*:\s*(?:#.*\n\s*)*(?:[&!]\S+\s+)?["']?([^"',}#\r\n]*)""")
 _ALWAYS_READ = re.compile(
     r"""(?:dcg|groups|snapshots)["']?\s*:|name["']?\s*:\s*(?:#.*\n\s*)*[*|>]"""
@@ -59,6 +60,8 @@ def users_part(entry: Entry, record: Record | None) -> dict[Place, Entry]:
     parts: dict[Place, Entry] = {}
     for place, node in walk(without_record(entry)):
         labels = owned.get(place, ())
+        if place != ENTRY and node.keys() <= owned.get(place, {}).keys():
+            continue  # most columns have only plain keys, and all of them ours
         found = statements(node, place.test_prefix(name))
         if place == ENTRY or any(label not in labels for label in found):
             ours = [found[k] for k in found if k in labels and k not in IDENTITY]
@@ -85,6 +88,30 @@ class Properties:
             else:
                 self._unread[path] = {name.strip() for name in _NAME.findall(text)}
         self.load_mentions(ours)
+        if orphans := sorted(
+            key for key in self.filed.keys() - self.entries.keys() if key[0] == "models"
+        ):
+            self._follow_renames(orphans)
+
+    def _follow_renames(self, orphans: list[Key]) -> None:
+        """An entry with no record is known by the name of the contract that we wrote in it."""
+        self.load_containing("data_contract")
+        for key, found in [item for item in self.entries.items() if not item[1].record]:
+            marks = {
+                (p, digest_of(_MARK, s))
+                for p, n in walk(found.entry)
+                if (s := statements(n).get(_MARK))
+            }
+            same = [
+                k
+                for k in orphans
+                if any(self.filed[k].wrote.get(p, {}).get(_MARK) == d for p, d in marks)
+            ]
+            if len(same) == 1:
+                orphans.remove(same[0])
+                self.entries[key] = Found(
+                    found.entry, found.at, renamed(self.filed[same[0]], same[0][1], key[1])
+                )
 
     def load_mentions(self, names: Collection[str]) -> None:
         for path in [path for path, found in self._unread.items() if not found.isdisjoint(names)]:

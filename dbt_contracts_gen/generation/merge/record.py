@@ -21,6 +21,7 @@ from dbt_contracts_gen.generation.merge.statements import (
 )
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.system.files import FileTree, read_text
 
 FORMAT = 2
@@ -60,6 +61,21 @@ def short_digest(value: Any) -> str:
 _digest_of_text = lru_cache(maxsize=4096)(short_digest)  # types repeat
 
 
+def renamed(record: Record, old: str, new: str) -> Record:
+    """For an entry whose tests still have the old name in theirs."""
+
+    def label_now(place: Place, label: str) -> str:
+        if not label.startswith("tests.") or re.search(r"^tests\.=|~", label):
+            return label
+        name, prefix = place.test_prefix(old) + label[6:], place.test_prefix(new)
+        return f"tests.{name[len(prefix) :]}" if name.startswith(prefix) else f"tests.={name}"
+
+    wrote = {
+        p: {label_now(p, label): d for label, d in some.items()} for p, some in record.wrote.items()
+    }
+    return replace(record, wrote=wrote)
+
+
 def record_file(key: Key) -> str:
     name = ".".join(key[1:])
     # Two names must not share a file, even where file names have no case.
@@ -90,6 +106,7 @@ def _heading(place: Place) -> str:
     return f"{version} {column}".strip() or "entry"
 
 
+@lru_cache(maxsize=4096)
 def _word(text: str) -> str:
     return _UNSAFE.sub(lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)
 

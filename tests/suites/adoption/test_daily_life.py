@@ -24,17 +24,28 @@ FILES = {
     "models/marts/orders.sql": "{{ config(materialized='table', tags=['daily']) }}\n" + ORDERS,
     "models/marts/flags.sql": "select 1 as id{% if var('wide', false) %}, 2 as more{% endif %}"
     "{% if target.name == 'prod' %}, 3 as secret{% endif %}",
+    "macros/naming.sql": "{% macro generate_alias_name(alias, node) %}"
+    "{{ alias or node.name.removeprefix('fin__') }}{% endmacro %}",
+    "macros/kept.sql": "{% macro kept() %}"
+    "{{ config(materialized='incremental', on_schema_change='fail') }}{% endmacro %}",
+    "models/marts/fin__history.sql": "{{ kept() }} select 1 as id, 'a'::enum('a') as kind, 2 as n",
+    **{f"models/marts/{name}.sql": "select 1 as id" for name in ("stale", "shouted", "x", "y")},
     "models/marts/schema.yml": """
         models:
           - name: orders  # the main one
             description: One row an order.
             columns:
-              - name: id
-                data_tests: [not_null, unique]
               - name: status
                 description: Paid or not.
                 data_tests:
                   - accepted_values: {arguments: {values: [paid, open]}}
+                  - unique: {severity: "{{ 'warn' if target.name == 'prod' else 'error' }}"}
+              - name: id
+                data_tests: [not_null, unique]
+          - name: stale
+            columns: [{name: gone}]
+          - name: shouted
+            columns: [{name: ID}]
         """,
 }
 UNBUILT = {"models/marts/later.sql": "select 1 as id"}
@@ -51,8 +62,8 @@ def adopted(tmp_path_factory):
     dbt(root, "build")
     dbt(root, "docs", "generate", "--no-compile")
     before = nodes(write_files(root, UNBUILT))
-    assert "`dcg adopt flags later orders`" in dcg(root, "adopt", expect=2).stderr
-    said = dcg(root, "adopt", "path:models/marts").output
+    assert "`dcg adopt fin__history flags later orders " in dcg(root, "adopt", expect=2).stderr
+    said = dcg(root, "adopt", "path:models/marts", "--exclude", "x", "y").output
     commit_all(root)
     return root, before, said
 
@@ -74,14 +85,15 @@ def test_dbt_sees_only_enforcement_types_constraints_and_metadata(adopted, root)
         k: rest(n) for k, n in before.items()
     }
     enforced = {node["name"] for node in after.values() if node.get("contract", {}).get("enforced")}
-    assert enforced == {"orders", "flags"}
-    assert not (root / "macros").exists()
+    assert enforced == {"orders", "flags", "fin__history"}
+    assert not (root / "macros/dcg").exists()
 
 
 def test_it_says_what_a_reviewer_should_know(adopted):
     said = adopted[2]
-    assert "later: passed over" in said
-    assert "a bad row stops its build: not_null(id), unique(id)" in said
+    assert all(f"{name}: passed over" in said for name in ("later", "stale", "shouted"))
+    assert "Its columns move in the YAML" in said and "gains" not in said
+    assert "a bad row stops its build: not_null(id), unique(id)." in said
     (warning,) = (line for line in said.splitlines() if "columns depend" in line)
     assert all(word in warning for word in ("flags", "variable wide", "target.name"))
 
@@ -111,6 +123,17 @@ def test_two_branches_each_sync_a_column_and_merge(root):
         "Loud",
         "amount",
     ]
+
+
+def test_the_first_migrate_keeps_the_table_and_its_rows(root):
+    dbt(root, "build", "--select", "fin__history")
+    rows = query(root, "select * from history")
+    swap(root, "models/marts/fin__history.sql", "as n", "as number")
+    dcg(root, "migrate", "fin__history")
+    checked(root, expect=0)
+    dbt(root, "run", "--select", "fin__history")
+    assert len(query(root, "select id, kind, n from history")) == len(rows) + 1 == 3
+    assert len(query(root, "select number from history_v2")) == 1
 
 
 def test_after_eject_nothing_is_ours_and_bad_rows_still_fail(tmp_path):

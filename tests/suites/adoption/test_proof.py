@@ -75,3 +75,9 @@ def test_without_dbt_or_a_project_that_parses_it_writes_and_says_so(tmp_path, mo
     monkeypatch.setenv("DCG_DBT", str(tmp_path / "no-dbt"))
     assert "Nothing was proved, because" in dcg(project(tmp_path / "bare"), "generate").stdout
     assert (broken / OWN).exists() and (tmp_path / "bare" / OWN).exists()
+
+
+def test_a_described_column_that_would_stop_the_build_is_named(tmp_path):
+    schema = "models:\n  - name: orders\n    columns:\n      - name: legacy\n"
+    project(tmp_path, schema, contract(keys={"in_place": True}))
+    assert "models/schema.yml:4:" in dcg(tmp_path, "generate", expect=2).stderr
