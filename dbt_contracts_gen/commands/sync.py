@@ -32,13 +32,13 @@ def sync(project: Project, request: SyncRequest, *, dry_run: bool) -> Edited:
     notes: list[str] = []
     try:
         with project.editing(dry_run=dry_run) as pending, located_errors(pending):
-            earlier = (branches_for(project, request.base, notes).base or project).contracts
-            done = _add_every_column(pending, project, earlier, request, notes)
+            base = branches_for(project, request.base, notes).base or project
+            done = _add_every_column(pending, project, base, request, notes)
             files = list(dict.fromkeys(c.file for c, _ in _chosen(project, request.models)))
             for contract in project.as_in(pending).generated_contracts:
                 if contract.file in files and (
                     version := raise_version(
-                        pending, contract, earlier, request.today, project.adapter.name
+                        pending, contract, base.contracts, request.today, project.adapter.name
                     )
                 ):
                     done.append(f"{contract.file} is now version {version}.")
@@ -65,22 +65,31 @@ def _chosen(project: Project, names: Sequence[str]) -> list[tuple[Contract, Inte
 def _add_every_column(
     pending: PendingTree,
     project: Project,
-    earlier: Sequence[Contract],
+    base: Project,
     request: SyncRequest,
     notes: list[str],
 ) -> list[str]:
     """In rounds, since a `*` hands a new column on to the next contracted model."""
     added: list[tuple[Interface, NewColumn]] = []
+    earlier = ColumnReader(base)
     while True:
         reader = ColumnReader(project.as_in(pending))
-        chosen = _chosen(reader.project, request.models)
-        _refuse_breaks(reader, [table for _, table in chosen], earlier)
+        every = _chosen(reader.project, request.models)
+        chosen = [(c, table) for c, table in every if _fits(table, reader, earlier)]
         if not (new := list(_add_new_columns(pending, reader, chosen, request))):
             break
+        known = {(table.label, one.name) for table, one in added}
+        for table, one in (item for item in new if (item[0].label, item[1].name) in known):
+            cause = f"the contract of {table.label} cannot take a column named {one.name}"
+            raise DcgError(cause, "add it yourself", table.location)
         added += new
     names = {name.lower() for t, c in added for name in (c.name, f"{t.name}.{c.name}")}
     for name in (name for name in request.types if name.lower() not in names):
         raise DcgError(f"--type names `{name}`, which is no new column", suggest(name, names))
+    unfit = sorted({table.label for _, table in every} - {table.label for _, table in chosen})
+    notes += (
+        f"{label}: passed over, as its query does not fit on the base either" for label in unfit
+    )
     unknown = (table.label for _, table in chosen if not reader.is_known(table))
     notes += (
         f"{label}: its query may give more columns; list any in its YAML" for label in unknown
@@ -88,19 +97,22 @@ def _add_every_column(
     return [f"{table.label} gains {one.name}, of type {one.data_type}." for table, one in added]
 
 
-def _refuse_breaks(
-    reader: ColumnReader, tables: list[Interface], earlier: Sequence[Contract]
-) -> None:
-    released = {
-        (t.label, c.name.lower()) for one in earlier for t in one.interfaces for c in t.columns
-    }
-    for table in tables:
-        found = list(reader.breaks(table))
-        if breaks := [text for name, text in found if (table.label, name.lower()) in released]:
-            raise refusal(table.name, breaks)
-        for _, text in found:
-            fix = "the column is new on this branch, so make the query and the contract agree"
-            raise DcgError(text, fix, table.location)
+def _fits(table: Interface, reader: ColumnReader, earlier: ColumnReader) -> bool:
+    """False for a query that never did, such as a placeholder. Any other misfit is raised."""
+    if not (found := list(reader.breaks(table))):
+        return True
+    base = earlier.project
+    before = [
+        t for contract in base.contracts for t in contract.interfaces if t.label == table.label
+    ]
+    has_history = before and base.is_dbt and base.working_tree
+    if has_history and set(found) <= set(earlier.breaks(before[0])):
+        return False
+    released = {column.name.lower() for one in before for column in one.columns}
+    if breaks := [text for name, text in found if name.lower() in released]:
+        raise refusal(table.name, breaks)
+    fix = "the column is new on this branch, so make the query and the contract agree"
+    raise DcgError(found[0][1], fix, table.location)
 
 
 def _add_new_columns(

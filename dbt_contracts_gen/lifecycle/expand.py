@@ -32,7 +32,7 @@ def expand(work: Work, base: BaseBranch, request: MigrateRequest) -> str:
 def _expand_one(work: Work, base: BaseBranch, request: MigrateRequest, old: str, new: str) -> str:
     version = family_of(work.project(), request.model).versions[-1]
     if version.contract is None:
-        fix = f"give it one with `dcg import {request.model}`"
+        fix = f"give it one with `dcg adopt {request.model}`"
         raise DcgError(f"--column needs a data contract, and {request.model} has none", fix)
     family = find_family(base.project, request.model)
     before = (family and family.find(version.number)) or version

@@ -63,7 +63,7 @@ def family_of(project: Project, name: str) -> Family:
     if family := find_family(project, name):
         return family
     if name in project.model_files:
-        fix = f"give it one with `dcg import {name}`"
+        fix = f"give it one with `dcg adopt {name}`"
         raise DcgError(f"{name} has no contract and no columns in its YAML", fix)
     known = {*project.model_files, *_contracted(project)}
     raise DcgError(f"the project has no model `{name}`", suggest(name, known))

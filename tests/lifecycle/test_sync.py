@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.projects import commit_all, dcg, make_project, snapshot, write_files
+from tests.support.projects import commit_all, dcg, git, make_project, snapshot, write_files
 
 QUERY = "select cast(1 as bigint) as id, MORE'a' as note from {{ ref('parent') }}"
 CONTRACTS = {
@@ -133,3 +133,13 @@ def test_a_type_that_the_query_contradicts_is_not_written(root):
     before = snapshot(gains(root, "cast(1 as bigint) as z"))
     assert "the query gives bigint" in dcg(root, "sync", "--type=z=varchar", expect=2).stderr
     assert snapshot(root) == before
+
+
+def test_a_placeholder_elsewhere_does_not_stop_it(root):
+    other = (root / CONTRACT).read_text().replace("orders", "other")
+    write_files(root, {"contracts/other.yaml": other, "models/other.sql": "select 1 as nothing"})
+    dcg(root, "generate")
+    git(root, "add", "--all")
+    git(root, "commit", "--quiet", "--message", "Add a placeholder")
+    result = dcg(gains(root, "price"), "sync")
+    assert "gains price" in result.stdout and "other.v1: passed over" in result.stderr
