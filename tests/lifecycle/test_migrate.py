@@ -231,7 +231,7 @@ def test_windows_line_ends_stay(tmp_path):
     ("arguments", "files", "message"),
     [
         (["ordres"], {}, "did you mean `orders`?"),
-        (["rows"], {}, "give it one with `dcg import rows`"),
+        (["rows"], {}, "give it one with `dcg adopt rows`"),
         (["new"], {"contracts/new.yaml": dcs("new")}, "no contract on the base branch"),
         (["orders", "--drop", "id"], {}, "part of the key"),
         (["orders", "--drop", "stauts"], {}, "did you mean `status`?"),
