@@ -28,6 +28,8 @@ def shape_of_query(
     faults -= _read(base, before, unedited)[1] if faults else set()
     new = [name for name in given if name not in {c.name.lower() for c in edited.interface.columns}]
     gone = [column.name for name, column in unedited.items() if ("lacks", name) in faults]
+    if not given:  # a placeholder, or a query that we cannot read
+        return Shape()
     renames = {old: to for old, to in asked.renames.items() if old in gone and to.lower() in new}
     gone = [name for name in gone if name not in renames]
     new = [name for name in new if name not in map(str.lower, renames.values())]
