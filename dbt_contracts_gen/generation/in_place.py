@@ -17,7 +17,7 @@ def in_place(
 
     def placed(table: Interface) -> Interface:
         keys, found = table.keys, properties.entries.get(("models", table.name))
-        is_open = (keys.in_place, keys.versioned, keys.version) == (None, None, None)
+        is_open = (keys.in_place, keys.versioned, keys.version) == (None, True, None)
         is_alone = counts[table.name] == 1 and not (found and found.entry.get("versions"))
         if is_open and is_alone and table.role is Role.MODEL and table.name in model_files:
             return replace(table, version=None, keys=replace(keys, in_place=True))

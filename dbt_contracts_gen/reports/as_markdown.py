@@ -54,7 +54,11 @@ def render(report: Report) -> str:
 
 def _first_screen(report: Report) -> list[str]:
     lines = overview(gravest_first(report.findings), _OVERVIEW, _line)
-    counts = (_text(line) for section in report.sections for line in section.text.splitlines()[:2])
+    counts = (
+        f"**{_text(line)}**"
+        for section in report.sections
+        for line in section.text.splitlines()[:2]
+    )
     listed = (line if line.startswith("- ") else f"- {_text(line)}" for line in lines)
     return [*counts, "\n".join(listed)]
 

@@ -33,6 +33,8 @@ def open_table(
     if own.data or defaults.data:
         convert(defaults.data, ModelKeys, defaults.at)
         keys = convert(defaults.data | own.data, ModelKeys, own.at)
+        if keys.in_place and "versioned" not in defaults.data | own.data:
+            keys = replace(keys, versioned=False)
     wanted = keys.name or name
     dbt_name = re.sub(r"[^A-Za-z0-9_]+", "_", wanted)
     if not re.search("[A-Za-z0-9]", dbt_name):
@@ -69,11 +71,10 @@ def close_table(
     version = major if keys.version is None else keys.version
     if version < 0:
         raise DcgError("a version cannot be negative", "count from 1", keys_at.child("version"))
-    is_versioned = not keys.in_place if keys.versioned is None else keys.versioned
     kind = (node.prose("physicalType") or node.prose("type") or "").lower()
     return Interface(
         name=table.name,
-        version=str(version) if is_versioned and role is Role.MODEL else None,
+        version=str(version) if keys.versioned and role is Role.MODEL else None,
         columns=table.columns,
         promises=table.finish(keys_at),
         role=role,

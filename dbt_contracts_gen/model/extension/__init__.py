@@ -56,8 +56,8 @@ class ModelKeys(ModelLifecycleKeys, frozen=True, kw_only=True):
     """Default: what the project says, else a table."""
     in_place: bool | None = None
     """Leave the model's materialization, access and group as they are, unless they are set here."""
-    versioned: bool | None = None
-    """Whether the model has `versions`. Default: true, unless it is `in_place`."""
+    versioned: bool = True
+    """Set to false for a model with no `versions`. With `in_place`, that is the default."""
     enforce: bool = True
     """Set to false for tests only, with no enforced dbt contract."""
     foreign_keys: bool = False

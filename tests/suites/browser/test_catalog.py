@@ -41,7 +41,8 @@ def visit(browser):
         page = contexts[-1].new_page()
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)
-        page.on("requestfailed", lambda request: faults.append(request.url))
+        # A reload may cut short a request that is still under way.
+        page.on("requestfailed", lambda r: "ABORTED" in r.failure or faults.append(r.url))
         home = urlsplit(url)[:2]
         page.on("request", lambda one: urlsplit(one.url)[:2] == home or faults.append(one.url))
         page.goto(url)
