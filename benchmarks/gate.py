@@ -15,7 +15,7 @@ from benchmarks.harness import DBT, DCG, PYTHON, Command, Row, Sample, measure, 
 Parents = Callable[[int], tuple[int, int]]  # the two models that a model joins
 TYPES = ("varchar(100)", "integer", "decimal(12,2)", "timestamp", "boolean", "date")
 MACRO = "{% macro capped(name) %}least({{ name }}, 100){% endmacro %}"
-CALL = "{{ capped('parent.field_04') }} as field_04"
+CALL = "{{ capped('parent.field_07') }} as field_07"
 LOAD_BOTH = "import json; both = [json.load(open(f'../{s}.json', 'rb')) for s in ('base', 'head')]"
 # A second parse gives this too, in minutes: new times on every node, and one column less.
 BREAK_MANIFEST = """
@@ -68,7 +68,7 @@ def project(root: Path, count: int, parents: Parents = _as_a_tree) -> Path:
     for index in range(count):
         _write_model(root, index, parents=parents)
     for index in range(count // 4, count, count * 3 // 80)[:20]:
-        edit(next(root.glob(f"models/*/model_{index:05}.sql")), "parent.field_04", CALL)
+        edit(next(root.glob(f"models/*/model_{index:05}.sql")), "parent.field_07", CALL)
     (root / "macros").mkdir()
     (root / "macros/capped.sql").write_text(MACRO)
     profiles = {"big": {"target": "dev", "outputs": {"dev": {"type": "duckdb"}}}}

@@ -40,8 +40,8 @@ def rows(scratch: Path) -> Iterator[Row]:
     numbers, query = count(), (root / MODEL).read_text()
 
     def edit_plain_sql() -> None:
-        formula = f"parent.field_04 + {next(numbers)} as field_04"
-        (root / MODEL).write_text(query.replace("parent.field_04", formula))
+        formula = f"parent.field_07 + {next(numbers)} as field_07"
+        (root / MODEL).write_text(query.replace("parent.field_07", formula))
 
     again = Command(check, root, 0, edit_plain_sql, quiet)
     run_once(again)

@@ -143,11 +143,12 @@ def test_shared_files_need_no_full_parse(repository, path, old, new, model):
 
 def test_config_for_every_model_is_parsed_in_full_and_anew_for_each_value(repository, monkeypatch):
     project = RandomProject()
-    project.settings["models"]["+schema"] = "{{ env_var('AREA', '') }}"
+    project.settings["models"]["+materialized"] = "{{ env_var('KIND', 'view') }}"
+    del project.others["models/semantic.yml"]  # it cannot stand on an ephemeral model
     report = checked(write_project(repository, project), expect=0)
     assert not any("parsed only" in note for note in report["notes"])
-    monkeypatch.setenv("AREA", "other")
-    assert "table-moved" in rules_in(checked(repository), "error")
+    monkeypatch.setenv("KIND", "ephemeral")
+    assert "model-removed" in rules_in(checked(repository), "error")
 
 
 def test_a_new_table_whose_name_a_macro_gives_to_another_is_never_a_pass(tmp_path):
