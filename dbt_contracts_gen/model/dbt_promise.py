@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from dbt_contracts_gen.model.promises import Promise
 
-# Kinds of `Opaque` guarantee.
 # Tolerances: of a test that never fails, and what is added for one that counts in its own way.
 ANY_NUMBER_OF_ROWS, OWN_COUNT = 10**12, 4 * 10**11
+# Kinds of `Opaque` guarantee.
 SINGULAR_TEST = "singular test"
 PROSE = "text"
 

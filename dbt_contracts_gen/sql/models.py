@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 from dbt_contracts_gen.adapters import find_adapter
+from dbt_contracts_gen.adapters.adapter import Semantics
 from dbt_contracts_gen.adapters.type_parsing import parse_type
 from dbt_contracts_gen.model.graph import Graph, Node, NodeKind, words
 from dbt_contracts_gen.sql.answers import Unresolved
@@ -61,6 +62,7 @@ class Models:
     def __init__(self, graph: Graph, form_of: FormOf) -> None:
         self.graph, self._form_of = graph, form_of
         self.adapter = find_adapter(graph.adapter or "")
+        self.semantics = self.adapter.semantics if self.adapter else Semantics()
         self.renderer = Renderer(graph, self._listing_of)
         self._renderings: dict[tuple[str, str], Rendering | Unresolved] = {}
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from dbt_contracts_gen.adapters.adapter import Semantics
 from dbt_contracts_gen.model.graph import Graph, Node
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import BIGINT, DATE, INTEGER, TEXT, DataType, Kind
@@ -58,8 +57,9 @@ class Outputs:
     def misfits(self, node: Node) -> Iterator[Misfit]:
         """Where the query is sure not to give what the model's YAML lists."""
         models = self._listings.models
-        semantics = models.adapter.semantics if models.adapter else Semantics()
-        return misfits(models.read(node, node.id), models.declared(node, is_whole=True), semantics)
+        return misfits(
+            models.read(node, node.id), models.declared(node, is_whole=True), models.semantics
+        )
 
     def steering_variables(self, node: Node) -> Iterator[str]:
         """Those that give it other columns when they are switched, or get another list."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, partial
 from itertools import islice
 
-from dbt_contracts_gen.adapters.adapter import Semantics
 from dbt_contracts_gen.model.graph import Graph, Node
 from dbt_contracts_gen.sql.answers import UNLISTED, Break, Cause, Crossed, Place, Unread, Verdict
 from dbt_contracts_gen.sql.edits.causes import Tracer
@@ -95,11 +94,7 @@ class Judge:
             return
         models = self.comparison.models[HEAD]
         promised = models.declared(found.after.node, is_whole=True)
-        wrong = list(
-            misfits(
-                found.after, promised, models.adapter.semantics if models.adapter else Semantics()
-            )
-        )
+        wrong = list(misfits(found.after, promised, models.semantics))
         # A query that gives none of its columns is a placeholder.
         if sum(misfit.kind == "lacks" for misfit in wrong) < len(promised.names):
             for misfit in (misfit for misfit in wrong if misfit.column):
@@ -175,8 +170,7 @@ class Judge:
     def _misfits(
         self, found: Difference, before: Query, after: Query, was: Columns, now: Columns
     ) -> Iterator[Break]:
-        adapter = self.comparison.models[HEAD].adapter
-        against = partial(misfits, semantics=adapter.semantics if adapter else Semantics())
+        against = partial(misfits, semantics=self.comparison.models[HEAD].semantics)
         earlier, unedited = list(against(before, was)), set(against(before, now))
         known = {misfit[:2] for misfit in earlier}
         wrong = [misfit for misfit in against(after, now) if misfit[:2] not in known]
