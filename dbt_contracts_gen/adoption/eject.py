@@ -58,6 +58,7 @@ def _generate_once_more(pending: PendingTree, project: Project, notes: list[str]
         contracts.append(replace(contract, interfaces=tuple(tables)))
     if any(model.audits for model in plan.lowered.models):
         settings, properties = project.settings, project.properties
+        contracts += project.pinned_sources
         plan = plan_generate(
             pending, settings, properties, contracts, plan.target, consumers=project.consumers
         )

@@ -18,7 +18,7 @@ from dbt_contracts_gen.health.tables import MonitoredTable, PromiseChecks
 from dbt_contracts_gen.model.audit import Audit, Listing, Row
 from dbt_contracts_gen.model.changelog import ChangelogEntry
 from dbt_contracts_gen.model.graph import NodeKind
-from dbt_contracts_gen.model.interface import Column
+from dbt_contracts_gen.model.interface import Column, Interface
 from dbt_contracts_gen.model.promises import ColumnPath, NotNull, PrimaryKey, columns_of, dotted
 from dbt_contracts_gen.model.semver import parse_version, version_order
 
@@ -245,18 +245,23 @@ def documented(standing: TableGroup) -> Share:
 
 
 def fields(table: MonitoredTable) -> list[Field]:
-    guarantees = [promise.guarantee for promise in table.interface.promises]
+    return fields_of(table.interface, table.types)
+
+
+def fields_of(table: Interface, types: Mapping[str, str]) -> list[Field]:
+    """`types` are the warehouse's, for the columns where that is known."""
+    guarantees = [promise.guarantee for promise in table.promises]
     keys = {path for g in guarantees if isinstance(g, PrimaryKey) for path in columns_of(g)}
     required = keys | {g.column for g in guarantees if isinstance(g, NotNull)}
 
     def type_of(path: ColumnPath, column: Column) -> str:
         if column.children and column.type:
             return column.type.kind.value
-        return table.types[path[0]] if len(path) == 1 else str(column.type or "")
+        return (len(path) == 1 and types.get(path[0])) or str(column.type or "")
 
     return [
         Field(dotted(path), type_of(path, column), column, path in keys, path in required)
-        for path, column in table.interface.walk()
+        for path, column in table.walk()
     ]
 
 

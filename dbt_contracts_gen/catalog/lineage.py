@@ -1,6 +1,7 @@
 """The tables and consumers around one table, laid out in columns from left to right."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -42,15 +43,26 @@ class Picture(Struct, frozen=True):
     box_size: tuple[int, int] = (WIDTH, HEIGHT)
 
 
+class Neighbours(Protocol):
+    def parents(self, key: str) -> Iterable[str]: ...
+
+    def readers(self, key: str) -> Iterable[str]: ...
+
+    def box(self, key: str) -> Box: ...
+
+
 def picture(catalog: Catalog, table: MonitoredTable) -> Picture | None:
+    return laid_out(table.node, _Neighbours(catalog, table))
+
+
+def laid_out(table: str, around: Neighbours) -> Picture | None:
     """None when nothing is known to feed the table or read it."""
-    around = _Neighbours(catalog, table)
-    seen = {table.node}
-    before = list(_steps(table.node, around.parents, STEPS_UP, seen))
-    after = list(_steps(table.node, around.readers, STEPS_DOWN, seen))
+    seen = {table}
+    before = list(_steps(table, around.parents, STEPS_UP, seen))
+    after = list(_steps(table, around.readers, STEPS_DOWN, seen))
     if not before and not after:
         return None
-    columns = [*reversed(before), ([table.node], 0), *after]
+    columns = [*reversed(before), ([table], 0), *after]
     tallest = max(len(keys) + bool(more) for keys, more in columns)
     placed: dict[str, Box] = {}
     for index, (keys, more) in enumerate(columns):
@@ -100,7 +112,7 @@ class _Neighbours:
         consumers = readership.direct(self._table) if key == self._table.node else []
         if node and not consumers:
             consumers = readership.analysis.consumers_of(node)
-        named = {f"consumer {consumer.name}": consumer for consumer in consumers}
+        named = {f"consumer {consumer.party}": consumer for consumer in consumers}
         self._consumers |= named
         if not node or not self._graph:
             return list(named)

@@ -1,7 +1,7 @@
 """The catalog's files, by path."""
 
-import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from functools import cache, partial
@@ -14,12 +14,12 @@ from markupsafe import Markup
 
 from dbt_contracts_gen.catalog import charts, content, lineage
 from dbt_contracts_gen.catalog.content import Catalog
+from dbt_contracts_gen.catalog.search import search_entry, search_index
 from dbt_contracts_gen.health.as_text import percent
-from dbt_contracts_gen.health.states import State
+from dbt_contracts_gen.health.states import State, TableHealth
 from dbt_contracts_gen.health.tables import page_name
 from dbt_contracts_gen.model.durations import format_duration, roughly
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.model.interface import Column
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.wording import counted, describe
 from dbt_contracts_gen.system.templates import Templates
@@ -27,8 +27,6 @@ from dbt_contracts_gen.system.templates import Templates
 _ASSETS = ("catalog.css", "catalog.js", "icon.svg")
 _EMAIL = re.compile(r"[^@\s:/]+@[^@\s]+\.\w+")
 _PLAIN_TEXT = re.compile(r"[A-Za-z][A-Za-z0-9 ,.;'()-]*")
-_PERSONAL = "personal data pii"
-_SEARCHED_TEXT = 240  # characters of each description
 
 
 class _Sandbox(SandboxedEnvironment):
@@ -45,26 +43,39 @@ class _Sandbox(SandboxedEnvironment):
         return self._verdicts[key]
 
 
-def site_files(catalog: Catalog, templates: Templates) -> dict[str, str]:
-    environment = _environment(catalog, templates)
+class Pages:
+    """`catalog` is what every template knows by that name."""
 
-    def page(name: str, root: str = "", **context: Any) -> str:
+    def __init__(self, catalog: object, templates: Templates) -> None:
+        self._templates, self._environment = templates, _environment(catalog, templates)
+
+    def page(self, name: str, root: str = "", **context: Any) -> str:
         try:
-            return environment.get_template(name).render(root=root, **context)
+            return self._environment.get_template(name).render(root=root, **context)
         except TemplateError as error:
             at = Location(f"catalog/{getattr(error, 'name', None) or name}")
             fix = "correct it, or delete it to use the built-in one"
             raise DcgError(f"the template failed: {error.message}", fix, at) from None
 
-    files = {f"assets/{name}": templates.text(f"catalog/{name}") for name in _ASSETS}
-    files["assets/search-index.js"] = _search_index(catalog)
-    files |= {name: page(name) for name in ("index.html", "contracts.html", "governance.html")}
+    def assets(self, searched: Iterable[dict[str, Any]]) -> dict[str, str]:
+        files = {f"assets/{name}": self._templates.text(f"catalog/{name}") for name in _ASSETS}
+        return files | {"assets/search-index.js": search_index(searched)}
+
+
+def site_files(catalog: Catalog, templates: Templates) -> dict[str, str]:
+    pages = Pages(catalog, templates)
+    files = pages.assets(_searched(catalog, health) for health in catalog.health.tables)
+    files |= {
+        name: pages.page(name) for name in ("index.html", "contracts.html", "governance.html")
+    }
     for health in catalog.health.tables:
-        files[f"tables/{page_name(health.table.key)}"] = page("table.html", "../", health=health)
+        files[f"tables/{page_name(health.table.key)}"] = pages.page(
+            "table.html", "../", health=health
+        )
     return files
 
 
-def _environment(catalog: Catalog, templates: Templates) -> SandboxedEnvironment:
+def _environment(catalog: object, templates: Templates) -> SandboxedEnvironment:
     environment = _Sandbox(
         loader=FunctionLoader(partial(_template, templates)),
         autoescape=True,
@@ -110,54 +121,13 @@ def _template(templates: Templates, name: str) -> str | None:
     return None
 
 
-def _search_index(catalog: Catalog) -> str:
-    """A script, since a page opened from a file may not fetch one."""
-    tables = []
-    for health in catalog.health.tables:
-        table, contract = health.table, health.table.contract
-        named = table.key.replace(".", "_"), contract.version
-        about = (
-            *named,
-            contract.id,
-            table.owner,
-            contract.domain,
-            *contract.tags,
-            *table.interface.tags,
-        )
-        described = (table.interface.description, contract.description)
-        personal = _PERSONAL * any(column.holds_pii for column in table.interface.columns)
-        columns = (
-            [
-                field.name,
-                field.type,
-                (field.column.description or "")[:_SEARCHED_TEXT],
-                _labels(field.column),
-            ]
-            for field in content.fields(table)
-        )
-        tables.append(
-            {
-                "name": table.key,
-                "page": page_name(table.key),
-                "table": catalog.address(table)[-1],
-                "version": table.interface.version,
-                "stage": catalog.stage(table),
-                "state": health.state.value,
-                "title": contract.title or "",
-                "text": " ".join(
-                    text[:_SEARCHED_TEXT] for text in (*about, *described, personal) if text
-                ),
-                "columns": list(columns),
-            }
-        )
-    data = json.dumps(tables, separators=(",", ":")).replace("<", "\\u003c")
-    return f"window.catalogIndex = {data};\n"
-
-
-def _labels(column: Column) -> str:
-    return " ".join(
-        filter(None, (*column.tags, column.classification, _PERSONAL * bool(column.pii)))
+def _searched(catalog: Catalog, health: TableHealth) -> dict[str, Any]:
+    table = health.table
+    entry = search_entry(
+        table.key, table.contract, table.interface, content.fields(table), table.owner
     )
+    place = {"page": page_name(table.key), "table": catalog.address(table)[-1]}
+    return entry | place | {"stage": catalog.stage(table), "state": health.state.value}
 
 
 def _moment(at: datetime) -> str:

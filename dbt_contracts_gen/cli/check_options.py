@@ -24,6 +24,7 @@ _OPTIONS = (
     click.option("--target", metavar="NAME", help="The dbt target to parse for."),
     click.option("--vars", "variables", metavar="YAML", help="Variables to pass to dbt."),
     options.allow_remote_refs,
+    options.cached_hub,
     options.today,
     options.project_dir,
 )

@@ -16,6 +16,7 @@ SECTIONS = {
     "Evolve": ("migrate", "verify", "promote", "retire", "status"),
     "Operate": ("health", "history", "catalog", "test", "export"),
     "Produce": ("validate", "registry"),
+    "Share": ("hub",),
 }
 COULD_NOT_RUN = 2
 _COMMANDS_FOLDER = os.path.join(os.path.dirname(__file__), "commands")

@@ -70,6 +70,15 @@ history = click.option(
 allow_remote_refs = click.option(
     "--allow-remote-refs", is_flag=True, help="Fetch a $ref that points at a URL."
 )
+cached_hub = click.option(
+    "--cached-hub",
+    is_flag=True,
+    envvar="DCG_CACHED_HUB",
+    help="Use the copy of the hub that was last fetched, and do not ask the hub.",
+)
+hub_branch = click.option(
+    "--branch", metavar="NAME", help="Push to this branch of the hub, to have the change reviewed."
+)
 
 
 def output_format(*choices: str) -> Callable[[Command], Command]:

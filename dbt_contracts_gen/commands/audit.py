@@ -2,36 +2,40 @@
 
 from collections.abc import Iterator
 from datetime import date
-from pathlib import Path
 
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.manifest_interfaces import interfaces
 from dbt_contracts_gen.governance.approvals import APPROVALS_FOLDER, read_approvals
 from dbt_contracts_gen.governance.baseline import read_baseline
 from dbt_contracts_gen.governance.waivers import WAIVERS_FOLDER, read_waivers
+from dbt_contracts_gen.hub.audit import origin, signed_approvals
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.impact.audit import listings
 from dbt_contracts_gen.model.audit import Audit, Listing, Row
+from dbt_contracts_gen.model.consumer import HUB
 from dbt_contracts_gen.project.project import Project
-from dbt_contracts_gen.project.selection import project_for_manifest
 from dbt_contracts_gen.project.shortfalls import violations
 from dbt_contracts_gen.rules import Context
 from dbt_contracts_gen.system.files import Folder
 from dbt_contracts_gen.system.git import Commit, Repository
 
 
-def audit(project_dir: Path | None, manifest_file: Path | None, today: date) -> Audit:
-    project = project_for_manifest(project_dir, manifest_file)
-    manifest = project.manifest
-    return audit_of(project, manifest, project.analysis(manifest, project.other_projects), today)
+def audit(project: Project, today: date) -> Audit:
+    manifest, subscribers = project.manifest_if_dbt, project.subscribers
+    analysis = project.analysis(manifest, project.other_projects, subscribers=subscribers)
+    return audit_of(project, manifest, analysis, today)
 
 
-def audit_of(project: Project, manifest: Manifest, analysis: Analysis, today: date) -> Audit:
-    tree, built = project.disk, [table for table in interfaces(manifest) if table.enabled]
+def audit_of(project: Project, manifest: Manifest | None, analysis: Analysis, today: date) -> Audit:
+    """With no manifest, the tables are as their contracts describe them."""
+    described = (table for contract in project.contracts for table in contract.interfaces)
+    tree = project.disk
+    built = [table for table in (interfaces(manifest) if manifest else described) if table.enabled]
     found = violations(project.policy, project.contracts, tree, Context(today), analysis.graph)
     excused = read_baseline(tree)
     shortfalls = [(f.fingerprint in excused, {"rule": f.rule, "finding": f.message}) for f in found]
     commits = _commits(tree)
+    approvals = (*_approvals(tree, commits), *_of_subscribers(project))
     return Audit(
         (
             *listings(analysis, project.contracts, built, today),
@@ -43,7 +47,7 @@ def audit_of(project: Project, manifest: Manifest, analysis: Analysis, today: da
                 is_fault=False,
             ),
             Listing("waivers", "Waivers", tuple(_waivers(tree, commits, today)), is_fault=False),
-            Listing("approvals", "Approvals", tuple(_approvals(tree, commits)), is_fault=False),
+            Listing("approvals", "Approvals", approvals, is_fault=False),
         )
     )
 
@@ -62,7 +66,7 @@ def _waivers(tree: Folder, commits: dict[str, Commit], today: date) -> Iterator[
             "author": waiver.author,
             "expires": str(waiver.expires),
             "state": "expired" if waiver.expires < today else "in force",
-            **_origin(commits.get(waiver.location.file if waiver.location else "")),
+            **origin(commits.get(waiver.location.file if waiver.location else "")),
         }
 
 
@@ -74,14 +78,19 @@ def _approvals(tree: Folder, commits: dict[str, Commit]) -> Iterator[Row]:
             "subject": approval.subject,
             "reason": approval.reason,
             "author": approval.author,
-            **_origin(commits.get(approval.file)),
+            **origin(commits.get(approval.file)),
         }
 
 
-def _origin(commit: Commit | None) -> Row:
-    """The file says who wrote it; git says who committed it."""
-    return {
-        "committed_by": f"{commit.author} <{commit.email}>" if commit else None,
-        "committed_on": str(commit.authored) if commit else None,
-        "commit": commit.sha[:12] if commit else None,
-    }
+def _of_subscribers(project: Project) -> Iterator[Row]:
+    for one, commit in (
+        signed_approvals(project.hub.contents, project.hub.name) if project.hub else ()
+    ):
+        yield {
+            "consumer": HUB + one.subscriber,
+            "rule": None,
+            "subject": one.subject,
+            "reason": one.reason,
+            "author": one.author,
+            **origin(commit),
+        }

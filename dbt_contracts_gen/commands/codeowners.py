@@ -31,6 +31,7 @@ def codeowners(project_dir: Path | None, *, dry_run: bool) -> Owners:
     consumers, policy = project.consumers, project.policy
     if not consumers and not policy.approvers:
         fix = "declare a consumer in consumers/, or set `policy.approvers` in dcg.yml"
+        fix += "; for the hub's owners, pass --hub" * bool(project.settings.hub)
         raise DcgError("there is nobody to name in CODEOWNERS", fix)
     repository = Repository.find(project.root)
     top = Folder(repository.top)

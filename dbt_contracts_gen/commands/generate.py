@@ -106,7 +106,7 @@ def generated_in(
 
 
 def findings_of(plan: Plan, settings: Settings) -> Iterator[Finding]:
-    for contract in plan.contracts:
+    for contract in (contract for contract in plan.contracts if not contract.is_pinned):
         yield from contract.remarks
         yield from schema_findings(contract)
     yield from plan.findings

@@ -259,4 +259,13 @@ def _readership(project: Project, notes: list[str]) -> Readership:
         manifest = project.last_manifest
     except DcgError as error:
         notes.append(f"warning: some consumers may be left out: {error.at}: {error.cause}")
-    return Readership(project.analysis(manifest, contracts=contracts, consumers=consumers or ()))
+    try:
+        subscribers = project.subscribers
+    except DcgError as error:
+        subscribers = None
+        notes.append(f"warning: the subscribers are left out: {error.cause}")
+    return Readership(
+        project.analysis(
+            manifest, contracts=contracts, consumers=consumers or (), subscribers=subscribers
+        )
+    )

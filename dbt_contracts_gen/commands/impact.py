@@ -15,7 +15,9 @@ from dbt_contracts_gen.project.project import Project
 
 def analyse(project: Project, others: Sequence[Path]) -> Analysis:
     given = map(read_manifest, others)
-    return project.analysis(project.manifest, [*project.other_projects, *given])
+    return project.analysis(
+        project.manifest_if_dbt, [*project.other_projects, *given], subscribers=project.subscribers
+    )
 
 
 def impacts(subject: str, analysis: Analysis) -> list[Impact]:

@@ -44,7 +44,7 @@ class NeedUnmet(Change, frozen=True, kw_only=True):
 
     @property
     def key(self) -> tuple[str, ...]:
-        return self.consumer.name, self.name, self.need, *self.column
+        return self.consumer.party, self.name, self.need, *self.column
 
     def is_within(self, earlier: "NeedUnmet") -> bool:
         match self.size, earlier.size:
@@ -65,6 +65,7 @@ class SignOffPending(Change, frozen=True, kw_only=True):
     finding: Finding
     waiting: tuple[str, ...]
     owners_edited: bool  # CODEOWNERS differs from the base branch's
+    in_hub: str | None = None  # how the subscribers among them approve
 
 
 class ColumnStillRead(Change, frozen=True, kw_only=True):
@@ -74,3 +75,10 @@ class ColumnStillRead(Change, frozen=True, kw_only=True):
     readers: tuple[str, ...]
     is_sure: bool
     can_approve: bool  # they are other teams
+
+
+class VersionStillRead(Change, frozen=True, kw_only=True):
+    """A version is removed after its date, while the hub still has these subscribers of it."""
+
+    finding: Finding
+    readers: tuple[str, ...]

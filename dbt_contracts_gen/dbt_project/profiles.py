@@ -13,6 +13,7 @@ from dbt_contracts_gen.yamlio.data import Entry, as_mapping
 
 _PROFILES = "profiles.yml"
 _PRODUCTION = frozenset({"prod", "production", "prd"})
+_PLACE_KEYS = ("database", "dbname", "project", "catalog", "path", "schema", "dataset")
 _ENV_VAR = re.compile(r"""\{\{\s*env_var\(\s*["'](\w+)["'][^}]*\}\}""")
 
 
@@ -63,8 +64,12 @@ def production_target(targets: Iterable[str]) -> str | None:
 
 def names_fixed_place(output: Entry) -> bool:
     """Whether a target's database and schema are the same on every machine."""
-    keys = ("database", "dbname", "project", "catalog", "path", "schema", "dataset")
-    return bool(output) and not any("{" in str(output.get(key)) for key in keys)
+    return bool(output) and not any("{" in str(output.get(key)) for key in _PLACE_KEYS)
+
+
+def names_known_place(output: Entry) -> bool:
+    """Whether they can be worked out on this machine."""
+    return bool(output) and all(rendered(str(output.get(key))) is not None for key in _PLACE_KEYS)
 
 
 def setting_of(name: str) -> str | None:

@@ -1,10 +1,13 @@
 """Edits that break nothing now, and make the gate milder for the changes that follow."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from dbt_contracts_gen.compare.guard_changes import GuardLowered
+from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE
 from dbt_contracts_gen.gate.reading import Comparison
 from dbt_contracts_gen.gate.standings import standings_of
+from dbt_contracts_gen.governance.policy import NoHub
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.interface import Interface
 from dbt_contracts_gen.model.location import Location
@@ -23,6 +26,7 @@ def lowered_guards(compared: Comparison) -> Iterator[GuardLowered]:
     if compared.branches.base is not None:
         yield from _in_settings(compared.branches)
         yield from _in_consumers(compared.branches)
+        yield from _in_hub(compared.branches)
     before, after = (
         {t.label: t for contract in side for t in contract.interfaces}
         for side in (compared.contracts.before, compared.contracts.after)
@@ -40,9 +44,19 @@ def _in_settings(branches: Branches) -> Iterator[GuardLowered]:
     if edited is not None and files.isdisjoint(edited):
         return
     was, now = branches.tip.settings, branches.head.settings
-    found = [*milder_settings(was, now), *milder_policy(branches.policy[0], branches.head.policy)]
+    found = list(milder_settings(was, now))
+    with suppress(NoHub):  # the notes say that this branch's policy was not read
+        found += milder_policy(branches.policy[0], branches.head.policy)
     for keys, what, effect in found:
         yield GuardLowered(model=None, at=Location(SETTINGS_FILE, keys), what=what, effect=effect)
+
+
+def _in_hub(branches: Branches) -> Iterator[GuardLowered]:
+    hub, edited = branches.tip.hub, branches.changed
+    if hub and hub.is_edited and (edited is None or {SETTINGS_FILE, PROJECT_FILE} & set(edited)):
+        what = f"the project leaves the hub, or its name {hub.name} there"
+        at = Location(SETTINGS_FILE, ("hub",))
+        yield GuardLowered(model=None, at=at, what=what, effect="its subscribers are not seen")
 
 
 def _in_consumers(branches: Branches) -> Iterator[GuardLowered]:

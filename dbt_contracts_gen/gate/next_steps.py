@@ -15,7 +15,7 @@ from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.rules import rule_of
 from dbt_contracts_gen.system.git import USUAL_BASES
 
-_COMMAND = re.compile(r"`dcg (migrate|sync|waive|approve) ([^`]*)`")
+_COMMAND = re.compile(r"`dcg (migrate|sync|waive|approve(?! \S+/)) ([^`]*)`")
 _OR_MIGRATE = re.compile(r", or make the change in a new version with `dcg migrate [^`]*`")
 
 

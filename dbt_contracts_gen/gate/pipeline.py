@@ -21,7 +21,7 @@ from dbt_contracts_gen.model.finding import Finding, Severity, Waiver
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.report import Report
 from dbt_contracts_gen.policy.severity import without_blocking
-from dbt_contracts_gen.policy.sign_off import SignOff, reminders, sign_off_of
+from dbt_contracts_gen.policy.sign_off import SignOff, reminders
 from dbt_contracts_gen.policy.verdict import SeverityRules
 from dbt_contracts_gen.policy.waivers import unused_waivers
 from dbt_contracts_gen.reports.building import build_report
@@ -59,7 +59,7 @@ def check(request: CheckRequest) -> Checked:
     opened_gaps, other_gaps = review_needs(compared, context)
 
     sign_offs = sign_offs_for([*of_contracts, *of_dbt], impacts, branches)
-    for_gaps = [sign_off_of(gap, gap.facts[:1], branches.approvals) for gap in opened_gaps]
+    for_gaps = [branches.sign_off(gap, gap.facts[:1]) for gap in opened_gaps]
     # Consumers may always agree to lose a column, whether or not policy asks them.
     offered = sign_offs_for(
         (f for f, _ in left_behind if f.severity is Severity.ERROR),

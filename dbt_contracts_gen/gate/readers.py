@@ -38,7 +38,13 @@ def trace_readers(findings: Sequence[Finding], compared: Comparison) -> Impacts:
     def analysis(project: Project, manifest: Manifest | None) -> Analysis:
         others = branches.tip.other_projects if manifest else ()
         contracts, consumers = compared.contracts.before, branches.consumers[0]
-        return project.analysis(manifest, others, contracts=contracts, consumers=consumers)
+        return project.analysis(
+            manifest,
+            others,
+            contracts=contracts,
+            consumers=consumers,
+            subscribers=branches.subscribers,
+        )
 
     before = analysis(branches.base or branches.head, pair.base if pair else None)
     after = cache(lambda: analysis(branches.head, pair.head if pair else None))

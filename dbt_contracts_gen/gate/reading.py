@@ -1,7 +1,6 @@
 """The first step of a check: find the two sides, and read no more of them than it takes."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -30,6 +29,7 @@ from dbt_contracts_gen.system.git import ci_bases
 
 _NOTHING_GUARDED = "No model is guarded: none has an enforced dbt contract or a data contract."
 _CONTRACTS_ONLY = "Only the contracts were compared, and not the dbt project."
+_HUB_LATER = "The hub is asked once the base branch names it."
 _NO_DBT = "There is no dbt project here."
 _NO_VARIABLES = "A manifest holds no variables, so without --base an edit to one is not seen."
 
@@ -55,10 +55,24 @@ class Comparison(Struct, frozen=True, kw_only=True):
         of_dbt = self.manifests.notes if self.manifests else ()
         target = [self.target.note] if self.target else []
         notes = (*self.branches.notes, *self.contracts.notes, *target, *of_dbt, *self.scope)
+        notes += tuple(_about_hub(self.branches))
         if self.guarded is None:
             return notes
         count = f"Guarding {counted(self.guarded, 'model version')}."
         return *notes, count if self.guarded else _NOTHING_GUARDED
+
+
+def _about_hub(branches: Branches) -> Iterator[str]:
+    hub = branches.tip.hub
+    if hub is None:
+        yield from [_HUB_LATER] * bool(branches.head.settings.hub)
+        return
+    yield from hub.notes
+    count = len(hub.subscribers.consumers)
+    if count or hub.name in hub.contents.projects:
+        yield f"In the hub, {hub.name} has {counted(count, 'subscriber')}."
+    else:
+        yield f"The hub has nothing from {hub.name}, so no subscriber is known."
 
 
 def read_comparison(request: CheckRequest) -> Comparison:
@@ -67,7 +81,7 @@ def read_comparison(request: CheckRequest) -> Comparison:
     files = (request.base_manifest, request.head_manifest)
     base, head = (read_manifest(file) if file else None for file in files)
     if base and head and request.base is None:
-        project = _project_of(head, request.project_dir)
+        project = _project_of(head, request)
         if not (project and project.disk.repository and ci_bases()):
             return _of_manifests(project, base, head, request)
     return _of_branches(request, base, head)
@@ -97,16 +111,19 @@ def _without_a_base(project: Project) -> Branches:
     """The rules are still the main branch's, if git can give them."""
     note = "Without --base, no contract files are compared"
     try:
-        tip = branches_of(project, None).tip
+        found = branches_of(project, None)
     except DcgError:
         return Branches.alone(project, f"{note} and this branch's dcg.yml applies.")
-    return Branches(project, None, tip, notes=(f"{note}, and the main branch's dcg.yml applies.",))
+    return Branches(
+        found.head, None, found.tip, notes=(f"{note}, and the main branch's dcg.yml applies.",)
+    )
 
 
-def _project_of(manifest: Manifest, project_dir: Path | None) -> Project | None:
+def _project_of(manifest: Manifest, request: CheckRequest) -> Project | None:
     """The folder whose settings, waivers and lines go with these manifests."""
+    project_dir = request.project_dir
     disk = Folder(find_root(project_dir, need_project=False))
-    project = Project(disk, disk)
+    project = Project(disk, disk, cached_hub=request.cached_hub)
     if project_dir is None and project.is_dbt:
         return project if project.layout.name == manifest.project else None
     has_ours = (disk.root / SETTINGS_FILE).exists() or (disk.root / ".dcg").exists()
@@ -118,7 +135,10 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
     contracts_only = request.contracts_only or is_application
     needs_dbt = not contracts_only and not (base and head)
     project = Project.open(
-        request.project_dir, need_dbt=needs_dbt, allow_remote_refs=request.allow_remote_refs
+        request.project_dir,
+        need_dbt=needs_dbt,
+        allow_remote_refs=request.allow_remote_refs,
+        cached_hub=request.cached_hub,
     )
     # A given manifest is of a branch as it stands, and so are the waivers to be pruned.
     as_merged = not (base or head or request.every_waiver)
@@ -130,6 +150,7 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
         branches = Branches.alone(project)
     project = branches.head
     refuse_unseen_contracts(branches)
+    _ = branches.subscribers  # a hub that does not answer ends the run before dbt starts
     if request.target and needs_dbt:
         choose_target(branches, request)  # a misspelt one is refused even when nothing changed
     may_skip = project.is_dbt and not (base or head or request.full_parse)

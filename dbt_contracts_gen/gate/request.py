@@ -20,3 +20,4 @@ class CheckRequest(Struct, frozen=True):
     target: str | None = None
     variables: str | None = None
     allow_remote_refs: bool = False
+    cached_hub: bool = False

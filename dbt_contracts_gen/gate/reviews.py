@@ -24,7 +24,8 @@ from dbt_contracts_gen.rules import Context, judge
 def review_needs(compared: Comparison, context: Context) -> tuple[list[Finding], list[Finding]]:
     """The gaps that this change opens or widens, and the rest of what is wrong for a consumer."""
     branches, pair = compared.branches, compared.pair
-    agreed, own = branches.consumers[0], branches.head.consumers
+    subscribers = branches.subscribers.consumers if branches.subscribers else ()
+    agreed, own = (*branches.consumers[0], *subscribers), branches.head.consumers
     if not agreed and not own:
         return [], []
     needy = {read.model for consumer in agreed for read in consumer.reads if read.has_needs}
@@ -39,7 +40,7 @@ def review_needs(compared: Comparison, context: Context) -> tuple[list[Finding],
         if gap.name in before and not (earlier and gap.is_within(earlier))
     ]
     told = {gap.key for gap in opened}
-    standing = (gap for gap in unmet_needs(own, after) if gap.key not in told)
+    standing = (gap for gap in unmet_needs((*own, *subscribers), after) if gap.key not in told)
     # What this change takes away has a finding of its own.
     typos = {(read.consumer.name, read.missing) for read in unknown_reads(own, before)}
     misspelt = (r for r in unknown_reads(own, after) if (r.consumer.name, r.missing) in typos)

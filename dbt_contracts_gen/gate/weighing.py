@@ -15,7 +15,7 @@ from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.impact import Effect, Impact, Reader, worst_of_each
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.policy.severity import check_rule_ids
-from dbt_contracts_gen.policy.sign_off import SignOff, needs_sign_off, settled, sign_off_of
+from dbt_contracts_gen.policy.sign_off import SignOff, needs_sign_off, settled
 from dbt_contracts_gen.policy.standing import INTERNAL, standing_of
 from dbt_contracts_gen.policy.verdict import SeverityRules
 from dbt_contracts_gen.project.branches import Branches
@@ -84,7 +84,7 @@ def sign_offs_for(
     for finding in (f for f in findings if needs_sign_off(f, kinds) is is_asked):
         hurt = (r for impact in impacts.get(finding.fingerprint, ()) for r in impact.hurt)
         if parties := [reader.party for reader in hurt if reader.party]:
-            found.append(sign_off_of(finding, parties, branches.approvals))
+            found.append(branches.sign_off(finding, parties))
     return found
 
 

@@ -8,7 +8,7 @@ from dbt_contracts_gen.governance.approvals import APPROVALS_FOLDER
 from dbt_contracts_gen.governance.baseline import BASELINE_FILE
 from dbt_contracts_gen.governance.consumers import is_approver
 from dbt_contracts_gen.governance.waivers import WAIVERS_FOLDER
-from dbt_contracts_gen.model.consumer import Consumer
+from dbt_contracts_gen.model.consumer import HUB, Consumer
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.policy import Policy
@@ -58,7 +58,7 @@ def owner_lines(
         WAIVERS_FOLDER,
         BASELINE_FILE,
         SETTINGS_FILE,
-        *policy.central_files,
+        *(path for path in policy.central_files if not path.startswith(HUB)),
     )
     owned = [(path, policy.approvers) for path in (file, *(prefix + path for path in guarded))]
     for consumer in consumers:

@@ -132,7 +132,7 @@ def _consumer(data: Any, at: Location) -> Consumer:
         name=name,
         team=entry.team,
         contact=entry.contact,
-        reads=tuple(_read(read, at.child("reads", i)) for i, read in enumerate(entry.reads)),
+        reads=tuple(read_of(read, at.child("reads", i)) for i, read in enumerate(entry.reads)),
         type=entry.type,
         description=entry.description,
         url=entry.url,
@@ -141,7 +141,7 @@ def _consumer(data: Any, at: Location) -> Consumer:
     )
 
 
-def _read(entry: ReadEntry, at: Location) -> Read:
+def read_of(entry: ReadEntry, at: Location) -> Read:
     if not re.fullmatch(r"[\w-]+", entry.model):
         fix = "write the bare model name, and its version under `version`"
         raise DcgError(f"`{entry.model}` is not the name of a dbt model", fix, at.child("model"))

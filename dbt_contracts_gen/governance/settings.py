@@ -6,6 +6,7 @@ from typing import Any
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
+from dbt_contracts_gen.settings.hub import HubSettings, in_full
 from dbt_contracts_gen.system.files import FileTree, Folder, read_text
 from dbt_contracts_gen.yamlio.data import as_mapping
 from dbt_contracts_gen.yamlio.loading import Hints, load_yaml
@@ -26,6 +27,13 @@ def read_settings(tree: FileTree) -> Settings:
     if isinstance(tree, Folder):  # a commit cannot be mended, and its branch may be the mend
         _refuse_lookalikes(tree, settings)
     return settings
+
+
+def read_hub_settings(tree: FileTree) -> HubSettings | None:
+    """Whatever is wrong with the other settings, so that no fault in them hides the subscribers."""
+    hub = as_mapping(_loaded(tree, SETTINGS_FILE)).get("hub")
+    with located_errors(tree):
+        return in_full(convert({"hub": hub}, Settings, Location(SETTINGS_FILE)).hub)
 
 
 def is_stated(tree: FileTree, section: str, key: str) -> bool:

@@ -15,7 +15,7 @@ SLACK_HEADER, SLACK_TEXT, SLACK_CONTEXT, SLACK_MESSAGE = 150, 3000, 2000, 12_000
 PAGERDUTY_SUMMARY, PAGERDUTY_FIELD = 1024, 255
 # Together these keep an event far below PagerDuty's 512 KB.
 MOST_ITEMS, LONGEST_ITEM = 20, 300
-_SIGNS = {Severity.ERROR: "🔴", Severity.WARNING: "🟡", Severity.INFO: "⚪"}
+SIGNS = {Severity.ERROR: "🔴", Severity.WARNING: "🟡", Severity.INFO: "⚪"}
 
 
 def slack(alerts: Sequence[Alert]) -> Message:
@@ -24,12 +24,12 @@ def slack(alerts: Sequence[Alert]) -> Message:
     # Each incident has a header and an owner, and shares the rest between two lists.
     room = max(SLACK_MESSAGE // len(alerts) - 600, 400) // 2
     for alert in alerts:
-        sign = "🟢" if alert.event is Event.RESOLVE else _SIGNS[alert.incident.severity]
+        sign = "🟢" if alert.event is Event.RESOLVE else SIGNS[alert.incident.severity]
         lead = "Unknown" if alert.incident.severity is Severity.INFO else "Not kept"
-        blocks.append({"type": "header", "text": _plain(f"{sign} {alert.title}", SLACK_HEADER)})
+        blocks.append({"type": "header", "text": plain_text(f"{sign} {alert.title}", SLACK_HEADER)})
         if lines := "\n".join(f"• {line}" for line in _few(alert.breaches)):
             blocks.append(
-                {"type": "section", "text": _plain(f"{lead}:\n{lines}", min(room, SLACK_TEXT))}
+                {"type": "section", "text": plain_text(f"{lead}:\n{lines}", min(room, SLACK_TEXT))}
             )
         facts = _facts(alert)
         context = [
@@ -40,12 +40,12 @@ def slack(alerts: Sequence[Alert]) -> Message:
             context.append(f"Recovered in {roughly(alert.open_for)}")
         if facts["consumers"]:
             context.append(f"Read by: {'; '.join(facts['consumers'])}")
-        elements: list[Message] = [_plain(text, min(room, SLACK_CONTEXT)) for text in context]
+        elements: list[Message] = [plain_text(text, min(room, SLACK_CONTEXT)) for text in context]
         if alert.link:
-            link = f"<{_escaped(alert.link).replace('|', '%7C')}|Open in the catalog>"
+            link = f"<{slack_escaped(alert.link).replace('|', '%7C')}|Open in the catalog>"
             elements.append({"type": "mrkdwn", "text": link})
         blocks.append({"type": "context", "elements": elements})
-    preview = _escaped(_cut("; ".join(alert.title for alert in alerts), LONGEST_ITEM))
+    preview = slack_escaped(cut("; ".join(alert.title for alert in alerts), LONGEST_ITEM))
     return {"text": preview, "mrkdwn": False, "blocks": blocks}
 
 
@@ -56,11 +56,11 @@ def pagerduty(alerts: Sequence[Alert]) -> Message:
     message: Message = {"event_action": "trigger", "dedup_key": alert.incident.key}
     facts = _facts(alert)
     message["payload"] = {
-        "summary": _cut(f"{alert.title}: {'; '.join(facts['breaches'])}", PAGERDUTY_SUMMARY),
-        "source": _cut(facts["table"], PAGERDUTY_FIELD),
+        "summary": cut(f"{alert.title}: {'; '.join(facts['breaches'])}", PAGERDUTY_SUMMARY),
+        "source": cut(facts["table"], PAGERDUTY_FIELD),
         "severity": "critical" if alert.event is Event.ESCALATE else alert.incident.severity.value,
         "timestamp": iso(alert.incident.opened_at),
-        "group": _cut(facts["owner"] or "", PAGERDUTY_FIELD),
+        "group": cut(facts["owner"] or "", PAGERDUTY_FIELD),
         "class": "data contract",
         "custom_details": facts,
     }
@@ -100,26 +100,26 @@ def _facts(alert: Alert) -> Message:
         "owner_contact": owner and (owner.email or owner.contact),
     }
     facts = {
-        k: _cut(one_line(str(text)), LONGEST_ITEM) if text else None for k, text in texts.items()
+        k: cut(one_line(str(text)), LONGEST_ITEM) if text else None for k, text in texts.items()
     }
     return {**facts, "breaches": _few(alert.breaches), "consumers": _few(alert.consumers)}
 
 
 def _few(items: Sequence[object]) -> list[str]:
-    shown = [_cut(one_line(str(item)), LONGEST_ITEM) for item in items[:MOST_ITEMS]]
+    shown = [cut(one_line(str(item)), LONGEST_ITEM) for item in items[:MOST_ITEMS]]
     return shown + [f"and {len(items) - MOST_ITEMS} more"] * (len(items) > MOST_ITEMS)
 
 
-def _plain(text: str, limit: int) -> Message:
-    escaped = _escaped(text)
+def plain_text(text: str, limit: int) -> Message:
+    escaped = slack_escaped(text)
     if _size(escaped) > limit:
-        escaped = _cut(escaped, limit)
+        escaped = cut(escaped, limit)
         if escaped.rfind("&") > escaped.rfind(";"):
             escaped = escaped[: escaped.rfind("&")] + "..."
     return {"type": "plain_text", "text": escaped, "emoji": False}
 
 
-def _escaped(text: str) -> str:
+def slack_escaped(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
@@ -128,7 +128,7 @@ def _size(text: str) -> int:
     return len(text.encode(errors="replace"))
 
 
-def _cut(text: str, limit: int) -> str:
+def cut(text: str, limit: int) -> str:
     if _size(text) <= limit:
         return text
     return text.encode(errors="replace")[: limit - 3].decode(errors="ignore") + "..."

@@ -88,7 +88,7 @@ class Destination:
             )
             problem = problem or "its address is not a valid URL"
         if problem:
-            fix = "check the variable and the service; the next `dcg health --alert` tries again"
+            fix = "check the variable and the service; the next run tries again"
             raise Undelivered(f"no alert reached {self.name}: {problem}", fix, status)
 
 

@@ -43,7 +43,7 @@ def send_alerts(
     dry_run: bool,
 ) -> tuple[list[str], list[DcgError]]:
     """What was sent and what failed. One destination's fault does not silence the others."""
-    destinations, errors = _destinations(settings, tree)
+    destinations, errors = destinations_of(settings, tree)
     log = IncidentLog(history)
     log.update(partial(changed_incidents, health), health.period.until)
     notes = list(_doubts(settings.alerts, health))
@@ -81,7 +81,7 @@ def send_alerts(
     return notes, errors
 
 
-def _destinations(
+def destinations_of(
     settings: HealthSettings, tree: FileTree
 ) -> tuple[dict[Destination, list[AlertRoute]], list[DcgError]]:
     destinations: dict[Destination, list[AlertRoute]] = {}

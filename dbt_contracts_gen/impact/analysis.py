@@ -3,9 +3,10 @@
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 
 from dbt_contracts_gen.impact.spread import SPARED, Reach, Verdict, judge_read, spread, worst
+from dbt_contracts_gen.impact.subscribers import Crossing, Subscribers, readers_beyond
 from dbt_contracts_gen.model.consumer import Consumer, Read
 from dbt_contracts_gen.model.graph import TABLE_KINDS, Graph, Node, NodeKind, words
-from dbt_contracts_gen.model.impact import CONSUMER, Effect, Impact, Reader
+from dbt_contracts_gen.model.impact import CONSUMER, Effect, Impact, Reader, worst_of_each
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.sql.lineage import Lineage
 
@@ -13,10 +14,17 @@ _PINNED = Verdict(Effect.UNAFFECTED, "is pinned to this version")
 
 
 class Analysis:
-    def __init__(self, graph: Graph, consumers: Iterable[Consumer] = ()) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        consumers: Iterable[Consumer] = (),
+        subscribers: Subscribers | None = None,
+    ) -> None:
         self.graph = graph
         self.lineage = Lineage(graph)
-        self.consumers = {consumer.name: consumer for consumer in consumers}
+        every = (*consumers, *(subscribers.consumers if subscribers else ()))
+        self.consumers = {consumer.party: consumer for consumer in every}
+        self._subscribers = subscribers
         self._reads: dict[str, list[tuple[Consumer, Read]]] = {}
         self._steps: dict[Hashable, tuple[Verdict, Reach]] = {}
         for consumer in self.consumers.values():
@@ -25,10 +33,16 @@ class Analysis:
                     self._reads.setdefault(node.id, []).append((consumer, read))
 
     def consumers_of(self, node: Node) -> list[Consumer]:
-        return list({c.name: c for c, _ in self._reads.get(node.id, ())}.values())
+        return list({c.party: c for c, _ in self._reads.get(node.id, ())}.values())
 
     def impact(self, node: Node, column: str | None = None, unpinned_only: bool = False) -> Impact:
         """With `unpinned_only` the table stays, and only readers that name no version leave it."""
+        return self.traced(node, column, unpinned_only)[0]
+
+    def traced(
+        self, node: Node, column: str | None, unpinned_only: bool = False
+    ) -> tuple[Impact, Mapping[str, Reach]]:
+        """With how far the change gets into each node."""
         start, inner = _start(node, column)
         reached = {node.id: start}
         readers = []
@@ -50,8 +64,33 @@ class Analysis:
                     self._stored(child, _reader(child, verdict, reach, via, direct, pinned))
                 )
         readers += self._declared([node, *descendants], reached, inner, unpinned_only)
+        if beyond := self._beyond(node, reached, inner, unpinned_only):
+            both = Impact(node.id, node.label, column, (*readers, *beyond))
+            own = {reader.id: reader for reader in readers if reader.direct}
+            readers = [
+                replace(one, direct=True, pinned=own[one.id].pinned) if one.id in own else one
+                for one in worst_of_each([both])
+            ]
         readers.sort(key=Reader.order)
-        return Impact(node.id, node.label, column, tuple(readers))
+        return Impact(node.id, node.label, column, tuple(readers)), reached
+
+    def _beyond(
+        self, node: Node, reached: Mapping[str, Reach], inner: list[str], unpinned_only: bool
+    ) -> list[Reader]:
+        """The readers in the projects that subscribe to what the change has reached."""
+        if self._subscribers is None:
+            return []
+        crossings = [
+            Crossing(self._subscribers.project, consumer, read, reach, key == node.id)
+            for key, reach in reached.items()
+            for consumer, read in self._reads.get(key, ())
+            if consumer.in_hub and not (unpinned_only and key == node.id and read.version)
+        ]
+        found = readers_beyond(self._subscribers, crossings)
+        if not inner:
+            return found
+        doubts = ((one, _only_possible(Verdict(one.effect, one.reason), inner)) for one in found)
+        return [replace(one, effect=to.effect, reason=to.reason) for one, to in doubts]
 
     def _stored(self, node: Node, reader: Reader) -> Reader:
         """A table that keeps its rows may need a column which its query only hands on."""
@@ -65,7 +104,7 @@ class Analysis:
 
     def reads_directly(self, reader: Reader, table: Node) -> bool:
         """Another project's source is only its name for the table."""
-        between = (self.graph.nodes[parent] for parent in reader.via)
+        between = filter(None, map(self.graph.nodes.get, reader.via))
         sources = (node for node in between if node.kind is NodeKind.SOURCE)
         return reader.direct or any(table.id in source.parents for source in sources)
 
@@ -91,13 +130,13 @@ class Analysis:
                     verdict = judge_read([c for c in read.columns if _overlap(c, path)], reach)
                 elif inner:
                     verdict = _only_possible(verdict, inner)
-                verdicts.setdefault(consumer.name, []).append((verdict, node, read))
-        for name, found in verdicts.items():
-            consumer = self.consumers[name]
+                verdicts.setdefault(consumer.party, []).append((verdict, node, read))
+        for party, found in verdicts.items():
+            consumer = self.consumers[party]
             own = [read for _, node, read in found if node is nodes[0]]
             yield Reader(
-                f"{CONSUMER}.{name}",
-                name,
+                f"{CONSUMER}.{party}",
+                consumer.name,
                 CONSUMER,
                 *worst(verdict for verdict, _, _ in found),
                 owner=consumer.team,
@@ -107,6 +146,7 @@ class Analysis:
                 ),
                 direct=bool(own),
                 pinned=bool(own) and all(read.version for read in own),
+                in_hub=consumer.in_hub,
             )
 
 

@@ -1,5 +1,6 @@
 """A model with all its versions, as its contracts and its dbt YAML describe them."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from msgspec import Struct
@@ -14,6 +15,7 @@ from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.project import ExistingModel, ModelFile
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.model.versions import Candidate, ModelVersion
+from dbt_contracts_gen.policy.needs import published_versions
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.yamlio.data import children
 
@@ -79,6 +81,20 @@ def all_families(project: Project) -> list[Family]:
     entries = project.properties.entries.items()
     versioned = (k[1] for k, found in entries if k[0] == "models" and "versions" in found.entry)
     return _families(project, sorted({*_contracted(project), *versioned}))
+
+
+def families_without_dbt(project: Project, names: Sequence[str] = ()) -> list[Family]:
+    """An application's tables, which only its contracts describe."""
+    published = published_versions(project.contracts, project.latest_in_dbt)
+    for name in (name for name in names if name not in published):
+        raise DcgError(f"no contract describes a table `{name}`", suggest(name, published))
+    families = []
+    for name in dict.fromkeys(names or sorted(published)):
+        found = sorted(published[name], key=lambda one: version_order(one.table.version))
+        versions = [Version(one.table, None, None, one.table.alias or name) for one in found]
+        latest = next(v for v, one in zip(versions, found, strict=True) if one.is_latest)
+        families.append(Family(name, tuple(versions), latest, None))
+    return families
 
 
 def _contracted(project: Project) -> dict[str, list[tuple[Interface, Contract]]]:

@@ -21,7 +21,7 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.graph import NodeKind
 from dbt_contracts_gen.model.impact import CONSUMER, Effect
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.model.wording import counted, listed
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.sql.answers import QueryEdit
 
@@ -89,6 +89,10 @@ def _deal_with_readers(
         advice = f"Update them, pin them to v{old.number} {how}, or pass --force."
         refused = f"Not promoted: {counted(stopping, 'reader')} would or may break. {advice}"
         raise Refusal("\n".join([*lines, refused]))
+    if staying := [one.name for one in readers.still_reading(old) if _stays_subscribed(one)]:
+        work.notes.append(
+            f"these subscribers stay on {old.label} until they move: {listed(staying)}"
+        )
     if pinned:
         uses = readers.pinned_together(old, (use for one in pinned.values() for use in one.uses))
         readers.references.pin(work.pending, (u for u in uses if u.pinned is None), old.number)
@@ -139,6 +143,10 @@ def _outgrown(readers: VersionReaders, old: Version, column: str) -> Iterator[_R
         if node and node.enforced and column in one.reader.columns and column not in node.columns:
             why = f"would break: it would pass on {column}, which its enforced contract lacks"
             yield _Risk(one, why, True, _followers_behind(one, reached))
+
+
+def _stays_subscribed(one: VersionReader) -> bool:
+    return one.reader.in_hub and one.reader.kind == CONSUMER and one.reader.pinned
 
 
 def _follows(one: VersionReader) -> bool:

@@ -41,7 +41,8 @@ class VersionReader(Struct, frozen=True):
             if self.reader.kind == "test" and self.at and self.at.path
             else self.reader.kind
         )
-        return f"{kind} {self.name} ({self.at})" if self.at else f"{kind} {self.name}"
+        place = "in the hub" if self.reader.in_hub else self.at
+        return f"{kind} {self.name} ({place})" if place else f"{kind} {self.name}"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class VersionReaders:
             notes.append(f"some readers may be missing: {error.at or ''} {error.cause}")
 
         try:
-            manifest, is_from_dbt = project.manifest, True
+            manifest, is_from_dbt = project.manifest_if_dbt, project.is_dbt
         except DcgError as error:
             if project.manifest_file:
                 raise
@@ -75,8 +76,16 @@ class VersionReaders:
             others = project.other_projects
         except DcgError as error:
             give_up(error)
+        subscribers = None
+        try:
+            subscribers = project.subscribers
+            notes += project.hub_notes
+        except DcgError as error:
+            give_up(error)
         contracts = project.generated_contracts
-        analysis = project.analysis(manifest, others, contracts=contracts, with_tests=True)
+        analysis = project.analysis(
+            manifest, others, contracts=contracts, subscribers=subscribers, with_tests=True
+        )
         return cls(project, analysis, is_from_dbt)
 
     @classmethod
@@ -163,13 +172,15 @@ class VersionReaders:
         return is_reconciliation(self.project.layout, test.file or "")
 
     def _uses_of(self, table: Node) -> list[Use]:
-        uses = self.references.to(table.name)
+        uses = self.references.to(table.name) if self.project.is_dbt else ()
         return [u for u in uses if table.version in (None, u.pinned or table.latest_version)]
 
     def _located(self, reader: Reader, table: Node) -> VersionReader:
         node = self.analysis.graph.nodes.get(reader.id)
         is_direct = self.analysis.reads_directly(reader, table)
         uses = self._uses_of(table) if reader.direct else []
+        if reader.in_hub:
+            return VersionReader(reader, reader.title, None, (), is_direct)
         if node is None:
             own = tuple(u for u in uses if u.section == CONSUMER and u.name == reader.name)
             file = self.analysis.consumers[reader.name].file

@@ -161,7 +161,10 @@ def _reasons_to_wait(
         else:
             work.notes.append("from now on, a --full-refresh of the next version loses its history")
     readers = VersionReaders.ask(project, work.notes, must_know=not reasons)
-    reasons += (f"{reader} still reads it" for reader in readers.still_reading(version))
+    left = readers.still_reading(version)
+    reasons += (f"{reader} still reads it" for reader in left)
+    if any(one.reader.in_hub for one in left):
+        reasons.append("a subscriber that has moved says so with `dcg approve`, in its repository")
     for user, count, last in readers_of(request.queries, version.table):
         when = f", last on {last}" if last else ""
         reasons.append(f"{user} ran {count} {'query' if count == 1 else 'queries'} on it{when}")

@@ -3,7 +3,13 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from dbt_contracts_gen.lifecycle.family import Family, Version, all_families, family_of
+from dbt_contracts_gen.lifecycle.family import (
+    Family,
+    Version,
+    all_families,
+    families_without_dbt,
+    family_of,
+)
 from dbt_contracts_gen.lifecycle.readers import VersionReaders
 from dbt_contracts_gen.model.timeline import KnownReader, VersionStatus
 from dbt_contracts_gen.project.project import Project
@@ -12,7 +18,11 @@ from dbt_contracts_gen.project.project import Project
 def status(
     project: Project, names: Sequence[str], today: date, notes: list[str]
 ) -> list[VersionStatus]:
-    families = [family_of(project, name) for name in dict.fromkeys(names)] or all_families(project)
+    if project.is_dbt:
+        families = [family_of(project, name) for name in dict.fromkeys(names)]
+        families = families or all_families(project)
+    else:
+        families = families_without_dbt(project, names)
     if not families:
         return []
     readers = VersionReaders.ask(project, notes, must_know=False)

@@ -1,5 +1,6 @@
 """A team that reads our tables: what it reads, what it needs, and what it has agreed to."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -9,6 +10,9 @@ from msgspec import Struct
 
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.versions import ModelVersion
+
+# It marks a path in the hub, and keeps a project there apart from a consumer of the same name.
+HUB = "hub:"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,11 @@ class Read:
     def label(self) -> str:
         return str(ModelVersion(self.model, self.version))
 
+    def includes(self, column: str) -> bool:
+        """Whether it may read that column, or a field in it."""
+        tops = (re.split(r"[.\[{]", name.lower())[0] for name in (column, *(self.columns or ())))
+        return self.columns is None or next(tops) in tops
+
     @property
     def has_needs(self) -> bool:
         return self.freshness is not None or bool(self.max_null_percent or self.allowed_values)
@@ -42,6 +51,12 @@ class Consumer(Struct, frozen=True):
     url: str | None = None
     approvers: tuple[str, ...] = ()  # as CODEOWNERS names them
     file: str = ""
+    in_hub: bool = False  # it is another project, which subscribes through the hub
+
+    @property
+    def party(self) -> str:
+        """Its name in sign-off."""
+        return HUB * self.in_hub + self.name
 
     @property
     def email(self) -> str | None:

@@ -83,6 +83,8 @@ class Contract:
     document: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     # Other files that `$ref` pulled in.
     includes: tuple[str, ...] = field(default=(), compare=False)
+    # It is another project's, from the hub, and that project may add columns at any time.
+    is_pinned: bool = False
 
     @property
     def is_draft(self) -> bool:

@@ -5,6 +5,8 @@ from enum import Enum
 
 from msgspec import Struct
 
+from dbt_contracts_gen.model.consumer import HUB
+
 CONSUMER = "consumer"
 
 
@@ -37,6 +39,7 @@ class Reader(Struct, frozen=True):
     pinned: bool = False  # and names the version
     names_column: bool = False  # its own SQL or config would fail without the column
     repaired: bool = False  # it was hurt, and the same change has seen to that
+    in_hub: bool = False  # it is known from what its project told the hub
 
     def order(self) -> tuple[int, bool, bool, str, str]:
         return self.effect.rank, not self.repaired, self.kind != CONSUMER, self.kind, self.title
@@ -44,7 +47,8 @@ class Reader(Struct, frozen=True):
     @property
     def party(self) -> str | None:
         """Who signs off for it."""
-        return self.name if self.kind == CONSUMER else self.project
+        name = self.project or (self.name if self.kind == CONSUMER else None)
+        return name and HUB * self.in_hub + name
 
     @property
     def title(self) -> str:

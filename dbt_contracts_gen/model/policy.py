@@ -19,6 +19,14 @@ class Loosening(Struct, frozen=True):
     location: Location
 
 
+class HubPin(Struct, frozen=True):
+    """A policy in the hub, as an `extends` names it."""
+
+    file: str
+    commit: str
+    location: Location
+
+
 class Policy(Struct, frozen=True):
     require: frozenset[str] = frozenset()
     namespaces: tuple[Namespace, ...] = ()  # a contract must meet each one that it falls in
@@ -31,6 +39,7 @@ class Policy(Struct, frozen=True):
     approvers: tuple[str, ...] = ()
     central_files: tuple[str, ...] = ()
     loosenings: tuple[Loosening, ...] = ()
+    pin: HubPin | None = None
 
     @property
     def reviews_contracts(self) -> bool:

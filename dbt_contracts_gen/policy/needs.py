@@ -64,6 +64,10 @@ def published_versions(
     return published
 
 
+def published_alone(contract: Contract) -> PublishedVersions:
+    return published_versions([contract], lambda names: {})
+
+
 def unmet_needs(consumers: Iterable[Consumer], published: PublishedVersions) -> Iterator[NeedUnmet]:
     for consumer in consumers:
         for read in consumer.reads:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 
 from dbt_contracts_gen.compare.governance import SignOffPending
-from dbt_contracts_gen.model.consumer import Approval
+from dbt_contracts_gen.model.consumer import HUB, Approval
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
@@ -16,6 +16,15 @@ class SignOff(Struct, frozen=True):
     finding: Finding
     approved: tuple[Approval, ...]
     waiting: tuple[str, ...]
+    project: str | None = None  # this one's name in the hub
+
+    @property
+    def in_hub(self) -> str | None:
+        """How the subscribers that are waited for can approve."""
+        names = [name.removeprefix(HUB) for name in self.waiting if name.startswith(HUB)]
+        command = f'`dcg approve {self.project}/{self.finding.fingerprint} --reason "..."`'
+        who = f"{names[0]} runs" if len(names) == 1 else "each subscriber runs"
+        return f"{who} {command} in its own repository" if names else None
 
 
 def needs_sign_off(finding: Finding, kinds: Collection[str]) -> bool:
@@ -24,11 +33,13 @@ def needs_sign_off(finding: Finding, kinds: Collection[str]) -> bool:
     return is_break or any(kind in kinds for kind in (rule.sign_off, *rule.may_be))
 
 
-def sign_off_of(finding: Finding, parties: Iterable[str], approvals: Iterable[Approval]) -> SignOff:
+def sign_off_of(
+    finding: Finding, parties: Iterable[str], approvals: Iterable[Approval], project: str | None
+) -> SignOff:
     fingerprint, names = finding.fingerprint, sorted(set(parties))
     given = {a.consumer: a for a in approvals if a.fingerprint == fingerprint}
     approved = tuple(given[name] for name in names if name in given)
-    return SignOff(finding, approved, tuple(name for name in names if name not in given))
+    return SignOff(finding, approved, tuple(name for name in names if name not in given), project)
 
 
 def settled(finding: Finding, sign_off: SignOff) -> Finding:
@@ -36,6 +47,8 @@ def settled(finding: Finding, sign_off: SignOff) -> Finding:
     details = [("approved by", f"{a.consumer} ({a.author}): {a.reason}") for a in sign_off.approved]
     if sign_off.waiting:
         details.append(("waiting for", ", ".join(sign_off.waiting)))
+    if sign_off.in_hub:
+        details.append(("to approve", sign_off.in_hub))
     finding = replace(finding, details=(*finding.details, *details))
     # Where nobody can agree, nobody has.
     if sign_off.waiting or not sign_off.approved or finding.severity is not Severity.ERROR:
@@ -51,6 +64,7 @@ def reminders(sign_off: SignOff, context: Context, *, owners_edited: bool) -> li
         finding=about,
         waiting=sign_off.waiting,
         owners_edited=owners_edited,
+        in_hub=sign_off.in_hub,
     )
     found = judge([pending] if sign_off.waiting else [], context)
     return [

@@ -1,27 +1,34 @@
 """A branch beside its base. The base's rules count, so that a change cannot clear its own way."""
 
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, read_project
 from dbt_contracts_gen.governance.approvals import read_approvals
 from dbt_contracts_gen.governance.codeowners import owners_differ
+from dbt_contracts_gen.governance.policy import NoHub
 from dbt_contracts_gen.governance.settings import read_settings
-from dbt_contracts_gen.model.consumer import Approval, Consumer
+from dbt_contracts_gen.hub.connection import Hub, hub_settings_in, identity
+from dbt_contracts_gen.impact.subscribers import Subscribers
+from dbt_contracts_gen.model.consumer import HUB, Approval, Consumer
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
+from dbt_contracts_gen.model.finding import Finding
 from dbt_contracts_gen.model.policy import Policy
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.policy.notice import notice_context
+from dbt_contracts_gen.policy.sign_off import SignOff, sign_off_of
 from dbt_contracts_gen.project.merging import Unmerged, merged_tree
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.rules import Context
 from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
 from dbt_contracts_gen.system.files import Folder
 from dbt_contracts_gen.system.git import Repository
+from dbt_contracts_gen.system.git_remote import Unreachable
 from dbt_contracts_gen.system.git_tree import CommitTree
 from dbt_contracts_gen.system.text import readable
 
@@ -60,22 +67,40 @@ class Branches:
         return self._agreed("consumers", lambda project: project.consumers)
 
     @cached_property
+    def subscribers(self) -> Subscribers | None:
+        return self.tip.subscribers
+
+    @cached_property
     def owners_edited(self) -> bool:
         return self.base is not None and owners_differ(self.base.tree, self.head.tree)
 
     @cached_property
     def approvals(self) -> tuple[Approval, ...]:
         """One that comes with an edit to CODEOWNERS may not have had the right review."""
-        return read_approvals((self.tip if self.owners_edited else self.head).tree)
+        found = read_approvals((self.tip if self.owners_edited else self.head).tree)
+        own = tuple(one for one in found if not one.consumer.startswith(HUB))
+        return own + (self.tip.hub.approvals if self.tip.hub else ())
+
+    def sign_off(self, finding: Finding, parties: Iterable[str]) -> SignOff:
+        return sign_off_of(
+            finding, parties, self.approvals, self.tip.hub.name if self.tip.hub else None
+        )
 
     def notice(self, before: Sequence[Contract], today: date) -> Context:
         """`before` holds the base's contracts."""
         return notice_context(before, self.tip.settings.check, self.policy[0], today)
 
     def _agreed(self, what: str, read: Callable[[Project], T]) -> tuple[T, tuple[str, ...]]:
-        own = read(self.head)  # even when it does not count, so that no fault gets merged
+        try:
+            own = read(self.head)  # even when it does not count, so that no fault gets merged
+        except NoHub:
+            if self.tip is self.head or not self.head.settings.hub:
+                raise
+            return read(self.tip), (f"This branch's {what} is read once its `hub` is merged.",)
         try:
             agreed = read(self.tip)
+        except Unreachable:
+            raise
         except DcgError as error:
             return own, (
                 f"This branch's {what} was used in place of the base branch's: {error.cause}.",
@@ -101,6 +126,7 @@ def branches_of(head: Project, ref: str | None, *, as_merged: bool = False) -> B
         notes.append(
             f"The base branch's {SETTINGS_FILE} is not valid, so the defaults apply: {error.cause}."
         )
+    head = _with_hub_of(tip, head)
     changed = repository.changed_files(base.commit)
     if SETTINGS_FILE in changed and settings.check != head.settings.check:
         notes.append(
@@ -120,6 +146,24 @@ def branches_of(head: Project, ref: str | None, *, as_merged: bool = False) -> B
             )
     sides = head.at_commit(base_tree), head.at_commit(tip, settings)
     return Branches(head, *sides, None if has_moved else changed, tuple(notes))
+
+
+def _with_hub_of(tip: CommitTree, head: Project) -> Project:
+    """A branch may not send the gate to another hub, nor take another project's name in it."""
+
+    @cache
+    def hub() -> Hub | None:
+        try:
+            agreed = hub_settings_in(tip)
+        except DcgError:
+            return None  # the notes say that its settings are not valid
+        if agreed is None:
+            return None
+        own = hub_settings_in(head.tree)
+        agreed = replace(agreed, project=agreed.project or (own.project if own else None))
+        return Hub(agreed, head.root, head.cached_hub, identity(agreed) != identity(own))
+
+    return replace(head, given_hub=hub)
 
 
 def _project_in(repository: Repository, commit: str, head: Folder) -> CommitTree:

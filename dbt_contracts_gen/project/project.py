@@ -1,6 +1,6 @@
 """The one place that answers questions about a project. Each answer is read when first needed."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
@@ -37,18 +37,22 @@ from dbt_contracts_gen.generation.target import (
 from dbt_contracts_gen.governance.consumers import read_consumers
 from dbt_contracts_gen.governance.policy import read_policy
 from dbt_contracts_gen.governance.settings import read_settings
+from dbt_contracts_gen.hub.connection import Hub, find_hub, policy_files
+from dbt_contracts_gen.hub.pins import PINS_FOLDER, Subscription, read_subscriptions
+from dbt_contracts_gen.hub.sources import as_sources
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.impact.graphs import project_graph, with_listed
+from dbt_contracts_gen.impact.subscribers import Subscribers
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.graph import Graph, SqlFacts
-from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.location import Location, is_under
 from dbt_contracts_gen.model.policy import Policy
 from dbt_contracts_gen.model.project import ModelFile, ProjectFacts
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.policy.needs import published_versions
-from dbt_contracts_gen.project.root import find_root
+from dbt_contracts_gen.project.root import find_root, is_ours
 from dbt_contracts_gen.settings import SETTINGS_FILE, Settings
 from dbt_contracts_gen.system.files import EmptyFolder, FileTree, Folder
 from dbt_contracts_gen.system.http import fetch_document
@@ -69,6 +73,8 @@ class Project:
     manifest_file: Path | None = None  # stands in for `dbt parse`
     given_settings: Settings | None = None
     working_tree: "Project | None" = None  # set for a commit, which may lack the dbt profile
+    cached_hub: bool = False  # the user asked for the copy that was last fetched
+    given_hub: Callable[[], Hub | None] | None = None
 
     @classmethod
     def open(
@@ -78,10 +84,25 @@ class Project:
         need_dbt: bool = True,
         allow_remote_refs: bool = False,
         manifest_file: Path | None = None,
+        cached_hub: bool = False,
     ) -> "Project":
         disk = Folder(find_root(project_dir, need_project=need_dbt))
         fetch = fetch_document if allow_remote_refs else None
-        return cls(disk, disk, fetch, manifest_file, read_settings(disk))
+        return cls(disk, disk, fetch, manifest_file, read_settings(disk), cached_hub=cached_hub)
+
+    @classmethod
+    def open_any(
+        cls,
+        project_dir: Path | None,
+        *,
+        manifest_file: Path | None = None,
+        cached_hub: bool = False,
+    ) -> "Project":
+        """A dbt project, or else an application's contracts or settings."""
+        need_dbt = not is_ours(find_root(project_dir, need_project=False))
+        return cls.open(
+            project_dir, need_dbt=need_dbt, manifest_file=manifest_file, cached_hub=cached_hub
+        )
 
     @classmethod
     def empty(cls) -> "Project":
@@ -89,11 +110,18 @@ class Project:
         return cls(nothing, nothing)
 
     def at_commit(self, tree: FileTree, settings: Settings | None = None) -> "Project":
-        return Project(tree, self.disk, self.fetch, given_settings=settings, working_tree=self)
+        return Project(
+            tree,
+            self.disk,
+            self.fetch,
+            given_settings=settings,
+            working_tree=self,
+            given_hub=lambda: self.hub,
+        )
 
     def as_in(self, tree: FileTree) -> "Project":
         """A project keeps what it has read, so make a new one after each edit to the tree."""
-        return Project(tree, self.disk, self.fetch, self.manifest_file)
+        return Project(tree, self.disk, self.fetch, self.manifest_file, given_hub=lambda: self.hub)
 
     @contextmanager
     def editing(self, *, dry_run: bool) -> Iterator[PendingTree]:
@@ -125,11 +153,35 @@ class Project:
 
     @cached_property
     def policy(self) -> Policy:
-        return read_policy(self.tree, self.settings)
+        return read_policy(self.tree, self.settings, partial(policy_files, lambda: self.hub))
 
     @cached_property
     def consumers(self) -> tuple[Consumer, ...]:
         return read_consumers(self.tree, self.settings)
+
+    @cached_property
+    def hub(self) -> Hub | None:
+        if self.given_hub:
+            return self.given_hub()
+        return find_hub(self.disk, is_cached=self.cached_hub) if self.settings.hub else None
+
+    @property
+    def subscribers(self) -> Subscribers | None:
+        """Asking for them asks the hub."""
+        return self.hub.subscribers if self.hub else None
+
+    @property
+    def hub_notes(self) -> list[str]:
+        return self.hub.notes if self.hub else []
+
+    @cached_property
+    def subscriptions(self) -> tuple[Subscription, ...]:
+        return read_subscriptions(self.tree)
+
+    @cached_property
+    def pinned_sources(self) -> tuple[Contract, ...]:
+        with located_errors(self.tree):
+            return as_sources(self.subscriptions)
 
     @cached_property
     def templates(self) -> Templates:
@@ -150,7 +202,7 @@ class Project:
     @cached_property
     def generated_contracts(self) -> tuple[Contract, ...]:
         """With those that an earlier `dcg generate` was given by name."""
-        return self._generated_contracts(())
+        return self._generated_contracts(()) if self.is_dbt else self.contracts
 
     def _generated_contracts(self, paths: Sequence[str]) -> tuple[Contract, ...]:
         tree, places = self.tree, [*self.settings.contract_paths, *paths]
@@ -162,7 +214,8 @@ class Project:
             raise DcgError(f"{path} lies outside the repository", fix, at)
         files = set(contract_files(tree, places))
         recorded = (file for record in self.properties.records() for file in record.contracts)
-        earlier = [f for f in recorded if f not in files and tree.holds(f) and tree.read(f)]
+        unlisted = (f for f in recorded if f not in files and not is_under(f, PINS_FOLDER))
+        earlier = [f for f in unlisted if tree.holds(f) and tree.read(f)]
         if not (paths or earlier):
             return self.contracts
         return self.placed(read_contracts(tree, places + earlier, fetch=self.fetch))
@@ -250,6 +303,7 @@ class Project:
         """All that `dcg generate` would change."""
         with located_errors(self.tree):
             contracts = self._generated_contracts(paths) if paths else self.generated_contracts
+            contracts += self.pinned_sources
             if not (paths or contracts or self.properties.records()):
                 cause = f"there is no contract in {', '.join(self.settings.contract_paths)}"
                 raise DcgError(
@@ -295,6 +349,11 @@ class Project:
             if self.manifest_file
             else self.parser(self.settings.check.target).whole(self.tree)
         )
+
+    @property
+    def manifest_if_dbt(self) -> Manifest | None:
+        """An application has contracts and subscribers, and nothing for dbt to parse."""
+        return self.manifest if self.is_dbt or self.manifest_file else None
 
     @cached_property
     def last_manifest(self) -> Manifest | None:
@@ -345,6 +404,7 @@ class Project:
         *,
         contracts: Sequence[Contract] | None = None,
         consumers: Sequence[Consumer] | None = None,
+        subscribers: Subscribers | None = None,
         with_tests: bool = False,
     ) -> Analysis:
         """Who reads what. Without a manifest, only the declared consumers are known."""
@@ -357,4 +417,4 @@ class Project:
         names = {table.name for contract in unbuilt for table in contract.interfaces}
         related = (c for c in contracts if any(table.name in names for table in c.interfaces))
         graph = project_graph(own, published_versions(related, self.latest_in_dbt), others)
-        return Analysis(graph, with_listed(consumers, contracts))
+        return Analysis(graph, with_listed(consumers, contracts), subscribers)

@@ -30,10 +30,10 @@ def find_root(project_dir: Path | None, *, need_project: bool = True) -> Path:
         raise DcgError(cause, "pass --project-dir, or create a project with `dcg init`")
     top = (not project_dir and Folder(start).repository) or start
     inside = (folder for folder in (start, *start.parents) if folder.is_relative_to(top))
-    return next((folder for folder in inside if _is_ours(folder)), start)
+    return next((folder for folder in inside if is_ours(folder)), start)
 
 
-def _is_ours(folder: Path) -> bool:
+def is_ours(folder: Path) -> bool:
     return (folder / SETTINGS_FILE).is_file() or (folder / "contracts").is_dir()
 
 
@@ -43,7 +43,7 @@ def stands_alone(project_dir: Path | None, base: str | None) -> bool:
     A dbt project that was deleted, or that lies elsewhere, must not pass for none.
     """
     disk = Folder(find_root(project_dir, need_project=False))
-    if disk.read(PROJECT_FILE) is not None or not (disk.repository and _is_ours(disk.root)):
+    if disk.read(PROJECT_FILE) is not None or not (disk.repository and is_ours(disk.root)):
         return False
     repository = Repository.find(disk.root)
     is_new = base is None and repository.commit_of("HEAD") is None

@@ -42,14 +42,15 @@ def with_table_names(project: Project, contracts: Sequence[Contract]) -> list[Co
     return [replace(c, interfaces=tuple(map(named, c.interfaces))) for c in contracts]
 
 
-def project_for_manifest(project_dir: Path | None, manifest_file: Path | None) -> Project:
+def project_for_manifest(
+    project_dir: Path | None, manifest_file: Path | None, *, cached_hub: bool = False
+) -> Project:
     """A manifest of some other project has nothing to do with the one that we stand in."""
-    project = Project.open(project_dir, need_dbt=manifest_file is None, manifest_file=manifest_file)
-    if (
-        manifest_file
-        and not project_dir
-        and project.is_dbt
-        and project.layout.name != project.manifest.project
-    ):
+    if manifest_file is None:
+        return Project.open_any(project_dir, cached_hub=cached_hub)
+    project = Project.open(
+        project_dir, need_dbt=False, manifest_file=manifest_file, cached_hub=cached_hub
+    )
+    if not project_dir and project.is_dbt and project.layout.name != project.manifest.project:
         return replace(Project.empty(), manifest_file=manifest_file)
     return project

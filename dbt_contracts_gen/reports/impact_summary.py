@@ -92,6 +92,7 @@ def readers_json(readers: Sequence[Reader], *, everyone: bool) -> dict[str, Any]
                 "pinned": reader.pinned,
             }
             | ({"repaired": True} if reader.repaired else {})
+            | ({"in_hub": True} if reader.in_hub else {})
             for reader in readers
             if everyone or reader.repaired or reader.effect is not Effect.UNAFFECTED
         ],

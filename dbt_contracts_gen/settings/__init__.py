@@ -1,11 +1,14 @@
 """dcg.yml. The text under each field is published in the JSON Schema and the reference."""
 
-from msgspec import Struct, field
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
 
 from dbt_contracts_gen.settings.check import CheckSettings
 from dbt_contracts_gen.settings.databases import DatabaseSettings
 from dbt_contracts_gen.settings.generate import GenerateSettings
 from dbt_contracts_gen.settings.health import HealthSettings
+from dbt_contracts_gen.settings.hub import HubSettings
 from dbt_contracts_gen.settings.impact import ImpactSettings
 from dbt_contracts_gen.settings.policy import PolicySettings
 from dbt_contracts_gen.settings.registry import RegistrySettings
@@ -32,6 +35,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     registry: RegistrySettings = field(default_factory=RegistrySettings)
     databases: tuple[DatabaseSettings, ...] = ()
     """Databases of applications, whose SQL migrations must keep a contract."""
+    hub: Annotated[str, Meta(pattern=r"\S")] | HubSettings | None = None
 
     @property
     def contract_paths(self) -> tuple[str, ...]:

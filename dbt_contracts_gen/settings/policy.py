@@ -21,7 +21,7 @@ class PolicySettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
     """The minimum that every contract meets. `check` reads it from the base branch."""
 
     extends: str | None = None
-    """A file with these same keys. What is written here can only tighten it."""
+    """A file with these keys, or `hub:policies/FILE@COMMIT`. This one can only tighten it."""
     require: tuple[Requirement, ...] = ()
     """What every contract must have."""
     namespaces: dict[str, str | tuple[str, ...]] = field(default_factory=dict)

@@ -4,6 +4,7 @@ import os
 import posixpath
 import tempfile
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -29,6 +30,12 @@ _TRUNKS = ("main", "master", "develop", "trunk")
 USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # A hook runs with these set for the repository's top, which may not be where we are.
 _SET_FOR_HOOKS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+LOG_FORMAT = (
+    "--no-show-signature",
+    "--name-status",
+    "-z",
+    "--format=%x01%H%n%cs%n%as%n%an%n%ae%n%s",
+)
 _UNSHALLOW = (
     "fetch the history: `git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'`, "
     "or `fetch-depth: 0` on GitHub, or `GIT_DEPTH: 0` on GitLab"
@@ -67,22 +74,22 @@ class Repository(Struct, frozen=True):
 
     @classmethod
     def find(cls, project_root: Path) -> "Repository":
-        done = _git(project_root, "rev-parse", "--show-toplevel", "--show-prefix")
+        done = run_git(project_root, "rev-parse", "--show-toplevel", "--show-prefix")
         if done.exit_code:
-            cause = f"git cannot use {project_root}: {_complaint(done)}"
+            cause = f"git cannot use {project_root}: {complaint(done)}"
             raise DcgError(cause, "run this in a git checkout of the project")
         top, prefix = os.fsdecode(done.output).split("\n")[:2]
         return cls(Path(top).resolve(), prefix)
 
     def run(self, *arguments: str, feed: bytes = b"") -> bytes:
-        done = _git(self.top, *arguments, feed=feed)
+        done = run_git(self.top, *arguments, feed=feed)
         if done.exit_code:
-            cause = f"`git {arguments[0]}` failed: {_complaint(done)}"
+            cause = f"`git {arguments[0]}` failed: {complaint(done)}"
             raise DcgError(cause, "check the repository with `git status` and `git fsck`")
         return done.output
 
     def _answer(self, *arguments: str) -> str | None:
-        done = _git(self.top, *arguments)
+        done = run_git(self.top, *arguments)
         return None if done.exit_code else os.fsdecode(done.output).strip()
 
     def commit_of(self, ref: str) -> str | None:
@@ -146,8 +153,11 @@ class Repository(Struct, frozen=True):
             files = [Path(folder, str(number)) for number in range(3)]
             for file, data in zip(files, (ours, base, theirs), strict=True):
                 file.write_bytes(data)
-            done = _git(self.top, "merge-file", "--stdout", *map(str, files))
+            done = run_git(self.top, "merge-file", "--stdout", *map(str, files))
         return None if done.exit_code else done.output
+
+    def git_folder(self) -> Path:
+        return Path(os.fsdecode(self.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
 
     def is_shallow(self) -> bool:
         return self._answer("rev-parse", "--is-shallow-repository") == "true"
@@ -167,21 +177,8 @@ class Repository(Struct, frozen=True):
     def log(self, paths: Iterable[str], start: str, *options: str) -> list[Commit]:
         """The commits that touched these paths, newest first."""
         named = (posixpath.normpath(self.prefix + path) for path in paths)
-        form = "--format=%x01%H%n%cs%n%as%n%an%n%ae%n%s"
-        shown = "--no-show-signature", "--name-status", "-z", form
-        output = self.run("log", *options, *shown, self.resolve(start), "--", *named)
-        return [self._commit(record) for record in (b"\0" + output).split(b"\0\x01")[1:]]
-
-    def _commit(self, record: bytes) -> Commit:
-        header, *rest = record.rstrip(b"\0").split(b"\0")
-        sha, committed, authored, author, email, subject = readable(header).split("\n", 5)
-        files, words = {}, (os.fsdecode(word) for word in rest)
-        for status in map(str.strip, words):
-            if status[0] in "RC":
-                next(words)  # the name that it had before
-            files[posixpath.relpath(f"/{next(words)}", f"/{self.prefix}")] = status[0]
-        days = date.fromisoformat(committed), date.fromisoformat(authored)
-        return Commit(sha, *days, author, email, subject, files)
+        output = self.run("log", *options, *LOG_FORMAT, self.resolve(start), "--", *named)
+        return commits_in(output, self.prefix)
 
     def history(self, paths: Iterable[str], start: str = "HEAD", *options: str) -> list[Commit]:
         """Only those on the branch's own line."""
@@ -195,19 +192,62 @@ class Repository(Struct, frozen=True):
         edited = set(self.changed_files("HEAD"))
         return {file: commit for commit in commits for file in commit.files if file not in edited}
 
+    def merged_commit(self) -> str | None:
+        """The last commit of HEAD that is on the base branch, or HEAD if git knows of no base."""
+        own = self._answer("symbolic-ref", "--quiet", "--short", "HEAD")
+        with suppress(DcgError):
+            if own not in _TRUNKS:
+                return self.merge_base(None).commit
+        return self.commit_of("HEAD")
+
+    def first_commit(self) -> str | None:
+        """It tells one repository from another, wherever they are hosted."""
+        asked = ("rev-list", "--first-parent", "--max-parents=0", "HEAD")
+        return None if self.is_shallow() else self._answer(*asked)
+
+    def is_older(self, commit: str, committed_at: int) -> bool:
+        """Whether HEAD comes before that commit, which this clone may not have."""
+        head, other = self.commit_of("HEAD"), self.commit_of(commit)
+        shared = other and self._answer("merge-base", other, "HEAD")
+        if shared and shared in (head, other):
+            return shared != other
+        return self.committed_at() < committed_at
+
+    def committed_at(self) -> int:
+        return int(self.run("log", "-1", "--no-show-signature", "--format=%ct"))
+
     def user(self) -> str | None:
         ident = self._answer("-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
         return ident and ident[: ident.rindex(">") + 1]
 
 
-def _git(folder: Path, *arguments: str, feed: bytes = b"") -> Finished:
+def commits_in(log: bytes, prefix: str = "") -> list[Commit]:
+    """From what `git log` prints with `LOG_FORMAT`."""
+    return [_commit(record, prefix) for record in (b"\0" + log).split(b"\0\x01")[1:]]
+
+
+def _commit(record: bytes, prefix: str) -> Commit:
+    header, *rest = record.rstrip(b"\0").split(b"\0")
+    sha, committed, authored, author, email, subject = readable(header).split("\n", 5)
+    files, words = {}, (os.fsdecode(word) for word in rest)
+    for status in map(str.strip, words):
+        if status[0] in "RC":
+            next(words)  # the name that it had before
+        files[posixpath.relpath(f"/{next(words)}", f"/{prefix}")] = status[0]
+    days = date.fromisoformat(committed), date.fromisoformat(authored)
+    return Commit(sha, *days, author, email, subject, files)
+
+
+def run_git(
+    folder: Path, *arguments: str, feed: bytes = b"", timeout: float | None = None
+) -> Finished:
     environment = {name: value for name, value in os.environ.items() if name not in _SET_FOR_HOOKS}
     environment.update(GIT_OPTIONAL_LOCKS="0", GIT_LITERAL_PATHSPECS="1", GIT_TERMINAL_PROMPT="0")
     try:
-        return run(["git", *arguments], folder, environment, feed=feed)
+        return run(["git", *arguments], folder, environment, feed=feed, timeout=timeout)
     except FileNotFoundError:
         raise DcgError("git is not installed", "install it, and put it on the PATH") from None
 
 
-def _complaint(done: Finished) -> str:
+def complaint(done: Finished) -> str:
     return " ".join(readable(done.errors).split()).removeprefix("fatal: ")

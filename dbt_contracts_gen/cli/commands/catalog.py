@@ -8,6 +8,7 @@ from dbt_contracts_gen.cli import options
 EXAMPLES = """\b
 Examples:
   dcg catalog --out site
+  dcg catalog --hub --out site
   dcg catalog --out public --manifest prod/manifest.json --history prod/history.sqlite
 """
 
@@ -22,6 +23,8 @@ Examples:
     metavar="FILE",
     help="For lineage. Default: the one in target, else dbt parses the project.",
 )
+@click.option("--hub", is_flag=True, help="Cover every project in the hub instead.")
+@options.cached_hub
 @options.history
 @options.project_dir
 @options.allow_remote_refs
@@ -31,6 +34,8 @@ Examples:
 def command(
     out: Path | None,
     manifest: Path | None,
+    hub: bool,
+    cached_hub: bool,
     history: str | None,
     project_dir: Path | None,
     allow_remote_refs: bool,
@@ -43,16 +48,25 @@ def command(
     The site works offline and straight from its folder.
     """
     from dbt_contracts_gen.cli.changes import print_changes
-    from dbt_contracts_gen.commands.catalog import CatalogRequest, write_catalog
+    from dbt_contracts_gen.commands.catalog import CatalogRequest, write_catalog, write_hub_catalog
+    from dbt_contracts_gen.commands.hub.whole import clone_of_hub
     from dbt_contracts_gen.model.wording import counted
+    from dbt_contracts_gen.reports.escaping import one_line
 
-    written = write_catalog(
+    written = (write_hub_catalog if hub or clone_of_hub(project_dir) else write_catalog)(
         CatalogRequest(
-            now or today, project_dir, out, manifest, history, dry_run, allow_remote_refs
+            now or today,
+            project_dir,
+            out,
+            manifest,
+            history,
+            dry_run,
+            allow_remote_refs,
+            cached_hub,
         )
     )
     for note in written.notes:
-        click.echo(note, err=True)
+        click.echo(one_line(note), err=True)
     if dry_run:
         print_changes(written.changes, dry_run=True)
     else:

@@ -29,6 +29,7 @@ Examples:
     multiple=True,
     help="The manifest of another dbt project that reads this one. May be repeated.",
 )
+@options.cached_hub
 @options.project_dir
 @options.output_format("text", "json", "markdown")
 def command(
@@ -37,6 +38,7 @@ def command(
     everyone: bool,
     manifest: Path | None,
     others: tuple[Path, ...],
+    cached_hub: bool,
     project_dir: Path | None,
     output_format: str,
 ) -> None:
@@ -45,12 +47,14 @@ def command(
     Follows the column through the SQL of every model downstream, to exposures, metrics and
     declared consumers. It needs no warehouse.
     """
+    from dbt_contracts_gen.cli.changes import print_notes
     from dbt_contracts_gen.commands import impact
     from dbt_contracts_gen.project.selection import project_for_manifest
     from dbt_contracts_gen.reports.impact import render_impacts, render_upstream
 
-    project = project_for_manifest(project_dir, manifest)
+    project = project_for_manifest(project_dir, manifest, cached_hub=cached_hub)
     analysis = impact.analyse(project, others)
+    print_notes(project.hub_notes)
     if upstream:
         text = render_upstream(impact.upstream(subject, analysis, project.contracts), output_format)
     else:

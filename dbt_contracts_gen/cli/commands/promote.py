@@ -25,6 +25,7 @@ Examples:
     "--pointer", is_flag=True, help="Keep a view of the latest version under the plain name."
 )
 @options.manifest
+@options.cached_hub
 @options.no_proof
 @options.dry_run
 @options.project_dir
@@ -35,6 +36,7 @@ def command(
     force: bool,
     pointer: bool,
     manifest: Path | None,
+    cached_hub: bool,
     no_proof: bool,
     dry_run: bool,
     project_dir: Path | None,
@@ -52,5 +54,5 @@ def command(
     from dbt_contracts_gen.project.project import Project
 
     request = PromoteRequest(*split_label(model, version), pin, force, pointer)
-    project = Project.open(project_dir, manifest_file=manifest)
+    project = Project.open(project_dir, manifest_file=manifest, cached_hub=cached_hub)
     print_edited(promote(project, request, dry_run=dry_run, prove=not no_proof), dry_run=dry_run)

@@ -36,6 +36,7 @@ Examples:
     "--pointer", is_flag=True, help="Give the freed name to a view of the latest version."
 )
 @options.manifest
+@options.cached_hub
 @options.today
 @options.no_proof
 @options.dry_run
@@ -48,6 +49,7 @@ def command(
     force: bool,
     pointer: bool,
     manifest: Path | None,
+    cached_hub: bool,
     today: date,
     no_proof: bool,
     dry_run: bool,
@@ -66,7 +68,7 @@ def command(
     from dbt_contracts_gen.project.project import Project
 
     name, version = split_label(model, version)
-    project = Project.open(project_dir, manifest_file=manifest)
+    project = Project.open(project_dir, manifest_file=manifest, cached_hub=cached_hub)
     if history_sql:
         click.echo(retire.history_sql(project, name, version, history_sql), nl=False)
         return

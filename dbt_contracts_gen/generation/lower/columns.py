@@ -80,8 +80,12 @@ def type_columns(subject: Subject, scope: Scope, adapter: Adapter) -> dict[str, 
     }
 
 
+def is_safe_name(name: str) -> bool:
+    return not _UNSAFE_NAME.search(name)
+
+
 def refuse_unsafe_name(name: str, owner: Column) -> None:
-    if _UNSAFE_NAME.search(name):
+    if not is_safe_name(name):
         fix = "give the column a `name` under `dbt` with no quotes, braces or outer spaces"
         raise DcgError(f"dbt cannot quote the name {name!r}", fix, owner.location)
 

@@ -33,8 +33,9 @@ def lower_source(subject: Subject, scope: Scope) -> tuple[LoweredModel, list[Enf
             )
             config["freshness"] = {limit: _period(guarantee.max_age)}
             body.enforcements[-1] = replace(body.enforcements[-1], source_freshness=True)
-    body.keep_declared_lengths()
-    body.keep_shape()
+    if not subject.contract.is_pinned:
+        body.keep_declared_lengths()
+        body.keep_shape()
     config["meta"] = contract_meta(subject, scope)
     if tags := subject.tags:
         config["tags"] = tags

@@ -17,5 +17,5 @@ def consumer_need_unmet(change: NeedUnmet, context: Context) -> Iterator[Problem
     yield Problem(
         f"{name} ({change.consumer.team}) needs {change.needed}, and {change.label} {promised}",
         f"promise what it needs, or agree on a change to {change.consumer.file}",
-        facts=(name, change.need, change.promised or ""),
+        facts=(change.consumer.party, change.need, change.promised or ""),
     )

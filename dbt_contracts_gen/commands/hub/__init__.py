@@ -1,0 +1,1 @@
+"""`dcg hub`, and what other commands do in the hub."""

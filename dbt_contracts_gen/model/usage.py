@@ -1,0 +1,56 @@
+"""What a project makes of another's table: its lineage, worked out there and free of any SQL."""
+
+from msgspec import Struct
+
+from dbt_contracts_gen.model.impact import Effect
+
+TABLE = ""  # among a reader's parents: the table itself
+ANY_COLUMN = "dcg_any_column"  # stands for a column that the table did not have yet
+
+
+class UsageReader(Struct, frozen=True, omit_defaults=True):
+    name: str
+    kind: str
+    version: str | None = None
+    is_latest: bool = False
+    owner: str | None = None
+    contact: str | None = None
+
+
+class Hit(Struct, frozen=True, omit_defaults=True):
+    """What a change does to one reader, and how far it gets into that reader's own table."""
+
+    effect: Effect
+    reason: str
+    via: tuple[str, ...] = ()
+    columns: dict[str, bool] = {}  # True where it is certain
+    rest: Effect = Effect.UNAFFECTED  # what holds for its other columns
+    why: str = ""  # the reason for `rest`
+    names_column: bool = False
+
+
+class Usage(Struct, frozen=True, kw_only=True):
+    """Readers and their hits go by the reader's id. A reader with no hit is unaffected."""
+
+    format: int = 1
+    readers: dict[str, UsageReader] = {}
+    whole: dict[str, Hit] = {}  # of a change to all of the table
+    columns: dict[str, dict[str, Hit]] = {}  # by the column, in lower case
+
+
+def joined(one: Hit, other: Hit) -> Hit:
+    """Two changes that reach the same reader."""
+    worse, wider = (
+        min(one, other, key=lambda hit: hit.effect.rank),
+        min(one, other, key=lambda hit: hit.rest.rank),
+    )
+    names = {**one.columns, **other.columns}
+    return Hit(
+        worse.effect,
+        worse.reason,
+        tuple(dict.fromkeys((*one.via, *other.via))),
+        {name: one.columns.get(name, False) or other.columns.get(name, False) for name in names},
+        wider.rest,
+        wider.why,
+        one.names_column or other.names_column,
+    )
