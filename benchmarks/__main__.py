@@ -21,6 +21,7 @@ GROUPS = (
     "health",
     "verify",
     "records",
+    "hub",
 )
 
 

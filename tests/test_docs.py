@@ -18,8 +18,9 @@ def blocks(page, language):
     return re.findall(rf"(?ms)^```(?:{language})\n(.*?)^```$", page.read_text("utf-8"))
 
 
-def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path):
-    page = REPOSITORY / "docs/tutorial.md"
+@pytest.mark.parametrize("name", ["tutorial.md", "hub-tutorial.md"])
+def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, name):
+    page = REPOSITORY / "docs" / name
     script = "".join(blocks(page, "bash"))
     script = re.sub(r"(?m)^(.*)  # exits (\d)$", r"s=0; \1 || s=$?; test $s = \2", script)
     run = subprocess.run(["bash", "-e", "-c", script], cwd=tmp_path, capture_output=True, text=True)

@@ -20,7 +20,7 @@ def audit_of_hub(survey: Survey) -> Audit:
     failing = (
         {"table": t.key, "owner": survey.owner(t)} for t in tables if survey.state(t) == "fail"
     )
-    unowned = ({"project": name} for name, one in survey.profiles.items() if not one.approvers)
+    unowned = ({"project": name} for name, one in survey.profiles.items() if not one.owners)
     unread = (
         {"table": t.key, "owner": survey.owner(t)} for t in tables if not survey.links_from(t)
     )

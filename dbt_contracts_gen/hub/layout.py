@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from dbt_contracts_gen.governance.consumers import ReadEntry
+from dbt_contracts_gen.governance.consumers import ReadEntry, is_approver
 from dbt_contracts_gen.model.semver import version_order
 from dbt_contracts_gen.model.versions import ModelVersion
 
@@ -39,6 +39,11 @@ class ProjectFile(Struct, frozen=True, kw_only=True):
     approvers: tuple[str, ...] = ()
     repository: str | None = None  # its first commit
     policy: str | None = None  # what its `policy.extends` names in the hub
+
+    @property
+    def owners(self) -> list[str]:
+        """Of its folder. A channel or a line break must not become a line of CODEOWNERS."""
+        return list(filter(is_approver, self.approvers or [self.contact or ""]))
 
 
 class Pin(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -1,6 +1,6 @@
 """The hub's CODEOWNERS, which is what keeps each project to its own folder."""
 
-from dbt_contracts_gen.governance.consumers import check_approvers, is_approver
+from dbt_contracts_gen.governance.consumers import check_approvers
 from dbt_contracts_gen.hub import layout
 from dbt_contracts_gen.hub.contents import Contents
 from dbt_contracts_gen.model.errors import DcgError
@@ -22,9 +22,7 @@ def hub_owner_lines(contents: Contents) -> tuple[tuple[str, ...], tuple[str, ...
     contents.tree.load(map(layout.project_file, contents.projects))
     for name in contents.projects:
         profile = contents.profile(name)
-        named = (profile.approvers or (profile.contact or "",)) if profile else ()
-        # A channel or a line break must not become a line of the file.
-        if approvers := list(filter(is_approver, named)):
+        if approvers := profile and profile.owners:
             lines.append(f"/{layout.PROJECTS}/{name}/ {' '.join(approvers)}")
         else:
             warnings.append(f"{name} has no `hub.approvers`, so no line gives it its folder")

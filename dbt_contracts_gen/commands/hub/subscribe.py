@@ -62,6 +62,8 @@ def subscribe(member: Member, request: SubscribeRequest) -> Edited:
         contract = member.hub.contents.contract_text(producer, table)
 
         def written(**more: Any) -> tuple[Project, Subscription]:
+            if not place.earlier:
+                pending.delete(file)  # written afresh, its keys are in their usual order
             write_subscription(pending, file, keys | more, table.pin, contract)
             now = project.as_in(pending)
             return now, next(one for one in now.subscriptions if one.file == file)
