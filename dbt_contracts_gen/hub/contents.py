@@ -12,6 +12,7 @@ from dbt_contracts_gen.governance.consumers import read_of
 from dbt_contracts_gen.hub import layout
 from dbt_contracts_gen.hub.layout import HUB_FILE, HubFile, HubRead, ProjectFile, Table, TablesFile
 from dbt_contracts_gen.hub.releases import read_release
+from dbt_contracts_gen.impact.subscribers import Crossing
 from dbt_contracts_gen.model.consumer import HUB, Consumer, Read
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
@@ -89,20 +90,37 @@ class Contents:
 
     def producers(self, *subscribers: str) -> list[tuple[str, str]]:
         """Each of these projects, with each that it reads."""
-        files = self.tree.files_under(*map(layout.reads_folder, subscribers))
+        files = dict.fromkeys(self.tree.files_under(*map(layout.reads_folder, subscribers)))
         pairs = ((file.split("/")[1], file.split("/")[-1].removesuffix(".json")) for file in files)
         named = (pair for pair in pairs if layout.PROJECT_NAME.fullmatch(pair[1]))
         return [pair for pair in named if layout.reads_file(*pair) in files and len(set(pair)) > 1]
 
     def subscribers(self, project: str) -> Sequence[Consumer]:
         if project not in self._subscribers:
-            others = [name for name in self.projects if name != project]
-            self.tree.load(layout.reads_file(name, project) for name in others)
-            names = [name for name in others if self.reads(name, project)]
-            about = [layout.tables_file(project), *map(layout.project_file, names)]
-            self.tree.load(about if names else ())
+            self.tree.load(self._about_subscribers(project))
+            names = (name for name in self._readers.get(project, ()) if self.reads(name, project))
             self._subscribers[project] = [self.subscriber(name, project) for name in names]
         return self._subscribers[project]
+
+    def load(self, crossings: Iterable[Crossing]) -> None:
+        """All that the next step of a trace reads, with one run of git."""
+        files = []
+        for project, subscriber, read, *_ in crossings:
+            files.append(layout.usage_file(subscriber.name, project, self.entry(read)))
+            files += self._about_subscribers(subscriber.name)
+        self.tree.load(files)
+
+    @cached_property
+    def _readers(self) -> dict[str, list[str]]:
+        """The projects that have a file of reads for each project."""
+        found: dict[str, list[str]] = {}
+        for subscriber, producer in self.producers(*self.projects):
+            found.setdefault(producer, []).append(subscriber)
+        return found
+
+    def _about_subscribers(self, project: str) -> Iterator[str]:
+        for name in self._readers.get(project, ()):
+            yield from (layout.reads_file(name, project), layout.project_file(name))
 
     def subscriber(self, name: str, project: str) -> Consumer:
         file, profile = HUB + layout.reads_file(name, project), self.profile(name)
@@ -111,7 +129,7 @@ class Contents:
             at = Location(file, ("reads", index))
             self._entries[at] = entry
             # A source names one table, so it stays on that version whichever becomes the latest.
-            table = self.tables(project).find(entry.model, entry.version)
+            table = None if entry.version else self.tables(project).find(entry.model, None)
             version = entry.version or (table and table.version) or "1"
             reads.append(
                 replace(read_of(entry, at), version=None if entry.follows_latest else version)

@@ -1,6 +1,5 @@
 """Follow a change out of this project, through what each subscriber has told the hub."""
 
-from collections import deque
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
@@ -15,6 +14,8 @@ from dbt_contracts_gen.model.versions import ModelVersion
 
 class Subscriptions(Protocol):
     def subscribers(self, project: str) -> Sequence[Consumer]: ...
+
+    def load(self, crossings: Iterable["Crossing"]) -> None: ...
 
     def usage(self, project: str, subscriber: Consumer, read: Read) -> Usage: ...
 
@@ -42,11 +43,12 @@ class Crossing(NamedTuple):
 
 def readers_beyond(own: Subscribers, crossings: Iterable[Crossing]) -> list[Reader]:
     """The subscribers' own readers, then their subscribers, and so on."""
-    waiting, seen = deque(crossings), set[Hashable]()
+    waiting, seen = list(crossings), set[Hashable]()
     found: dict[str, Reader] = {}
 
     def add(reader: Reader) -> None:
-        earlier = found.get(reader.id, reader)
+        if (earlier := found.setdefault(reader.id, reader)) is reader:
+            return
         found[reader.id] = replace(
             min(earlier, reader, key=lambda one: one.effect.rank),
             via=tuple(dict.fromkeys((*earlier.via, *reader.via))),
@@ -56,8 +58,13 @@ def readers_beyond(own: Subscribers, crossings: Iterable[Crossing]) -> list[Read
             names_column=earlier.names_column or reader.names_column,
         )
 
-    while waiting:
-        crossing = waiting.popleft()
+    def steps() -> Iterator[Crossing]:
+        while step := waiting.copy():
+            waiting.clear()
+            own.hub.load(step)
+            yield from step
+
+    for crossing in steps():
         project = crossing.subscriber.name
         if (key := (project, crossing.read.label, crossing.reach.key)) in seen:
             continue

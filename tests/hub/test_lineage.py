@@ -69,6 +69,9 @@ class Summaries:
     def subscribers(self, project):
         return [Consumer(n, n, reads=tuple(r), in_hub=True) for n, r in self.reads[project].items()]
 
+    def load(self, crossings):
+        pass
+
     def usage(self, project, subscriber, read):
         return self.usages[subscriber.name, read.model]
 
