@@ -41,7 +41,7 @@ def _names(text: str) -> list[str]:
 
 @click.group("hub", epilog=_EXAMPLES)
 def command() -> None:
-    """Share contracts with other repositories, through one of git's.
+    """Share contracts with projects in other repositories.
 
     The hub is the git repository that `hub` names in dcg.yml.
     """
