@@ -12,6 +12,7 @@ inputs:
   full-parse: {description: "Have dbt parse every model, not just a slice.", default: "false"}
   examples: {description: Look for rows that show each change to SQL., default: "false"}
   allow-remote-refs: {description: Fetch a $ref that points at a URL., default: "false"}
+  cached-hub: {description: Use the copy of the hub that was last fetched., default: "false"}
   target: {description: The dbt target to parse for., default: ""}
   vars: {description: "Variables to pass to dbt, as YAML.", default: ""}
   today: {description: Judge dates as of this day., default: ""}
@@ -57,6 +58,7 @@ runs:
         INPUT_FULL_PARSE: ${{ inputs.full-parse }}
         INPUT_EXAMPLES: ${{ inputs.examples }}
         INPUT_ALLOW_REMOTE_REFS: ${{ inputs.allow-remote-refs }}
+        INPUT_CACHED_HUB: ${{ inputs.cached-hub }}
         INPUT_TARGET: ${{ inputs.target }}
         INPUT_VARS: ${{ inputs.vars }}
         INPUT_TODAY: ${{ inputs.today }}

@@ -23,7 +23,7 @@ for name in PROJECT_DIR BASE BASE_MANIFEST HEAD_MANIFEST TARGET VARS TODAY; do
     input="INPUT_$name"
     if [ -n "${!input:-}" ]; then arguments+=("--$(tr 'A-Z_' 'a-z-' <<<"$name")=${!input}"); fi
 done
-for name in CONTRACTS_ONLY WARN_ONLY FULL_PARSE EXAMPLES ALLOW_REMOTE_REFS; do
+for name in CONTRACTS_ONLY WARN_ONLY FULL_PARSE EXAMPLES ALLOW_REMOTE_REFS CACHED_HUB; do
     input="INPUT_$name"
     if [ "${!input:-}" = true ]; then arguments+=("--$(tr 'A-Z_' 'a-z-' <<<"$name")"); fi
 done
