@@ -14,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.health.shop import report
 from tests.suites.browser.showcase import build_showcase, launch
+from tests.support.hubs import contract as hub_contract
+from tests.support.hubs import make_app, make_dbt_reader, make_hub, make_reader, release
 from tests.support.large_catalog import make_large_project
 from tests.support.projects import dcg, make_project
 
@@ -280,3 +282,33 @@ def test_2000_contracts_can_be_searched_and_filtered(visit, tmp_path):
     page.get_by_role("combobox", name="Search").fill("t1999_field_7")
     page.keyboard.press("Enter")
     expect(page.locator("tr:target th")).to_have_text("t1999_field_7")
+
+
+def test_the_hubs_site_leads_from_a_project_to_its_readers_elsewhere(visit, tmp_path):
+    make_hub(tmp_path)
+    described = hub_contract(note=f"type: text, description: {json.dumps(HOSTILE)}")
+    app = make_app(tmp_path, files={"contracts/orders.yaml": described})
+    files = {
+        "models/notes.sql": "select id, total, note from {{ source('app', 'orders') }}",
+        "contracts/notes.yaml": hub_contract("notes", keys=""),
+    }
+    shop = make_dbt_reader(tmp_path, "shop", files)
+    dcg(shop, "hub", "subscribe", "app/orders")
+    dcg(shop, "generate")
+    release(shop, {})
+    make_reader(tmp_path, "finance", "shop/notes", "--columns", "total")
+    dcg(app, "catalog", "--hub", "--out", "site")
+
+    phone = {"viewport": {"width": 340, "height": 700}}
+    page = visit(app / "site/index.html", bypass_csp=True, **phone)
+    page.locator("#projects").get_by_role("link", name="app").click()
+    expect(page.locator("#shown")).to_have_text("1 of 2 tables")
+    page.locator(".listed:visible").click()
+    expect(page.locator("#schema")).to_contain_text("{{ 7 }}")
+    assert page.evaluate("window.ran") is None
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+    expect(page.locator("#readers .name")).to_have_text(["shop.notes.v1"])
+    page.locator("#lineage").get_by_role("link", name="notes").click()
+    expect(page.locator("#lineage svg")).to_contain_text("finance")
+    search(page, "orders note").first.click()
+    expect(page.locator("tr:target th")).to_have_text("note")
