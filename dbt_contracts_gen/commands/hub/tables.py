@@ -49,9 +49,7 @@ def production_manifest(project: Project, notes: list[str]) -> Manifest | None:
         cause = f"the dbt profile does not say where the target `{target}` puts its tables"
         raise DcgError(cause, "set the variables that it needs, or pass production's --manifest")
     if project.contracts and not parser.target:
-        notes.append(
-            f"the addresses are those of the target {target}; `check.target` names another"
-        )
+        notes.append(f"the addresses are the target {target}'s; for another's, set `check.target`")
     return parser.whole(project.tree)
 
 
