@@ -16,6 +16,7 @@ from dbt_contracts_gen.dbt_project.manifest import NEWEST_SCHEMA, Manifest, deco
 from dbt_contracts_gen.dbt_project.yaml_versions import latest_in_entry, stem_of_version
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.semver import dbt_version
+from dbt_contracts_gen.model.versions import ModelVersion
 from dbt_contracts_gen.sql.macros import macro_blocks, macros_called
 from dbt_contracts_gen.sql.refs import Ref, refs_in_file, refs_in_text
 from dbt_contracts_gen.system.files import FileTree, read_text, stem_of
@@ -36,7 +37,7 @@ def manifest_of_files(tree: FileTree, inputs: DbtInputs, adapter: str | None) ->
     document: Entry = {section: {} for section in ("nodes", "sources", *_READERS)}
     for node in (*nodes, *files.generic_tests(ids)):
         refs = [ref for ref in node.pop("refs") if not ref.is_computed]
-        parents = [ids.get((r.name, r.version)) or f"model.elsewhere.{r.name}" for r in refs]
+        parents = [_parent(ref, inputs.project.name, ids) for ref in refs]
         node["depends_on"] = {"nodes": parents}
         node["refs"] = [{"name": ref.name, "version": ref.version} for ref in refs]
         node["name"] = node.pop("own_name", node["name"])
@@ -48,6 +49,12 @@ def manifest_of_files(tree: FileTree, inputs: DbtInputs, adapter: str | None) ->
         "adapter_type": adapter,
     }
     return decode_manifest(json.dumps(document).encode(), "the project's files")
+
+
+def _parent(ref: Ref, project: str, ids: Mapping[tuple[str, str | None], str]) -> str:
+    if ref.is_source or ref.is_to(project):
+        return ids.get((ref.name, ref.version)) or f"model.elsewhere.{ref.name}"
+    return f"model.{ref.names[0]}.{ModelVersion(ref.name, ref.version)}"
 
 
 class _Files:

@@ -19,6 +19,7 @@ from dbt_contracts_gen.gate.sql_sides import read_queries
 from dbt_contracts_gen.gate.targets import Target, choose_target
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface
+from dbt_contracts_gen.model.versions import ModelVersion
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.project.branches import Branches, branches_of
 from dbt_contracts_gen.project.project import Project
@@ -102,7 +103,7 @@ def _of_manifests(
         manifests=manifests,
         adapter=manifests.pair.head.adapter,
         dated=[outline(node) for node in dated_nodes(head)],
-        guarded=len(manifests.guarded),
+        guarded=_count(manifests.guarded),
         sees_all_findings=False,
     )
 
@@ -164,7 +165,7 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
             manifests=None,
             adapter=project.stated_adapter,
             dated=_dated(project, contracts),
-            guarded=len(contracts.versions),
+            guarded=_count(contracts.versions),
             sees_all_findings=is_application,
             scope=(_NO_DBT if is_application else _CONTRACTS_ONLY,),
         )
@@ -174,7 +175,7 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
     if manifests is None:
         return _unchanged(branches, contracts)
     manifests, queries = read_queries(branches, contracts, manifests, request.variables)
-    guarded = len(manifests.guarded | contracts.versions)
+    guarded = _count(manifests.guarded | contracts.versions)
     is_uncounted = manifests.is_slice and (guarded or _may_hold_promises(project))
     return Comparison(
         branches=branches,
@@ -187,6 +188,11 @@ def _of_branches(request: CheckRequest, base: Manifest | None, head: Manifest | 
         queries=queries,
         target=target,
     )
+
+
+def _count(guarded: set[ModelVersion]) -> int:
+    """A model that gains versions lives on in one of them."""
+    return len(guarded - {ModelVersion(one.name, None) for one in guarded if one.version})
 
 
 def _unchanged(branches: Branches, contracts: Contracts) -> Comparison:

@@ -131,9 +131,9 @@ class Contents:
             # A source names one table, so it stays on that version whichever becomes the latest.
             table = None if entry.version else self.tables(project).find(entry.model, None)
             version = entry.version or (table and table.version) or "1"
-            reads.append(
-                replace(read_of(entry, at), version=None if entry.follows_latest else version)
-            )
+            reads.append(replace(read_of(entry, at), version=version))
+            if entry.follows_latest:
+                reads.append(replace(reads[-1], version=None))
         return Consumer(
             name,
             profile.team if profile else name,

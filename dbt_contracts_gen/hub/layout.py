@@ -111,7 +111,7 @@ class HubRead(ReadEntry, frozen=True, kw_only=True, forbid_unknown_fields=False)
     model: Name
     version: Number | None = None
     contract_version: str | None = None  # that the subscriber has pinned
-    follows_latest: bool = False  # through a cross-project `ref()` with no version
+    follows_latest: bool = False  # it has a cross-project `ref()` with no version, too
 
     @property
     def label(self) -> str:

@@ -108,7 +108,7 @@ class Survey:
     def _links(self, name: str, producer: str) -> Iterator[Link]:
         contents = self.contents
         subscriber, own = contents.subscriber(name, producer), contents.tables(name)
-        for read in subscriber.reads:
+        for read in (read for read in subscriber.reads if read.version):
             entry, usage = contents.entry(read), contents.usage(producer, subscriber, read)
             table = contents.tables(producer).find(entry.model, entry.version)
             models = (who for who in usage.readers.values() if who.kind == NodeKind.MODEL.value)

@@ -78,9 +78,10 @@ class OwnReads:
         return sorted(named - promised - {EVERY})
 
     def for_hub(self, one: Subscription) -> HubRead:
-        graph = self.analysis.graph
-        children = [graph.nodes[c] for node in self._nodes(one) for c in graph.children[node.id]]
-        follows = bool(children) and all(one.entry.model in child.unpinned for child in children)
+        graph, model = self.analysis.graph, one.entry.model
+        others = {node.id for node in graph.tables.get(model, ()) if node.package != one.producer}
+        callers = (node for node in graph.nodes.values() if model in node.unpinned)
+        follows = any(others.isdisjoint(node.parents) for node in callers)
         return replace(one.for_hub, follows_latest=follows)
 
     def usage_file(self, subscriber: str, one: Subscription) -> dict[str, bytes | None]:

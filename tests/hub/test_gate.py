@@ -8,6 +8,7 @@ from tests.support.hubs import (
     contract,
     edit_hub,
     make_app,
+    make_dbt_reader,
     make_reader,
     on_branch,
     release,
@@ -240,3 +241,24 @@ def test_a_subscribers_words_stay_text_in_a_report(tmp_path, hub, app):
         text = dcg(on_branch(app, DROPPED), "check", "--format", kind, expect=1).stdout
         assert "\x1b" not in text and "\n::error::y" not in text
         assert kind != "markdown" or ("<b>x" not in text and "@all" not in text)
+
+
+@pytest.mark.parametrize(("pin", "exit_code"), [("", 1), (", v=1", 0)])
+def test_a_cross_project_ref_with_no_version_follows_a_promotion(tmp_path, hub, pin, exit_code):
+    files = {
+        "models/orders.sql": "select 1::bigint as id, 1::decimal(12, 2) as total, 'a' as note",
+        "contracts/orders.yaml": contract(keys="in_place: true"),
+    }
+    shop = make_dbt_reader(tmp_path, "shop", files)
+    dcg(shop, "generate", "--no-proof")
+    release(shop, {})
+    dcg(on_branch(shop, {}), "migrate", "orders", "--rename", "note=remark", "--no-proof")
+    assert report(shop, "check", "--contracts-only", expect=0)["guarded"] == 2
+    git(shop, "checkout", "--quiet", "main")
+    release(shop, {})
+    model = {"models/notes.sql": f"select note from {{{{ ref('shop', 'orders'{pin}) }}}}"}
+    finance = make_dbt_reader(tmp_path, "finance", model)
+    assert "reads note." in dcg(finance, "hub", "subscribe", "shop/orders").stdout
+    promoted = dcg(shop, "promote", "orders", "--no-proof", expect=exit_code)
+    assert ("stay on orders.v1" in promoted.output) is bool(pin)
+    assert "finance" in dcg(shop, "retire", "orders.v1", "--today", "2099-01-01", expect=1).output
