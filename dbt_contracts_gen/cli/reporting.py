@@ -18,7 +18,7 @@ _COLOURS = {"error": "red", "block": "red", "warning": "yellow", "pass": "green"
 _LEVEL = r"(?m)^(?:\S.*: )?(error|warning)(?=\[[\w-]+\](?: |$))|^(block|pass)(?=: )"
 
 
-def finish(report: "Report", chosen_format: str) -> NoReturn:
+def finish(report: "Report", chosen_format: str, *, is_whole: bool = True) -> NoReturn:
     from dbt_contracts_gen.reports import render
 
     text = render(report, chosen_format)
@@ -28,7 +28,7 @@ def finish(report: "Report", chosen_format: str) -> NoReturn:
     if chosen_format == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         with open(summary, "a", encoding="utf-8") as file:
             file.write(render(report, "markdown"))
-    raise click.exceptions.Exit(1 if report.blocks else 0)
+    raise click.exceptions.Exit(int(report.blocks) if is_whole else 2)
 
 
 def _coloured(match: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ from dbt_contracts_gen.adoption import eject as leaving
 from dbt_contracts_gen.adoption.proof import Unproved, parsed_around
 from dbt_contracts_gen.commands.edited import Edited
 from dbt_contracts_gen.dbt_project.manifest import Manifest
+from dbt_contracts_gen.hub.layout import PROJECTS
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.wording import counted
 from dbt_contracts_gen.project.project import Project
@@ -18,6 +19,9 @@ def eject(project: Project, *, prove: bool, dry_run: bool) -> Edited:
     with project.editing(dry_run=dry_run) as pending, located_errors(pending):
         if project.properties.records() and project.plan(upgrade=False).changes:
             raise DcgError("the generated files are out of date", "run `dcg generate` first")
+        if hub := project.settings.hub and project.hub:
+            folder = f"{PROJECTS}/{hub.name}"
+            notes.append(f"other projects count on this one until you delete {folder} in the hub")
         leaving.eject(pending, project, notes)
         proof = [_proof(project, pending)] if prove else []
     return Edited(pending.changes(), "\n".join([*proof, _LEFT]), tuple(notes))

@@ -48,7 +48,7 @@ def lint(
                 if error.at not in (f.location for f in faults if f.severity is Severity.ERROR):
                     findings.append(_unusable(error))
             findings += faults
-    if not count:
+    if not count and (named or not project.subscriptions):
         places = ", ".join(named or settings.contract_paths)
         fix = "name a contract file, or set `contracts` in dcg.yml"
         raise DcgError(f"there is no contract in {places}", fix)

@@ -17,13 +17,19 @@ from dbt_contracts_gen.system.git import USUAL_BASES
 
 _COMMAND = re.compile(r"`dcg (migrate|sync|waive|approve(?! \S+/)) ([^`]*)`")
 _OR_MIGRATE = re.compile(r", or make the change in a new version with `dcg migrate [^`]*`")
+_RETIRE = re.compile(r"run `dcg retire [^`]*`")
 
 
 def without_futile_steps(findings: Iterable[Finding], compared: Comparison) -> list[Finding]:
-    return [
-        f if _can_migrate(f, compared) else replace(f, help=_OR_MIGRATE.sub("", f.help))
-        for f in findings
-    ]
+    def workable(finding: Finding) -> Finding:
+        text = (
+            finding.help if _can_migrate(finding, compared) else _OR_MIGRATE.sub("", finding.help)
+        )
+        if compared.pair is None and not compared.branches.head.is_dbt:
+            text = _RETIRE.sub("remove it", text)
+        return replace(finding, help=text)
+
+    return list(map(workable, findings))
 
 
 def _can_migrate(finding: Finding, compared: Comparison) -> bool:

@@ -10,6 +10,7 @@ from dbt_contracts_gen.gate.changes import circumstances, judge_changes
 from dbt_contracts_gen.gate.databases import judge_databases
 from dbt_contracts_gen.gate.examples import require_duckdb, with_examples
 from dbt_contracts_gen.gate.next_steps import with_options, without_futile_steps
+from dbt_contracts_gen.gate.published import refused_columns, taken_versions
 from dbt_contracts_gen.gate.queries import judge_queries
 from dbt_contracts_gen.gate.readers import Impacts, readers_hit_by, trace_readers
 from dbt_contracts_gen.gate.reading import Comparison, read_comparison
@@ -53,6 +54,7 @@ def check(request: CheckRequest) -> Checked:
     of_dbt += of_databases
     impacts = trace_readers([*of_contracts, *of_dbt], compared)
     left_behind = list(still_read([*of_contracts, *of_dbt], impacts, context))
+    left_behind += refused_columns(of_contracts, compared)
     impacts = {**impacts, **{finding.fingerprint: felt for finding, felt in left_behind}}
     of_dbt += (finding for finding, _ in left_behind)
     of_dbt += judge(circumstances(compared), context)
@@ -60,7 +62,7 @@ def check(request: CheckRequest) -> Checked:
 
     sign_offs = sign_offs_for([*of_contracts, *of_dbt], impacts, branches)
     for_gaps = [branches.sign_off(gap, gap.facts[:1]) for gap in opened_gaps]
-    # Consumers may always agree to lose a column, whether or not policy asks them.
+    # Consumers may always agree to lose or gain a column, whether or not policy asks them.
     offered = sign_offs_for(
         (f for f, _ in left_behind if f.severity is Severity.ERROR),
         impacts,
@@ -70,6 +72,7 @@ def check(request: CheckRequest) -> Checked:
     findings = signed(weigh(of_contracts, rules, impacts, contracts.before), sign_offs)
     findings = _with_topics(findings, compared, rules, request.base)
     findings += rules.bump_findings(pair_contracts(contracts.before, contracts.after), findings)
+    findings += rules.weigh(list(taken_versions(compared, findings, request.today)))
     findings += signed(weigh(of_dbt, rules, impacts, contracts.before), [*sign_offs, *offered])
     findings += signed(rules.weigh([*opened_gaps, *other_gaps]), for_gaps)
 

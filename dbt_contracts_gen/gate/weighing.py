@@ -82,9 +82,9 @@ def sign_offs_for(
     """Those that policy asks for, or the others, whatever a waiver makes of the finding."""
     found, kinds = [], branches.policy[0].sign_off
     for finding in (f for f in findings if needs_sign_off(f, kinds) is is_asked):
-        hurt = (r for impact in impacts.get(finding.fingerprint, ()) for r in impact.hurt)
+        hurt = [r for impact in impacts.get(finding.fingerprint, ()) for r in impact.hurt]
         if parties := [reader.party for reader in hurt if reader.party]:
-            found.append(branches.sign_off(finding, parties))
+            found.append(branches.sign_off(finding, parties, hurt))
     return found
 
 

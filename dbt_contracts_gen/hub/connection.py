@@ -13,7 +13,7 @@ from dbt_contracts_gen.governance.policy import NoHub
 from dbt_contracts_gen.governance.settings import read_hub_settings
 from dbt_contracts_gen.hub import layout
 from dbt_contracts_gen.hub.contents import Contents
-from dbt_contracts_gen.impact.subscribers import Subscribers
+from dbt_contracts_gen.impact.subscribers import Subscribers, reader_id
 from dbt_contracts_gen.model.consumer import HUB, Approval
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
@@ -50,6 +50,7 @@ class Hub:
     root: Path  # the project's folder
     is_cached: bool = False  # the user asked for the copy that was last fetched
     is_edited: bool = False  # the working tree names another hub, or another project in it
+    offers_cache: bool = True  # the command takes --cached-hub
 
     @cached_property
     def name(self) -> str:
@@ -70,7 +71,9 @@ class Hub:
             return checked(self._remote.fetched())
         except Unreachable as error:
             error.fix += "; the address is the base branch's" * self.is_edited
-            error.fix += ", or pass --cached-hub" * bool(self._remote.cached())
+            error.fix += ", or pass --cached-hub" * bool(
+                self.offers_cache and self._remote.cached()
+            )
             raise
 
     @property
@@ -82,8 +85,11 @@ class Hub:
     @cached_property
     def approvals(self) -> tuple[Approval, ...]:
         return tuple(
-            Approval(HUB + one.subscriber, one.subject, "", "", one.reason, one.author, one.file)
+            Approval(
+                HUB + one.subscriber, one.subject, "", "", one.reason, one.author, one.file, ids
+            )
             for one in self.contents.approvals(self.name)
+            for ids in [frozenset(reader_id(one.subscriber, name) for name in one.readers)]
         )
 
     @property
@@ -153,7 +159,8 @@ def find_hub(disk: Folder, *, is_cached: bool) -> Hub | None:
             own, url=agreed.url, branch=agreed.branch, project=agreed.project or own.project
         )
         return Hub(kept, disk.root, is_cached, is_edited=kept != own)
-    return Hub(own, disk.root, is_cached) if own else None
+    found = own or agreed
+    return Hub(found, disk.root, is_cached, is_edited=own is None) if found else None
 
 
 def policy_files(find: Callable[[], Hub | None], commit: str | None) -> FileTree:

@@ -41,6 +41,7 @@ class HubApproval(NamedTuple):
     reason: str
     author: str
     file: str
+    readers: tuple[str, ...]
 
 
 class Contents:
@@ -151,6 +152,13 @@ class Contents:
         path = layout.usage_file(subscriber.name, project, self.entry(read))
         return self.decoded(path, Usage) or Usage()
 
+    def readers_in(self, subscriber: str) -> tuple[str, ...]:
+        """All of its own that read some other project."""
+        files = self.tree.files_under(layout.usage_folder(subscriber))
+        self.tree.load(files)
+        usages = filter(None, (self.decoded(file, Usage) for file in files))
+        return tuple(sorted({name for usage in usages for name in usage.readers}))
+
     def approvals(self, producer: str | None = None) -> list[HubApproval]:
         """Who gave one is known from its folder alone, whatever the file says."""
         below = f"/{producer}" if producer else ""
@@ -163,7 +171,8 @@ class Contents:
         for file in files:
             _, subscriber, _, *rest = file.removesuffix(".json").split("/")
             if len(rest) == 2 and (found := self.decoded(file, layout.ApprovalFile)):
-                yield HubApproval(subscriber, rest[0], rest[1], found.reason, found.author, file)
+                said = found.reason, found.author, file, found.readers
+                yield HubApproval(subscriber, rest[0], rest[1], *said)
 
     def decoded(self, path: str, kind: type[S]) -> S | None:
         if path not in self._decoded:

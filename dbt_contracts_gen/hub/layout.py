@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from dbt_contracts_gen.governance.consumers import ReadEntry, is_approver
 from dbt_contracts_gen.model.semver import version_order
+from dbt_contracts_gen.model.usage import Usage
 from dbt_contracts_gen.model.versions import ModelVersion
 
 FORMAT = 1
@@ -129,6 +130,7 @@ class ApprovalFile(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     reason: str
     author: str
+    readers: tuple[str, ...] = ()  # the project's own at the time, as its lineage names them
 
 
 class NoticesFile(Struct, frozen=True, kw_only=True):
@@ -184,6 +186,11 @@ def approval_file(subscriber: str, producer: str, subject: str) -> str:
 def encoded(content: Struct) -> bytes:
     """Indented, since people review these files."""
     return msgspec.json.format(msgspec.json.encode(content), indent=1) + b"\n"
+
+
+def encoded_usage(usage: Usage) -> bytes | None:
+    """With no reader, there is no file."""
+    return encoded(usage) if usage.readers else None
 
 
 def reads_in_order(reads: Iterable[HubRead]) -> bytes | None:

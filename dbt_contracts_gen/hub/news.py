@@ -1,17 +1,20 @@
 """What a subscriber should know: how the hub differs from its pin, and what is due."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
 from dbt_contracts_gen.compare.changes import ColumnRemoved, DeprecationChanged
 from dbt_contracts_gen.compare.interfaces import changed_columns, what_is_missing
+from dbt_contracts_gen.hub import layout
 from dbt_contracts_gen.hub.contents import Contents
-from dbt_contracts_gen.hub.layout import Table
+from dbt_contracts_gen.hub.layout import Pin, Table
 from dbt_contracts_gen.hub.pins import Subscription
-from dbt_contracts_gen.hub.releases import changes_between, table_of
+from dbt_contracts_gen.hub.releases import changes_between, read_release, table_of
 from dbt_contracts_gen.model.consumer import Consumer
 from dbt_contracts_gen.model.contract import Contract
+from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding, Severity
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
@@ -41,7 +44,7 @@ def news_about(one: Subscription, contents: Contents, today: date) -> Iterator[N
     move = f"move with `dcg hub subscribe {one.producer}/{heir.label}`" if heir else None
     if table is None:
         fix = move or "stop reading it, and delete this file"
-        yield News(_said(UPSTREAM_REMOVED, one, f"{one.label} is no longer published", fix), [None])
+        yield News(about(UPSTREAM_REMOVED, one, f"{one.label} is no longer published", fix), [None])
         return
     release = contents.contract(one.producer, table)
     changes = list(_changes(one, release, today))
@@ -50,20 +53,34 @@ def news_about(one: Subscription, contents: Contents, today: date) -> Iterator[N
     yield from _dates(one, table, release, today, move or f"ask {table.owner or one.producer}")
     if heir and move:
         old, new = table_of(release), table_of(contents.contract(one.producer, heir))
-        found = _said(UPSTREAM_NEW_VERSION, one, f"{one.producer} has published {heir.label}", move)
+        found = about(UPSTREAM_NEW_VERSION, one, f"{one.producer} has published {heir.label}", move)
         details = tuple(("differs", text) for text in what_is_missing(old, new, None))
         found = replace(found, details=details)
         yield News(found, changed_columns(old, new, None))
     if table.health and table.health.state_on(today) == "fail":
         message = f"{one.label} failed its checks on {table.health.last_run:%Y-%m-%d}"
-        yield News(_said(UPSTREAM_FAILING, one, message, f"ask {table.owner or one.producer}"))
+        yield News(about(UPSTREAM_FAILING, one, message, f"ask {table.owner or one.producer}"))
 
 
-def _said(
+def about(
     rule: AnyRule, one: Subscription, message: str, fix: str, column: str | None = None
 ) -> Finding:
     at, entry = Location(one.file, ("model",)), one.entry
     return rule.finding(message, fix, at, model=entry.model, version=entry.version, column=column)
+
+
+def lost_columns(one: Subscription, contents: Contents) -> list[str]:
+    """Those that some published version of the table has, and the pinned one lacks."""
+    model, found = one.entry.model, set[str]()
+    files = contents.tree.files_under(f"{layout.contracts_folder(one.producer)}/{model}")
+    contents.tree.load(files)
+    for file in files:
+        with suppress(DcgError):  # the pinned version was read, and is all that must be whole
+            release = read_release(
+                contents.tree.read(file) or b"", file, model, None, Pin(table=model)
+            )
+            found.update(column.name.lower() for column in table_of(release).columns)
+    return sorted(found - {column.name.lower() for column in table_of(one.release).columns})
 
 
 def _changes(one: Subscription, release: Contract, today: date) -> Iterator[News]:
@@ -104,11 +121,12 @@ def _unkept(
         if column not in told:
             message = f"{one.label} no longer has {column}"
             fix = f"stop reading it, then run `dcg hub subscribe {one.label}`"
-            yield News(_said(UPSTREAM_REMOVED, one, message, fix, column), [column])
+            yield News(about(UPSTREAM_REMOVED, one, message, fix, column), [column])
     known = {gap.key: gap for gap in unmet_needs(consumers, was)}
     for gap in unmet_needs(consumers, now):
         is_old = gap.key in known and gap.is_within(known[gap.key])
         for found in judge([gap], Context(today)):
+            found = replace(found, help=f"ask {one.producer} to promise it, or change `needs`")
             yield News(found if is_old else replace(found, severity=Severity.ERROR))
 
 
@@ -129,4 +147,4 @@ def _dates(
         else:
             when = f", and may be removed from {day}" if day else ""
             rule, message = UPSTREAM_DEPRECATED, f"{subject} is deprecated{when}"
-        yield News(_said(rule, one, message, fix, column), [column], is_standing=True)
+        yield News(about(rule, one, message, fix, column), [column], is_standing=True)

@@ -68,6 +68,11 @@ class Subscription(Struct, frozen=True):
         return f"{self.producer}/{ModelVersion(self.entry.model, self.entry.version)}"
 
     @property
+    def source_key(self) -> tuple[str, str]:
+        """As `source()` takes it."""
+        return self.entry.source.name, self.name
+
+    @property
     def identifier(self) -> str:
         """The table's name in this project's warehouse."""
         return self.entry.source.identifier or self.entry.pinned.table
@@ -129,9 +134,12 @@ def _read(tree: FileTree, file: str) -> Subscription:
 
 
 def write_subscription(
-    pending: PendingTree, file: str, keys: dict[str, Any], pin: Pin, contract: bytes
+    pending: PendingTree, file: str, keys: dict[str, Any], pin: Pin, contract: bytes | None
 ) -> None:
-    """`keys` are laid over the file's. Its other keys and its comments stay."""
+    """`keys` are laid over the file's. Its other keys and its comments stay.
+
+    With no `contract`, the pinned one stays too.
+    """
     pinned = msgspec.to_builtins(pin)
     if pending.read(file) is None:
         data = _laid_over({"format": 1}, keys) | {"pinned": pinned}
@@ -141,7 +149,7 @@ def write_subscription(
             _laid_over(data, keys)["pinned"] = pinned
     path = _contract_file(file)
     # Git may have given the copy other line ends.
-    if (pending.read(path) or b"").splitlines() != contract.splitlines():
+    if contract and (pending.read(path) or b"").splitlines() != contract.splitlines():
         pending.write(path, contract)
 
 

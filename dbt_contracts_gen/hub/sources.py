@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterable
 
 from dbt_contracts_gen.generation.lower.columns import is_safe_name
+from dbt_contracts_gen.generation.lowered import Target
+from dbt_contracts_gen.generation.lowering import lower
 from dbt_contracts_gen.hub.pins import Subscription
 from dbt_contracts_gen.hub.releases import table_of
 from dbt_contracts_gen.model import promises as p
@@ -12,8 +14,10 @@ from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.extension import ColumnKeys, ModelKeys, SourceKeys
 from dbt_contracts_gen.model.interface import Column, Interface, Role
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.project import ProjectFacts
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.types import JSON, TEXT, DataType, Kind
+from dbt_contracts_gen.settings import Settings
 
 # These hold only names and values, which our own tests quote.
 _PLAIN = (
@@ -47,6 +51,11 @@ def as_sources(subscriptions: Iterable[Subscription]) -> tuple[Contract, ...]:
             )
         )
     return tuple(found)
+
+
+def refuse_unusable(one: Subscription, adapter: str) -> None:
+    """Whatever `dcg generate` would stop at."""
+    lower(as_sources([one]), ProjectFacts(), Target(adapter), Settings().generate)
 
 
 def source_keys(one: Subscription) -> SourceKeys:

@@ -188,4 +188,5 @@ def _reader(
         direct=direct,
         pinned=pinned,
         names_column=reach.fails,
+        refuses_column=node.has_dbt_contract and not set(columns).issubset(node.columns),
     )

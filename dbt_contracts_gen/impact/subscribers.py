@@ -41,6 +41,10 @@ class Crossing(NamedTuple):
     is_direct: bool = False  # it is the changed table itself
 
 
+def reader_id(project: str, name: str) -> str:
+    return f"{HUB}{project}:{name}"
+
+
 def readers_beyond(own: Subscribers, crossings: Iterable[Crossing]) -> list[Reader]:
     """The subscribers' own readers, then their subscribers, and so on."""
     waiting, seen = list(crossings), set[Hashable]()
@@ -56,6 +60,7 @@ def readers_beyond(own: Subscribers, crossings: Iterable[Crossing]) -> list[Read
             direct=earlier.direct or reader.direct,
             pinned=earlier.pinned or reader.pinned,
             names_column=earlier.names_column or reader.names_column,
+            refuses_column=earlier.refuses_column or reader.refuses_column,
         )
 
     def steps() -> Iterator[Crossing]:
@@ -119,8 +124,9 @@ def _doubted(hit: Hit) -> Hit:
 def _reader(crossing: Crossing, name: str, who: UsageReader, hit: Hit) -> Reader:
     project, table = crossing.subscriber.name, crossing.reach.node.id
     is_direct = crossing.is_direct and TABLE in hit.via
+    columns = tuple(sorted(filter(None, hit.columns)))
     return Reader(
-        f"{HUB}{project}:{name}",
+        reader_id(project, name),
         str(ModelVersion(who.name, who.version)),
         who.kind,
         hit.effect,
@@ -128,11 +134,12 @@ def _reader(crossing: Crossing, name: str, who: UsageReader, hit: Hit) -> Reader
         owner=who.owner or crossing.subscriber.team,
         contact=who.contact or (None if who.owner else crossing.subscriber.contact),
         project=project,
-        columns=tuple(sorted(filter(None, hit.columns))),
-        via=tuple(table if one == TABLE else f"{HUB}{project}:{one}" for one in hit.via),
+        columns=columns,
+        via=tuple(table if one == TABLE else reader_id(project, one) for one in hit.via),
         direct=is_direct,
         pinned=is_direct and crossing.read.version is not None,
         names_column=hit.names_column,
+        refuses_column=bool(who.only_columns) and not set(columns).issubset(who.only_columns),
         in_hub=True,
     )
 

@@ -4,8 +4,13 @@ from collections.abc import Iterable, Sequence
 
 from dbt_contracts_gen.impact.analysis import Analysis
 from dbt_contracts_gen.model.graph import Node
-from dbt_contracts_gen.model.impact import Effect
+from dbt_contracts_gen.model.impact import Effect, Reader
 from dbt_contracts_gen.model.usage import ANY_COLUMN, TABLE, Hit, Usage, UsageReader, joined
+
+
+def is_first_to_fail(reader: Reader) -> bool:
+    """A test further down never runs once its model has failed."""
+    return reader.direct or not reader.kind.endswith("test")
 
 
 def usage_of(analysis: Analysis, names: Sequence[Node], columns: Iterable[str]) -> Usage:
@@ -17,7 +22,7 @@ def usage_of(analysis: Analysis, names: Sequence[Node], columns: Iterable[str]) 
         found: dict[str, Hit] = {}
         for start in names:
             impact, reached = analysis.traced(start, column)
-            for reader in impact.hurt:
+            for reader in filter(is_first_to_fail, impact.hurt):
                 node, reach = analysis.graph.nodes.get(reader.id), reached.get(reader.id)
                 readers[reader.id] = UsageReader(
                     node.name if node else reader.name,
@@ -26,6 +31,7 @@ def usage_of(analysis: Analysis, names: Sequence[Node], columns: Iterable[str]) 
                     bool(node and node.version and node.version == node.latest_version),
                     reader.owner,
                     reader.contact,
+                    node.columns if node and column == ANY_COLUMN and reader.refuses_column else (),
                 )
                 hit = Hit(
                     reader.effect,
@@ -40,6 +46,7 @@ def usage_of(analysis: Analysis, names: Sequence[Node], columns: Iterable[str]) 
         return found
 
     whole = hits(None)
+    # Any other column comes last, because only it shows which readers would refuse a new one.
     by_column = {name.lower(): hits(name) for name in (*columns, ANY_COLUMN)}
     return Usage(readers=readers, whole=whole, columns=by_column)
 

@@ -138,9 +138,8 @@ def _risks(readers: VersionReaders, family: Family, old: Version, new: Version) 
 def _outgrown(readers: VersionReaders, old: Version, column: str) -> Iterator[_Risk]:
     """An enforced contract refuses a new column that `select *` brings in."""
     reached = {one.reader.id: one for one in readers.of(old, column, unpinned_only=True)}
-    for key, one in reached.items():
-        node = readers.analysis.graph.nodes.get(key)
-        if node and node.enforced and column in one.reader.columns and column not in node.columns:
+    for one in reached.values():
+        if one.reader.refuses_column and column in one.reader.columns:
             why = f"would break: it would pass on {column}, which its enforced contract lacks"
             yield _Risk(one, why, True, _followers_behind(one, reached))
 

@@ -38,6 +38,7 @@ class Reader(Struct, frozen=True):
     direct: bool = False  # it reads the changed table itself
     pinned: bool = False  # and names the version
     names_column: bool = False  # its own SQL or config would fail without the column
+    refuses_column: bool = False  # it would pass on a column that its enforced contract lacks
     repaired: bool = False  # it was hurt, and the same change has seen to that
     in_hub: bool = False  # it is known from what its project told the hub
 

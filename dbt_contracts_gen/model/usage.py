@@ -15,6 +15,7 @@ class UsageReader(Struct, frozen=True, omit_defaults=True):
     is_latest: bool = False
     owner: str | None = None
     contact: str | None = None
+    only_columns: tuple[str, ...] = ()  # of its enforced contract, if `*` would bring it others
 
 
 class Hit(Struct, frozen=True, omit_defaults=True):
@@ -53,4 +54,17 @@ def joined(one: Hit, other: Hit) -> Hit:
         wider.rest,
         wider.why,
         one.names_column or other.names_column,
+    )
+
+
+def both(old: Usage, new: Usage) -> Usage:
+    """What either says is read. The new one has the last word on a reader that is in both."""
+
+    def hits(usage: Usage, column: str) -> dict[str, Hit]:
+        return usage.columns.get(column, usage.columns.get(ANY_COLUMN, {}))
+
+    return Usage(
+        readers=old.readers | new.readers,
+        whole=old.whole | new.whole,
+        columns={name: hits(old, name) | hits(new, name) for name in old.columns | new.columns},
     )

@@ -7,6 +7,7 @@ from msgspec import Struct
 from dbt_contracts_gen.compare.governance import SignOffPending
 from dbt_contracts_gen.model.consumer import HUB, Approval
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.impact import Reader
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, judge, rule_of
@@ -31,6 +32,12 @@ def needs_sign_off(finding: Finding, kinds: Collection[str]) -> bool:
     is_break = finding.bump is Bump.MAJOR and "break" in kinds
     rule = rule_of(finding)
     return is_break or any(kind in kinds for kind in (rule.sign_off, *rule.may_be))
+
+
+def speaks_for(approval: Approval, hurt: Iterable[Reader]) -> bool:
+    """One in the hub outlives its pull request, and says nothing of a model that came later."""
+    own = (one.id for one in hurt if one.project and one.party == approval.consumer)
+    return approval.readers is None or approval.readers.issuperset(own)
 
 
 def sign_off_of(

@@ -18,10 +18,11 @@ from dbt_contracts_gen.model.consumer import HUB, Approval, Consumer
 from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.finding import Finding
+from dbt_contracts_gen.model.impact import Reader
 from dbt_contracts_gen.model.policy import Policy
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.policy.notice import notice_context
-from dbt_contracts_gen.policy.sign_off import SignOff, sign_off_of
+from dbt_contracts_gen.policy.sign_off import SignOff, sign_off_of, speaks_for
 from dbt_contracts_gen.project.merging import Unmerged, merged_tree
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.rules import Context
@@ -81,10 +82,11 @@ class Branches:
         own = tuple(one for one in found if not one.consumer.startswith(HUB))
         return own + (self.tip.hub.approvals if self.tip.hub else ())
 
-    def sign_off(self, finding: Finding, parties: Iterable[str]) -> SignOff:
-        return sign_off_of(
-            finding, parties, self.approvals, self.tip.hub.name if self.tip.hub else None
-        )
+    def sign_off(
+        self, finding: Finding, parties: Iterable[str], hurt: Sequence[Reader] = ()
+    ) -> SignOff:
+        approvals = (one for one in self.approvals if speaks_for(one, hurt))
+        return sign_off_of(finding, parties, approvals, self.tip.hub.name if self.tip.hub else None)
 
     def notice(self, before: Sequence[Contract], today: date) -> Context:
         """`before` holds the base's contracts."""

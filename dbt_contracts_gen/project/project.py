@@ -163,7 +163,7 @@ class Project:
     def hub(self) -> Hub | None:
         if self.given_hub:
             return self.given_hub()
-        return find_hub(self.disk, is_cached=self.cached_hub) if self.settings.hub else None
+        return find_hub(self.disk, is_cached=self.cached_hub)
 
     @property
     def subscribers(self) -> Subscribers | None:

@@ -4,7 +4,6 @@ import os
 import posixpath
 import tempfile
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
@@ -192,13 +191,18 @@ class Repository(Struct, frozen=True):
         edited = set(self.changed_files("HEAD"))
         return {file: commit for commit in commits for file in commit.files if file not in edited}
 
-    def merged_commit(self) -> str | None:
-        """The last commit of HEAD that is on the base branch, or HEAD if git knows of no base."""
+    def is_merged(self, ref: str | None) -> bool:
+        """Whether the base branch holds HEAD. With no usual base, a trunk's name has to do."""
         own = self._answer("symbolic-ref", "--quiet", "--short", "HEAD")
-        with suppress(DcgError):
-            if own not in _TRUNKS:
-                return self.merge_base(None).commit
-        return self.commit_of("HEAD")
+        if ref is None and own in _TRUNKS and not any(map(self.commit_of, USUAL_BASES)):
+            return True
+        return self.merge_base(ref).commit == self.commit_of("HEAD")
+
+    def has_edited(self, paths: Iterable[str], since: str) -> bool:
+        """False if this clone lacks that commit."""
+        named = (posixpath.normpath(self.prefix + path) for path in paths)
+        start = self.commit_of(since)
+        return bool(start and self._answer("rev-list", "-1", f"{start}..HEAD", "--", *named))
 
     def first_commit(self) -> str | None:
         """It tells one repository from another, wherever they are hosted."""

@@ -120,6 +120,8 @@ def test_a_date_moves_no_subscriber_off_a_column(tmp_path, app):
     assert "reader (consumer)" in dcg(app, "status").stdout.splitlines()[-1]
     assert rules(report(on_branch(app, DROPPED), "check", expect=1)) == ["column-still-read"]
     dcg(reader, "hub", "subscribe", "app/orders", "--columns", "id")
+    dcg(app, "check", expect=1)  # production reads it until that edit is merged
+    release(reader, {})
     dcg(app, "check")
 
 
@@ -262,3 +264,50 @@ def test_a_cross_project_ref_with_no_version_follows_a_promotion(tmp_path, hub, 
     promoted = dcg(shop, "promote", "orders", "--no-proof", expect=exit_code)
     assert ("stay on orders.v1" in promoted.output) is bool(pin)
     assert "finance" in dcg(shop, "retire", "orders.v1", "--today", "2099-01-01", expect=1).output
+
+
+def test_a_new_column_blocks_if_a_subscribers_contract_would_refuse_it(tmp_path, app):
+    star = "select * from {{ source('app', 'orders') }}"
+    files = {"models/copy.sql": star, "models/loose.sql": star}
+    mid = make_dbt_reader(tmp_path, "mid", files | {"contracts/c.yaml": contract("copy", keys="")})
+    dcg(mid, "hub", "subscribe", "app/orders")
+    dcg(mid, "generate", "--no-proof")
+    release(mid, {})
+    wider = {"contracts/orders.yaml": contract(version="1.1.0", extra="type: text")}
+    (found,) = (
+        one
+        for one in report(on_branch(app, wider), "check", expect=1)["findings"]
+        if one["severity"] == "error"
+    )
+    assert found["message"].endswith("the enforced contract of mid.copy.v1")
+    dcg(mid, "approve", found["fingerprint"], "--reason", "We will add it")
+    dcg(app, "check")
+    git(app, "checkout", "--quiet", "main")
+    release(app, {})
+    assert rules(report(mid, "hub", "pull", expect=1)) == ["column-added"]
+
+
+def test_an_approval_says_nothing_of_a_model_that_came_after_it(tmp_path, app, mid):
+    release(app, {"dcg.yml": settings("app", SIGN_OFF)})
+    (waiting,) = report(on_branch(app, DROPPED), "check", expect=1)["sign_offs"]
+    dcg(mid, "approve", waiting["fingerprint"], "--reason", "Fine")
+    dcg(app, "check")
+    release(mid, {"models/later.sql": "select note from {{ source('app', 'orders') }}"})
+    assert "sign-off-missing" in rules(report(app, "check", expect=1))
+    dcg(mid, "approve", waiting["fingerprint"], "--reason", "Fine")
+    dcg(app, "check")
+
+
+def test_a_version_that_the_hub_has_cannot_be_given_other_content(app):
+    release(app, {"contracts/orders.yaml": contract(version="1.1.0", extra="type: text")})
+    release(app, {"contracts/orders.yaml": contract()})
+    for version in ("1.0.0", "1.1.0"):
+        on_branch(app, {"contracts/orders.yaml": contract(version=version, other="type: text")})
+        assert rules(report(app, "check", expect=1)) == ["version-published"]
+    for text in (contract(version="1.1.0", extra="type: text"), f"# Ours.\n{contract()}"):
+        dcg(on_branch(app, {"contracts/orders.yaml": text}), "check")
+
+
+def test_a_branch_without_the_setting_still_has_the_base_branchs_subscribers(tmp_path, app):
+    make_reader(tmp_path)
+    assert "reader" in dcg(on_branch(app, {"dcg.yml": "{}"}), "impact", "orders").stdout

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.support.hubs import (
+    MIGRATION,
     contract,
     edit_hub,
     hub_files,
@@ -114,6 +115,65 @@ def test_only_what_is_merged_is_published(hub, app):
     assert tip(hub) == before
     dcg(app, "hub", "publish", "--unmerged")
     assert tip(hub) != before
+    git(app, "checkout", "--quiet", "main")
+    dcg(app, "hub", "publish")
+    assert published_version(hub) == "1.0.0"
+
+
+def published_version(hub):
+    return in_hub(hub, "projects/app/tables.json")["tables"][0]["contract_version"]
+
+
+@pytest.mark.parametrize("job", ["shallow", "pull request", "not pushed", "develop"])
+def test_a_checkout_that_only_looks_merged_publishes_nothing(tmp_path, hub, app, job, monkeypatch):
+    before, clone = tip(hub), tmp_path / "job"
+    git(app, "branch", "feature")
+    options = ["--depth=1", "--branch=feature"] if job == "shallow" else []
+    git(tmp_path, "clone", "--quiet", *options, app.as_uri(), clone.name)
+    if job == "develop":
+        git(clone, "checkout", "--quiet", "-b", "develop")
+    commit_all(write_files(clone, {"contracts/orders.yaml": contract(version="1.0.1")}))
+    if job == "pull request":
+        git(clone, "remote", "remove", "origin")
+        monkeypatch.setenv("GITHUB_BASE_REF", "main")
+    dcg(clone, "hub", "publish", expect=2)
+    assert tip(hub) == before
+
+
+def test_a_main_branch_of_any_name_can_publish(hub, app):
+    git(app, "branch", "--move", "live")
+    commit_all(write_files(app, {"contracts/orders.yaml": contract(version="1.0.1")}))
+    assert "--base" in dcg(app, "hub", "publish", expect=2).stderr
+    dcg(app, "hub", "publish", "--base", "live")
+    assert published_version(hub) == "1.0.1"
+
+
+def test_the_job_of_a_reverted_commit_comes_too_late(hub, app):
+    commit_all(write_files(app, {"contracts/orders.yaml": contract(version="1.0.1")}))
+    release(app, {"contracts/orders.yaml": contract()})
+    git(app, "checkout", "--quiet", "HEAD~")
+    dcg(app, "hub", "publish")
+    assert published_version(hub) == "1.0.0"
+
+
+@pytest.mark.parametrize("sql", ["alter table orders drop column note;", "drop table orders;"])
+def test_a_contract_that_a_migration_has_left_behind_is_not_published(tmp_path, hub, sql):
+    tie = "databases: [{migrations: db, contracts: contracts}]"
+    app = make_app(tmp_path, more=tie, files={"db/1.sql": MIGRATION})
+    commit_all(write_files(app, {"db/2.sql": sql}))
+    assert "a migration has dropped" in dcg(app, "hub", "publish", expect=1).output
+
+
+def test_a_contract_that_no_subscriber_could_generate_is_not_published(app):
+    wrong = contract(version="1.0.1", total="type: integer, minimum: ten")
+    commit_all(write_files(app, {"contracts/orders.yaml": wrong}))
+    assert dcg(app, "hub", "publish", expect=2).stderr.startswith("contracts/orders.yaml:9")
+
+
+def test_withdrawing_a_table_names_its_subscribers(tmp_path, app):
+    make_reader(tmp_path)
+    said = release(app, {"contracts/orders.yaml": contract("other")})
+    assert "reader still subscribes to orders" in said.stderr
 
 
 @pytest.mark.parametrize("depth", [[], ["--depth=1"]], ids=["whole", "shallow"])

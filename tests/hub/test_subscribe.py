@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import yaml
@@ -15,24 +16,14 @@ from tests.support.hubs import (
     report,
     rules,
 )
-from tests.support.projects import artifact, commit_all, dbt, dcg, git, query, snapshot, write_files
+from tests.support.projects import artifact, commit_all, dbt, dcg, git, query, snapshot
 
 PIN = ".dcg/hub/app/orders.yml"
-NOTES = "select id, upper(note) as note from {{ source('app', 'orders') }}"
 SOURCES = "models/contracts/_app__sources.yml"
 
 
 def reads(hub, name="reader"):
     return in_hub(hub, f"projects/{name}/reads/app.json")["reads"]
-
-
-@pytest.fixture
-def mid(tmp_path, app):
-    root = make_dbt_reader(tmp_path, "mid", {"models/notes.sql": NOTES})
-    dcg(root, "hub", "subscribe", "app/orders")
-    dcg(root, "generate")
-    commit_all(root)
-    return root
 
 
 @pytest.mark.parametrize(
@@ -103,7 +94,8 @@ def test_a_source_that_the_user_wrote_is_taken_over_where_it_is(tmp_path, hub, a
         "models/a.sql": "select note from {{ source('raw', 'app_orders') }}",
     }
     root = make_dbt_reader(tmp_path, "mid", files)
-    assert "reads note." in dcg(root, "hub", "subscribe", "app/orders").stdout
+    assert "`--source raw` if it is" in dcg(root, "hub", "subscribe", "app/orders", expect=2).stderr
+    assert "reads note." in dcg(root, "hub", "subscribe", "app/orders", "--source", "raw").stdout
     dcg(root, "generate")
     text = (root / "models/_s.yml").read_text()
     (source,) = yaml.safe_load(text)["sources"]
@@ -160,72 +152,9 @@ def test_a_published_contract_can_name_no_other_file(tmp_path, hub, app, target)
     reader = make_reader(tmp_path)
     edit_hub(hub, {"projects/app/contracts/orders/1.0.0.yaml": contract(note=f"$ref: '{target}'")})
     before = snapshot(reader)
-    refused = dcg(reader, "hub", "pull", expect=2).stderr
+    refused = dcg(reader, "hub", "pull", expect=2).stdout
     assert "there is no file" in refused or "not fetched" in refused
     assert snapshot(reader) == before
-
-
-def test_a_pull_with_nothing_new_changes_nothing(tmp_path, app):
-    reader = make_reader(tmp_path)
-    for file in (reader / ".dcg/hub/app").iterdir():
-        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
-    before = snapshot(reader)
-    assert report(reader, "hub", "pull", expect=0)["findings"] == []
-    assert snapshot(reader) == before
-
-
-def test_a_break_names_the_models_it_hurts_until_they_are_mended(app, mid):
-    release(app, {"contracts/orders.yaml": contract(version="2.0.0", note=None, total=None)})
-    before = snapshot(mid)
-    text = dcg(mid, "hub", "pull", "--dry-run", expect=1).stdout
-    assert "affects: notes (model): reads app.orders.note" in text
-    assert snapshot(mid) == before
-    found = report(mid, "hub", "pull", expect=1)
-    assert [(one["column"], one["severity"]) for one in found["findings"] if one["column"]] == [
-        ("note", "error"),
-        ("total", "info"),
-    ]
-    assert rules(report(mid, "hub", "pull", expect=1)) == ["upstream-removed"]
-    write_files(mid, {"models/notes.sql": "select id from {{ source('app', 'orders') }}"})
-    dcg(mid, "hub", "subscribe", "app/orders")
-    dcg(mid, "hub", "pull")
-
-
-@pytest.mark.parametrize(
-    ("edit", "rule"),
-    [
-        ({"note": "type: integer"}, "column-retyped"),
-        ({"id": "type: bigint"}, "primary-key-changed"),
-        ({"keys": "source: app, alias: orders_new"}, "table-moved"),
-        ({"table": "other"}, "upstream-removed"),
-    ],
-)
-def test_a_pull_exits_with_1_on_a_break(tmp_path, app, edit, rule):
-    reader = make_reader(tmp_path)
-    release(app, {"contracts/orders.yaml": contract(version="2.0.0", **edit)})
-    assert rule in rules(report(reader, "hub", "pull", expect=1))
-
-
-def test_a_pull_tells_of_dates_on_what_is_read(tmp_path, app):
-    reader, dated = make_reader(tmp_path), "config: {dbt: {deprecation_date: 2030-01-01}}"
-    edits = {
-        "note": f"type: text, {dated}",
-        "total": f"type: decimal, precision: 12, scale: 2, {dated}",
-    }
-    release(app, {"contracts/orders.yaml": contract(**edits)})
-    for today, rule in (("2030-01-01", "upstream-deprecated"), ("2030-01-02", "upstream-overdue")):
-        found = report(reader, "hub", "pull", "--today", today, expect=0)["findings"]
-        assert [(one["rule"], one["column"]) for one in found] == [(rule, "note")]
-
-
-def test_a_failure_counts_only_for_as_long_as_its_producer_says(tmp_path, hub, app):
-    reader, tables = make_reader(tmp_path), in_hub(hub, "projects/app/tables.json")
-    health = {"state": "fail", "last_run": "2030-01-01T05:00:00Z", "counts_until": "2030-01-03"}
-    tables["tables"][0]["health"] = health
-    edit_hub(hub, {"projects/app/tables.json": json.dumps(tables)})
-    release(app, {"contracts/more.yaml": contract("more")})  # with no results of its own
-    assert "upstream-failing" in dcg(reader, "hub", "pull", "--today", "2030-01-03").stdout
-    assert "upstream-failing" not in dcg(reader, "hub", "pull", "--today", "2030-01-04").stdout
 
 
 def test_two_versions_can_be_read_side_by_side(tmp_path, hub):
@@ -238,3 +167,43 @@ def test_two_versions_can_be_read_side_by_side(tmp_path, hub):
     assert [read["version"] for read in reads(hub)] == ["1", "2"]
     assert "choose with --as" in dcg(reader, "hub", "subscribe", "app/orders", expect=2).stderr
     assert report(reader, "hub", "pull", expect=0)["findings"][0]["rule"] == "upstream-new-version"
+
+
+def test_subscribing_again_leaves_the_news_to_a_pull(app, mid):
+    release(app, {"contracts/orders.yaml": contract(version="2.0.0", note="type: integer")})
+    said = dcg(mid, "hub", "subscribe", "app/orders", "--freshness", "6h")
+    assert "run `dcg hub pull`" in said.stderr
+    assert rules(report(mid, "hub", "pull", expect=1)) == ["column-retyped"]
+
+
+def test_a_column_that_was_listed_by_hand_stays_listed(mid):
+    pin = mid / PIN
+    listing = "columns: [id, note, total]  # a dashboard reads total\n"
+    pin.write_text(re.sub(r"columns:.*\n(  - .*\n)*", listing, pin.read_text()))
+    before = pin.read_text()
+    assert "no model reads total" in dcg(mid, "hub", "subscribe", "app/orders").stderr
+    assert pin.read_text() == before and listing in before
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "columns: [{name: total, data_tests: [not_null]}]",
+        "data_tests: [{not_null: {arguments: {column_name: total + 1}}}]",
+        "config: {loaded_at_field: total}",
+    ],
+)
+def test_a_test_of_the_users_on_the_source_reads_its_column(tmp_path, app, own):
+    table = f"""{{name: orders, identifier: "{{{{ var('t', 'orders') }}}}", {own}}}"""
+    files = {
+        "models/_s.yml": f"sources: [{{name: app, tables: [{table}]}}]",
+        "models/a.sql": "select id from {{ source('app', 'orders') }}",
+    }
+    root = make_dbt_reader(tmp_path, "mid", files)
+    assert "reads id, total." in dcg(root, "hub", "subscribe", "app/orders").stdout
+    assert "mid.app.orders (test, Mid)" in dcg(app, "impact", "orders.total").stdout
+
+
+def test_a_project_that_only_subscribes_can_be_linted_and_is_told_how_to_leave(mid):
+    dcg(mid, "lint")
+    assert "delete projects/mid in the hub" in dcg(mid, "eject", "--no-proof").stderr

@@ -55,8 +55,9 @@ def command() -> None:
     help="Production's, for addresses and lineage. Default: run `dbt parse`.",
 )
 @click.option(
-    "--unmerged", is_flag=True, help="Publish although this is not the main branch's tip."
+    "--base", metavar="REF", help="The main branch. Default: origin/HEAD, main or master."
 )
+@click.option("--unmerged", is_flag=True, help="Publish although the main branch lacks this work.")
 @options.history
 @options.hub_branch
 @options.today
@@ -64,6 +65,7 @@ def command() -> None:
 @options.project_dir
 def publish(
     manifest: Path | None,
+    base: str | None,
     unmerged: bool,
     history: str | None,
     branch: str | None,
@@ -81,7 +83,8 @@ def publish(
     from dbt_contracts_gen.commands.hub.member import Member
 
     member = Member.open(project_dir, manifest, branch, dry_run)
-    print_edited(work.publish(member, today, history, unmerged=unmerged), dry_run=dry_run)
+    asked = work.PublishRequest(today, history, base, unmerged)
+    print_edited(work.publish(member, asked), dry_run=dry_run)
 
 
 @command.command(epilog=_SUBSCRIBE)
@@ -117,12 +120,13 @@ def subscribe(
     from dbt_contracts_gen.cli.changes import print_edited
     from dbt_contracts_gen.commands.hub import subscribe as work
     from dbt_contracts_gen.commands.hub.member import Member
+    from dbt_contracts_gen.commands.hub.place import SubscribeRequest
 
     if columns is not None and not _names(columns):
         raise click.BadParameter("name at least one column", param_hint="--columns")
     values = {column: _names(text) for column, text in allowed_values.items()}
     needs = {"freshness": freshness, "max_null_percent": max_null_percent, "allowed_values": values}
-    asked = work.SubscribeRequest(
+    asked = SubscribeRequest(
         columns=_names(columns) if columns else None,
         needs={key: need for key, need in needs.items() if need},
         **request,
@@ -149,7 +153,7 @@ def pull(
     """Update the pinned contracts, and report what changed upstream.
 
     It lists what is deprecated or overdue, and which of your models each change hurts. It exits
-    with 1 if something that you read is broken.
+    with 1 if something that you read is broken, and with 2 if a table could not be pulled.
     """
     from dbt_contracts_gen.cli.changes import print_changes
     from dbt_contracts_gen.commands.hub import pull as work
@@ -160,7 +164,7 @@ def pull(
     )
     report, changes = work.pull(project, today, dry_run=dry_run)
     print_changes(changes, dry_run=dry_run, err=True)
-    finish(report, output_format)
+    finish(report, output_format, is_whole=work.is_whole(report))
 
 
 @command.command(epilog=_NOTIFY)

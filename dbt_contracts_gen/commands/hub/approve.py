@@ -39,7 +39,10 @@ def approve_in_hub(member: Member, written: Sequence[str], reason: str, author: 
     def edit(contents: Contents) -> Files:
         named = (_subject(member, contents, text) for text in dict.fromkeys(written))
         subjects[:] = named if written else _left_behind(member, contents)
-        approval = layout.encoded(layout.ApprovalFile(reason=reason, author=author))
+        readers = contents.readers_in(member.name)
+        approval = layout.encoded(
+            layout.ApprovalFile(reason=reason, author=author, readers=readers)
+        )
         files: dict[str, bytes | None] = {}
         for one in subjects:
             files[layout.approval_file(member.name, one.producer, one.name)] = approval

@@ -13,6 +13,7 @@ from dbt_contracts_gen.hub.connection import Hub
 from dbt_contracts_gen.hub.contents import Contents
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.settings import SETTINGS_FILE
 from dbt_contracts_gen.system.git import Repository
@@ -55,9 +56,9 @@ class Member:
             _ = hub_of(project).name
         return cls(project, branch, dry_run)
 
-    @property
+    @cached_property
     def hub(self) -> Hub:
-        return hub_of(self.project)
+        return replace(hub_of(self.project), offers_cache=False)
 
     @property
     def name(self) -> str:

@@ -2,13 +2,16 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date
 
+from msgspec import Struct
+
+from dbt_contracts_gen.adapters import DEFAULT_ADAPTER
 from dbt_contracts_gen.commands.edited import Edited
 from dbt_contracts_gen.commands.history import refuse_missing
 from dbt_contracts_gen.commands.hub.member import Member
 from dbt_contracts_gen.commands.hub.tables import (
-    Release,
     last_health,
     production_manifest,
     releases_of,
@@ -18,20 +21,19 @@ from dbt_contracts_gen.gate.contracts import refuse_unseen_contracts
 from dbt_contracts_gen.generation.lowering import refuse_clashes
 from dbt_contracts_gen.hub import layout
 from dbt_contracts_gen.hub.contents import Contents
-from dbt_contracts_gen.hub.layout import HubRead, Table, TablesFile
-from dbt_contracts_gen.hub.pins import PINS_FOLDER
-from dbt_contracts_gen.hub.releases import changes_between, read_release
+from dbt_contracts_gen.hub.edits import Release, edits_of
+from dbt_contracts_gen.hub.layout import HubRead, Pin, Table, TablesFile
+from dbt_contracts_gen.hub.pins import PINS_FOLDER, SourceEntry, Subscription, SubscriptionFile
+from dbt_contracts_gen.hub.sources import refuse_unusable
 from dbt_contracts_gen.lifecycle.work import Refusal
-from dbt_contracts_gen.model.consumer import HUB
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location, is_under
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.model.semver import Bump
-from dbt_contracts_gen.model.wording import counted
+from dbt_contracts_gen.model.wording import counted, listed
 from dbt_contracts_gen.project.branches import Branches
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.project.subscriptions import OwnReads, refuse_stale_sources
-from dbt_contracts_gen.system.git import Repository
+from dbt_contracts_gen.system.git import Repository, ci_bases
 from dbt_contracts_gen.system.git_remote import Files
 from dbt_contracts_gen.yamlio.positions import located_errors
 
@@ -40,62 +42,102 @@ class _Overtaken(Exception):
     """The hub already has a later commit of the project."""
 
 
-def publish(member: Member, today: date, history: str | None, *, unmerged: bool) -> Edited:
-    project, notes = member.project, member.notes
-    repository = Repository.find(project.root)
-    if history:
-        refuse_missing(history)
-    with located_errors(project.tree):
-        commit = _merged_commit(project, repository, unmerged=unmerged or member.dry_run)
-        _refuse_lost_contracts(project)
-        refuse_stale_sources(project, project.subscriptions)
-        manifest = production_manifest(project, notes)
-        releases = releases_of(project, manifest, last_health(project, today, history), notes)
-        subscriptions = _subscription_files(member, OwnReads(project.analysis(manifest)))
-    now = TablesFile(commit=commit, committed_at=repository.committed_at())
+class PublishRequest(Struct, frozen=True):
+    today: date
+    history: str | None = None
+    base: str | None = None
+    unmerged: bool = False
 
-    def edit(contents: Contents) -> Files:
-        was = contents.tables(member.name)
-        if was.commit and not unmerged and repository.is_older(was.commit, was.committed_at):
-            raise _Overtaken
-        folders = layout.reads_folder(member.name), layout.usage_folder(member.name)
-        files = {**dict.fromkeys(contents.tree.files_under(*folders)), **subscriptions}
-        files |= _contract_files(contents, member.name, releases, today)
-        tables = tuple(_with_known_health(release.table, was) for release in releases)
-        contents.tree.load(files)
-        if tables != was.tables or any(contents.tree.read(p) != new for p, new in files.items()):
-            files[layout.tables_file(member.name)] = layout.encoded(replace(now, tables=tables))
-        return files
 
+def publish(member: Member, request: PublishRequest) -> Edited:
+    notes = member.notes
     try:
-        changes = member.write(edit, f"publish {commit[:12]}", introduce=True)
+        return _publish(member, request, notes)
     except _Overtaken:
         return Edited((), f"nothing to do: the hub has a later commit of {member.name}")
     except Refusal as refusal:
         return Edited((), str(refusal), tuple(notes), refused=True)
+
+
+def _publish(member: Member, request: PublishRequest, notes: list[str]) -> Edited:
+    project, today = member.project, request.today
+    repository = Repository.find(project.root)
+    if request.history:
+        refuse_missing(request.history)
+    if (commit := repository.commit_of("HEAD")) is None:
+        raise DcgError("there is no commit to publish", "commit the project first")
+    with located_errors(project.tree):
+        if not (request.unmerged or member.dry_run):
+            _refuse_unmerged(project, repository, request.base)
+        _refuse_lost_contracts(project)
+        refuse_stale_sources(project, project.subscriptions)
+        manifest = production_manifest(project, notes)
+        health = last_health(project, today, request.history)
+        releases = releases_of(project, manifest, health, notes)
+        subscriptions = _subscription_files(member, OwnReads.of(project, manifest))
+    # Work that is not merged may be dropped, so it must not outrank a commit of the main branch.
+    now = (
+        TablesFile()
+        if request.unmerged
+        else TablesFile(commit=commit, committed_at=repository.committed_at())
+    )
+    stranded: list[str] = []
+
+    def edit(contents: Contents) -> Files:
+        was = contents.tables(member.name)
+        if was.commit and now.commit and repository.is_older(was.commit, was.committed_at):
+            raise _Overtaken
+        folders = layout.reads_folder(member.name), layout.usage_folder(member.name)
+        files = {**dict.fromkeys(contents.tree.files_under(*folders)), **subscriptions}
+        files |= _contract_files(contents, member.name, releases, today)
+        new = replace(now, tables=tuple(_with_known_health(one.table, was) for one in releases))
+        contents.tree.load(files)
+        if (
+            new.tables != was.tables
+            or any(contents.tree.read(path) != data for path, data in files.items())
+            # After a revert nothing differs, and the job of the reverted commit may yet run.
+            or (
+                was.commit and now.commit and repository.has_edited(_own_paths(project), was.commit)
+            )
+        ):
+            files[layout.tables_file(member.name)] = layout.encoded(new)
+        stranded[:] = _stranded(contents, member.name, new)
+        return files
+
+    with located_errors(project.tree):
+        changes = member.write(edit, f"publish {commit[:12]}", introduce=True)
     counts = counted(len(releases), "table"), counted(len(project.subscriptions), "subscription")
     verb = "would have" if member.dry_run and changes else "has" if changes else "already has"
-    return Edited(changes, f"The hub {verb} {' and '.join(counts)} of {member.name}.", tuple(notes))
+    summary = f"The hub {verb} {' and '.join(counts)} of {member.name}."
+    return Edited(changes, summary, (*notes, *stranded))
 
 
-def _merged_commit(project: Project, repository: Repository, *, unmerged: bool) -> str:
-    """A version never changes once it is published, so review must come first."""
-    head = repository.commit_of("HEAD")
-    if head is None:
-        raise DcgError("there is no commit to publish", "commit the project first")
-    if unmerged:
-        return head
-    fix = "publish from the main branch after the merge, or pass --unmerged"
-    if repository.merged_commit() != head:
-        raise DcgError("this branch has commits that the base branch does not", fix)
+def _own_paths(project: Project) -> list[str]:
     included = (file for contract in project.contracts for file in contract.includes)
-    paths = [
-        posixpath.normpath(p) for p in (PINS_FOLDER, *project.settings.contract_paths, *included)
-    ]
-    for file in repository.changed_files(head):
+    return [*map(posixpath.normpath, (PINS_FOLDER, *project.settings.contract_paths, *included))]
+
+
+def _refuse_unmerged(project: Project, repository: Repository, base: str | None) -> None:
+    """A version never changes once it is published, so review must come first."""
+    fix = "publish from the main branch after the merge, or pass --unmerged"
+    if ci_bases():
+        raise DcgError("this job belongs to a pull request", fix)
+    if not repository.is_merged(base):
+        raise DcgError("this branch has commits that the base branch does not", fix)
+    paths = _own_paths(project)
+    for file in repository.changed_files("HEAD"):
         if file.endswith(CONTRACT_ENDINGS) and any(is_under(file, path) for path in paths):
             raise DcgError("this change is not committed", fix, Location(file))
-    return head
+
+
+def _stranded(contents: Contents, name: str, tables: TablesFile) -> Iterator[str]:
+    """A subscriber's damaged file must not keep the producer from publishing."""
+    if any(not tables.find(one.name, one.version) for one in contents.tables(name).tables):
+        with suppress(DcgError):
+            for subscriber in contents.subscribers(name):
+                reads = contents.reads(subscriber.name, name)
+                if lost := [one.label for one in reads if not tables.find(one.model, one.version)]:
+                    yield f"{subscriber.name} still subscribes to {listed(lost)}, which is gone"
 
 
 def _refuse_lost_contracts(project: Project) -> None:
@@ -109,7 +151,8 @@ def _subscription_files(member: Member, reads: OwnReads) -> dict[str, bytes | No
     by_producer: dict[str, list[HubRead]] = {}
     for one in member.project.subscriptions:
         by_producer.setdefault(one.producer, []).append(reads.for_hub(one))
-        files |= reads.usage_file(member.name, one)
+        path = layout.usage_file(member.name, one.producer, one.for_hub)
+        files[path] = layout.encoded_usage(reads.usage(one))
     for producer, found in by_producer.items():
         files[layout.reads_file(member.name, producer)] = layout.reads_in_order(found)
     return files
@@ -137,22 +180,30 @@ def _contract_files(
         if path in there and (one.table.name, one.table.contract, one.table.digest) not in same
     }
     contents.tree.load(edited)
-    faults = [line for one in edited.values() for line in _changed(contents, name, one, today)]
+    faults = [
+        f"  {one.source.file} ({one.table.contract_version}): {edit}"
+        for one in edited.values()
+        for edit in edits_of(one, contents, name, today)
+    ]
     if faults:
         advice = "Give each of these contracts a higher version."
         raise Refusal(
             "\n".join(["Not published: a published version never changes.", *faults, advice])
         )
     new = {path: one for path, one in by_path.items() if path not in there}
-    for path, one in new.items():  # what no subscriber could read must not become a version
-        read_release(one.text, HUB + path, one.table.name, one.table.version, one.table)
+    for one in new.values():
+        _refuse_unusable(one, name)
     return {path: one.text for path, one in new.items()}
 
 
-def _changed(contents: Contents, name: str, release: Release, today: date) -> Iterator[str]:
-    """Dates, status and addresses are listed apart, so they may change within a version."""
-    table, path = release.table, HUB + layout.contract_file(name, release.table)
-    now = read_release(release.text, path, table.name, table.version, table)
-    for finding in changes_between(contents.contract(name, table), now, today):
-        if finding.bump is not Bump.NONE:
-            yield f"  {release.source.file} ({table.contract_version}): {finding.message}"
+def _refuse_unusable(release: Release, name: str) -> None:
+    """What no subscriber could use must not become a version."""
+    table = release.table
+    entry = SubscriptionFile(
+        model=table.name, source=SourceEntry(name="any"), pinned=Pin(table="any")
+    )
+    try:
+        refuse_unusable(Subscription(name, table.name, entry, release.read(name)), DEFAULT_ADAPTER)
+    except DcgError as error:
+        error.at = replace(error.at or Location(""), file=release.source.file)
+        raise

@@ -1,36 +1,31 @@
 """This project's tables as the hub will list them, each with its contract in one file."""
 
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import date
 from functools import cache, partial
-from hashlib import sha256
 from typing import NamedTuple
 
 from dbt_contracts_gen.commands.health import current_health
-from dbt_contracts_gen.compare.stored_tables import stored_name
+from dbt_contracts_gen.compare.stored_tables import physical_name, stored_name
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.contracts.migrations import read_database
-from dbt_contracts_gen.contracts.writing.odcs import write_odcs
 from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.profiles import names_known_place
 from dbt_contracts_gen.gate.expected import node_of
 from dbt_contracts_gen.health.wiring import table_key
-from dbt_contracts_gen.hub.layout import LastHealth, Table
-from dbt_contracts_gen.model.contract import Contract, Server, Standard
+from dbt_contracts_gen.hub.edits import Release, publishable, release_of, self_contained
+from dbt_contracts_gen.hub.layout import LastHealth
+from dbt_contracts_gen.lifecycle.work import Refusal
+from dbt_contracts_gen.model.contract import Contract, Server
+from dbt_contracts_gen.model.database import Database
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.extension import SourceKeys
 from dbt_contracts_gen.model.interface import Interface, Role
+from dbt_contracts_gen.model.records import replace
+from dbt_contracts_gen.model.wording import listed
 from dbt_contracts_gen.policy.needs import published_versions
 from dbt_contracts_gen.project.project import Project
-from dbt_contracts_gen.system.files import read_text
 from dbt_contracts_gen.yamlio.data import as_mapping
-
-
-class Release(NamedTuple):
-    table: Table
-    text: bytes
-    source: Contract
 
 
 class _Address(NamedTuple):
@@ -59,27 +54,18 @@ def releases_of(
     versions = published_versions(project.contracts, project.latest_in_dbt)
     latest = {one.table.label for family in versions.values() for one in family if one.is_latest}
     addresses, found = _Addresses(project, manifest), []
-    for contract, tables in _published(project, notes):
-        text = _self_contained(project, contract)
-        digest = sha256(text).hexdigest()[:16]
+    documents = Documents(project.tree, project.fetch)
+    for contract, tables in publishable(project.contracts, notes):
+        text = self_contained(contract, project.tree, documents)
         for table in tables:
-            owner = table.owner or contract.owner
-            dated = ((column.name, column.keys.deprecation_date) for column in table.columns)
-            entry = Table(
-                name=table.name,
-                version=table.version,
+            release = release_of(contract, table, text)
+            entry = replace(
+                release.table,
                 is_latest=table.label in latest,
-                is_deprecated=contract.status in ("deprecated", "retired"),
-                owner=(owner.name or owner.email) if owner else None,
-                contract=_file_name(contract, table, digest),
-                contract_version=contract.version,
-                digest=digest,
-                **addresses.of(contract, table)._asdict(),
-                deprecation_date=table.deprecation_date,
-                deprecated_columns={name: day for name, day in dated if day},
                 health=health.get(table_key(contract, table)),
+                **addresses.of(contract, table)._asdict(),
             )
-            found.append(Release(entry, text, contract))
+            found.append(release._replace(table=entry))
     return sorted(found, key=lambda release: release.table.label)
 
 
@@ -96,36 +82,6 @@ def last_health(project: Project, today: date, history: str | None) -> dict[str,
     }
 
 
-def _published(project: Project, notes: list[str]) -> Iterator[tuple[Contract, list[Interface]]]:
-    """A name stands for one table: the model, if a source is called the same."""
-    tables = (table for contract in project.contracts for table in contract.interfaces)
-    models, taken = {table.name for table in tables if table.role is Role.MODEL}, set()
-    for contract in project.contracts:
-        if contract.is_draft:
-            notes.append(f"{contract.file} is a draft, so it is not published")
-            continue
-        kept = []
-        for table in contract.interfaces:
-            if table.label in taken or (table.role is not Role.MODEL and table.name in models):
-                notes.append(f"{table.label} in {contract.file} is left out: its name is taken")
-            else:
-                taken.add(table.label)
-                kept.append(table)
-        yield contract, kept
-
-
-def _self_contained(project: Project, contract: Contract) -> bytes:
-    if contract.standard in (Standard.DCS, Standard.ODCS) and not contract.includes:
-        return (read_text(project.tree, contract.file) or "").replace("\r\n", "\n").encode()
-    return write_odcs(contract, Documents(project.tree, project.fetch)).text.encode()
-
-
-def _file_name(contract: Contract, table: Interface, digest: str) -> str:
-    """A schema has no version number, so its content stands for one."""
-    version = re.sub(r"\A\W|[^\w.+-]", "_", (contract.version or digest)[:100], flags=re.ASCII)
-    return f"{version}{'' if table.keys.version is None else f'+v{table.version}'}.yaml"
-
-
 class _Addresses:
     def __init__(self, project: Project, manifest: Manifest | None) -> None:
         self._manifest, self._ties = manifest, project.settings.databases
@@ -134,6 +90,7 @@ class _Addresses:
     def of(self, contract: Contract, table: Interface) -> _Address:
         for tie in (tie for tie in self._ties if tie.covers(contract.file)):
             database = self._database(tie.migration_paths, tie.dialect)
+            _refuse_dropped(contract, table, database)
             if name := stored_name(contract, table, database):
                 return _Address(None, name.schema or None, name.name)
         node = node_of(self._manifest, table) if self._manifest else None
@@ -151,4 +108,21 @@ class _Addresses:
             next(filter(None, (one.database for one in stated)), None),
             next(filter(None, (one.schema for one in stated)), None),
             (table.alias or table.name).rpartition(".")[2],
+        )
+
+
+def _refuse_dropped(contract: Contract, table: Interface, database: Database) -> None:
+    """A waiver or a sign-off can let a migration through that leaves its contract behind."""
+    if name := stored_name(contract, table, database):
+        stored = database.tables[name]
+        gone = {*map(str.lower, stored.removed_columns)} - {c.name.lower() for c in stored.columns}
+        lost = [f"{table.name}.{c.name}" for c in table.columns if c.name.lower() in gone]
+    else:
+        names = {key.name.lower() for key in database.removed_tables}
+        names -= {key.name.lower() for key in database.tables}
+        lost = [table.name] * (physical_name(table).lower() in names)
+    if lost:
+        raise Refusal(
+            f"Not published: {contract.file} promises {listed(lost)}, which a migration has"
+            " dropped or renamed. Correct the contract, and give it a higher version."
         )
