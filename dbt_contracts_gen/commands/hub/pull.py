@@ -147,6 +147,8 @@ class _Judge:
             message, fix = f"{one.label} does not have {column}", "update what reads it"
             found = about(UPSTREAM_REMOVED, one, message, fix, column)
             yield from filter(None, [self._if_any(found, one, lambda r: r.names_column)])
+        if any(self._reads.stated(one).values()):
+            return  # it may be a copy, to which its loader adds columns
         for column in (c for c in self._reads.unpromised(one) if c not in (*told, *lost)):
             message = f"your models read {column}, which {one.label} does not promise"
             yield about(UPSTREAM_UNPROMISED, one, message, f"ask {one.producer} to add it", column)
