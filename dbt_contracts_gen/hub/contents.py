@@ -18,7 +18,7 @@ from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
-from dbt_contracts_gen.model.usage import Usage
+from dbt_contracts_gen.model.usage import ANY_COLUMN, Hit, Usage, UsageReader
 from dbt_contracts_gen.system.files import read_text
 from dbt_contracts_gen.system.git_snapshot import Snapshot
 from dbt_contracts_gen.yamlio.data import as_mapping
@@ -27,11 +27,18 @@ from dbt_contracts_gen.yamlio.positions import located_errors
 from dbt_contracts_gen.yamlio.structs import convert
 
 S = TypeVar("S", bound=Struct)
+_HITS = msgspec.json.Decoder(dict[str, Hit])
 _MEND = "ask the project that owns the file to run `dcg hub publish`, or revert it in the hub"
 
 
 class _Formatted(Struct):
     format: int
+
+
+class _UsageByColumn(Struct):
+    readers: dict[str, UsageReader] = {}
+    whole: dict[str, Hit] = {}
+    columns: dict[str, msgspec.Raw] = {}
 
 
 class HubApproval(NamedTuple):
@@ -50,7 +57,7 @@ class Contents:
         self.projects = list(
             filter(layout.PROJECT_NAME.fullmatch, tree.folders_in(layout.PROJECTS))
         )
-        self._decoded: dict[str, Struct | None] = {}
+        self._decoded: dict[tuple[str, type], Struct | None] = {}
         self._subscribers: dict[str, list[Consumer]] = {}
         self._entries: dict[Location | None, HubRead] = {}
 
@@ -132,7 +139,7 @@ class Contents:
             # A source names one table, so it stays on that version whichever becomes the latest.
             table = None if entry.version else self.tables(project).find(entry.model, None)
             version = entry.version or (table and table.version) or "1"
-            reads.append(replace(read_of(entry, at), version=version))
+            reads.append(read_of(replace(entry, version=version), at))
             if entry.follows_latest:
                 reads.append(replace(reads[-1], version=None))
         return Consumer(
@@ -148,9 +155,16 @@ class Contents:
         """A subscriber's read as its file has it."""
         return self._entries[read.location]
 
-    def usage(self, project: str, subscriber: Consumer, read: Read) -> Usage:
+    def usage(
+        self, project: str, subscriber: Consumer, read: Read, columns: Iterable[str] | None = None
+    ) -> Usage:
+        """A trace asks for few `columns`, and the others are most of the file."""
         path = layout.usage_file(subscriber.name, project, self.entry(read))
-        return self.decoded(path, Usage) or Usage()
+        found = self.decoded(path, _UsageByColumn) or _UsageByColumn()
+        names = found.columns if columns is None else found.columns.keys() & {*columns, ANY_COLUMN}
+        with _refused_if_damaged(HUB + path):
+            hits = {name: _HITS.decode(found.columns[name]) for name in names}
+        return Usage(readers=found.readers, whole=found.whole, columns=hits)
 
     def readers_in(self, subscriber: str) -> tuple[str, ...]:
         """All of its own that read some other project."""
@@ -175,11 +189,11 @@ class Contents:
                 yield HubApproval(subscriber, rest[0], rest[1], *said)
 
     def decoded(self, path: str, kind: type[S]) -> S | None:
-        if path not in self._decoded:
+        if (path, kind) not in self._decoded:
             with self.shown_as_hub():
                 data = self.tree.read(path)
-            self._decoded[path] = None if data is None else _decode(data, kind, HUB + path)
-        found = self._decoded[path]
+            self._decoded[path, kind] = None if data is None else _decode(data, kind, HUB + path)
+        found = self._decoded[path, kind]
         return found if isinstance(found, kind) else None
 
     @contextmanager
@@ -195,9 +209,15 @@ class Contents:
 
 
 def _decode(data: bytes, kind: type[S], file: str) -> S:
-    try:
+    with _refused_if_damaged(file):
         _refuse_other_format(msgspec.json.decode(data, type=_Formatted).format, Location(file))
         return msgspec.json.decode(data, type=kind)
+
+
+@contextmanager
+def _refused_if_damaged(file: str) -> Iterator[None]:
+    try:
+        yield
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise DcgError(f"the file is damaged: {error}", _MEND, Location(file)) from None
 

@@ -17,7 +17,9 @@ class Subscriptions(Protocol):
 
     def load(self, crossings: Iterable["Crossing"]) -> None: ...
 
-    def usage(self, project: str, subscriber: Consumer, read: Read) -> Usage: ...
+    def usage(
+        self, project: str, subscriber: Consumer, read: Read, columns: Iterable[str]
+    ) -> Usage: ...
 
 
 class Subscribers(NamedTuple):
@@ -74,7 +76,8 @@ def readers_beyond(own: Subscribers, crossings: Iterable[Crossing]) -> list[Read
         if (key := (project, crossing.read.label, crossing.reach.key)) in seen:
             continue
         seen.add(key)
-        usage = own.hub.usage(crossing.project, crossing.subscriber, crossing.read)
+        columns = crossing.reach.columns
+        usage = own.hub.usage(crossing.project, crossing.subscriber, crossing.read, columns)
         hits = _hits(usage, crossing.reach)
         for name, who in usage.readers.items():
             reader = _reader(crossing, name, who, hits.get(name, Hit(*SPARED)))

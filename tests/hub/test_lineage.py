@@ -72,7 +72,7 @@ class Summaries:
     def load(self, crossings):
         pass
 
-    def usage(self, project, subscriber, read):
+    def usage(self, project, subscriber, read, columns):
         return self.usages[subscriber.name, read.model]
 
 
