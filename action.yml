@@ -8,7 +8,7 @@ inputs:
   base-manifest: {description: A ready manifest of the base., default: ""}
   head-manifest: {description: A ready manifest of the change., default: ""}
   contracts-only: {description: "Compare the contract files, with no dbt.", default: "false"}
-  warn-only: {description: Report everything and block nothing., default: "false"}
+  warn-only: {description: Block only for a policy that uses `extends`., default: "false"}
   full-parse: {description: "Have dbt parse every model, not just a slice.", default: "false"}
   examples: {description: Look for rows that show each change to SQL., default: "false"}
   allow-remote-refs: {description: Fetch a $ref that points at a URL., default: "false"}

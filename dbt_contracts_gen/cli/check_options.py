@@ -9,7 +9,7 @@ _OPTIONS = (
     click.option(
         "--base",
         metavar="REF",
-        help="Compare with the merge base of this branch. Default: CI's target, else main.",
+        help="The branch that this will be merged into. Default: CI's target, else main.",
     ),
     click.option(
         "--base-manifest", type=options.PATH, metavar="FILE", help="A ready manifest of the base."

@@ -24,7 +24,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     adapter: str | None = None
     """Default: the dbt profile's, else the contract's server type."""
     dbt_version: str | None = None
-    """The dbt release whose syntax to write, such as `1.9`. Default: the installed one."""
+    """The dbt release to write for, such as `1.9`. Default: as last time, or the installed one."""
     templates: str = ".dcg/templates"
     """A file here replaces the built-in template with the same path."""
     generate: GenerateSettings = field(default_factory=GenerateSettings)

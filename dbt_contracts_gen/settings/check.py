@@ -24,7 +24,7 @@ class CheckSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     """How the gate judges. It is read from the base branch."""
 
     warn_only: bool = False
-    """Report everything and block nothing."""
+    """Turn errors into warnings, except those of a policy that uses `extends`."""
     severity: dict[str, Level] = field(default_factory=dict)
     """By rule id. `*` stands for every rule that would block."""
     overrides: tuple[Override, ...] = ()

@@ -105,7 +105,7 @@ def _diff(
             for name in side.table_columns
             if not (
                 names_any(table.query, [name])
-                if table.query
+                if table.query and not table.query.startswith("select * ")
                 else name.lower() in map(str.lower, compared)
             )
         ]

@@ -55,6 +55,16 @@ def test_two_versions_are_compared_by_key_under_the_old_names(tmp_path):
     assert "FAIL" in dbt(root, "test", "-s", "orders_v1_agrees_with_v2", expect=1).stdout
 
 
+def test_every_column_of_a_shim_is_compared(tmp_path):
+    files = {"contracts/orders.yaml": dcs("orders"), "models/orders.sql": QUERY}
+    root = shop.released(tmp_path, files)
+    dcg(root, "migrate", "orders", "--rename", "status=state", *TODAY)
+    dbt(root, "run")
+    query(root, "update orders_v2 set state = 'other' where id = 1")
+    (diff,) = verify(root, "orders", expect=1)["comparisons"]
+    assert (diff["changed_values"], diff["not_compared"]) == ({"status": 1}, [])
+
+
 def test_with_a_state_it_takes_the_models_that_are_not_proved_the_same(tmp_path):
     files = {
         "profiles.yml": PROFILE,

@@ -18,7 +18,7 @@ Examples:
 
 @click.command("check", epilog=_EXAMPLES)
 @what_to_compare
-@click.option("--warn-only", is_flag=True, help="Report everything and block nothing.")
+@click.option("--warn-only", is_flag=True, help="Block only for a policy that uses `extends`.")
 @click.option(
     "--examples", is_flag=True, help="Look for rows that show each change to SQL. Needs DuckDB."
 )

@@ -17,7 +17,7 @@ def of_command(command, path):
         yield f"{path}: argument {place} takes {argument.nargs}, required {argument.required}"
     for option in (p for p in command.params if isinstance(p, click.Option)):
         default = option.to_info_dict()["default"]
-        shape = f"{option.nargs} {option.is_flag} {option.multiple} {option.required} {default!r}"
+        shape = f"{option.nargs} {option.is_flag} {option.multiple} {default!r}"
         yield from (
             f"{path}: option {name} {shape}" for name in option.opts + option.secondary_opts
         )
@@ -25,8 +25,9 @@ def of_command(command, path):
         for kind in getattr(parameter.type, "types", [parameter.type]):
             choices = getattr(kind, "choices", ())
             yield from (f"{path}: {parameter.opts[0]} takes {choice}" for choice in choices)
-    if any(parameter.required for parameter in command.params):
-        yield f"{path}: requires {sum(parameter.required for parameter in command.params)}"
+    required = sum(parameter.required for parameter in command.params)
+    yield from (f"{path}: requires at most {most}" for most in range(required, 4))
+    yield from (f"{path}: can do without {p.opts[0]}" for p in command.params if not p.required)
     for name in command.list_commands(context) if isinstance(command, click.Group) else ():
         yield from of_command(command.get_command(context, name), f"{path} {name}")
 
