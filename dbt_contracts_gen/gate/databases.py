@@ -2,7 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from dbt_contracts_gen.compare.changes import Change, ColumnRemoved, ModelRemoved, TypeChanged
+from dbt_contracts_gen.compare.changes import (
+    Change,
+    ColumnAdded,
+    ColumnRemoved,
+    ModelRemoved,
+    TypeChanged,
+)
 from dbt_contracts_gen.compare.database_changes import NotInDatabase
 from dbt_contracts_gen.compare.stored_tables import TableDiff, gaps_in, stored_name, unread_about
 from dbt_contracts_gen.compare.types import TypeShift
@@ -35,19 +41,24 @@ def touches_databases(branches: Branches) -> bool:
 
 def judge_databases(
     branches: Branches, contracts: Contracts, told: Sequence[Finding], context: Context
-) -> tuple[list[Finding], list[Finding]]:
-    """`told` again, and what is new. A break that the contract makes too is told once."""
+) -> tuple[list[Finding], list[Finding], list[Finding]]:
+    """`told` again, what is new, and the columns that tables gain, which only a `*` minds.
+
+    A break that the contract makes too is told once.
+    """
     if branches.base is None or not (
         contracts.before or contracts.after or touches_databases(branches)
     ):
         _refuse_loose_ends(branches, None)
-        return list(told), []
+        return list(told), [], []
     _refuse_loose_ends(branches, contracts)
     found = [
         _with_help(finding)
         for was, now in _ties(branches, contracts)
         for finding in judge(_changes(branches, contracts, was, now), context)
     ]
+    added = [finding for finding in found if rule_of(finding).on is ColumnAdded]
+    found = [finding for finding in found if rule_of(finding).on is not ColumnAdded]
     by_cause = {_cause(finding): finding for finding in found if finding.column}
     by_cause |= {_cause(f): f for f in found if rule_of(f).on is ModelRemoved}
     placed = [
@@ -56,7 +67,7 @@ def judge_databases(
     ]
     causes = set(map(_cause, told))
     news = {one.fingerprint: one for one in found if _cause(one) not in causes}
-    return placed, list(news.values())
+    return placed, list(news.values()), added
 
 
 def _cause(finding: Finding) -> tuple[object, ...]:
@@ -110,6 +121,10 @@ def _changes(
             is_wider = isinstance(change, TypeChanged) and change.shift is TypeShift.LENGTHENED
             changed.update([] if is_wider else [(table.name, change.column)])
             yield change
+        if name and name in new.tables:
+            had = {column.name.lower() for column in old.tables[name].columns}
+            for column in (c for c in new.tables[name].columns if c.name.lower() not in had):
+                yield ColumnAdded(model=table, at=column.at, column=(column.name,))
     earlier = {table.label for table in tables}
     for contract, table in [*before, *(pair for pair in after if pair[1].label not in earlier)]:
         name = stored_name(contract, table, old) or stored_name(contract, table, new)

@@ -17,6 +17,7 @@ from dbt_contracts_gen.system.git import USUAL_BASES
 
 _COMMAND = re.compile(r"`dcg (migrate|sync|waive|approve(?! \S+/)) ([^`]*)`")
 _OR_MIGRATE = re.compile(r", or make the change in a new version with `dcg migrate [^`]*`")
+_MIGRATE = re.compile(r"run `dcg migrate [^`]*`")
 _RETIRE = re.compile(r"run `dcg retire [^`]*`")
 
 
@@ -26,7 +27,7 @@ def without_futile_steps(findings: Iterable[Finding], compared: Comparison) -> l
             finding.help if _can_migrate(finding, compared) else _OR_MIGRATE.sub("", finding.help)
         )
         if compared.pair is None and not compared.branches.head.is_dbt:
-            text = _RETIRE.sub("remove it", text)
+            text = _MIGRATE.sub("keep the old one", _RETIRE.sub("remove it", text))
         return replace(finding, help=text)
 
     return list(map(workable, findings))

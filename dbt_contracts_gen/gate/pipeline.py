@@ -10,7 +10,7 @@ from dbt_contracts_gen.gate.changes import circumstances, judge_changes
 from dbt_contracts_gen.gate.databases import judge_databases
 from dbt_contracts_gen.gate.examples import require_duckdb, with_examples
 from dbt_contracts_gen.gate.next_steps import with_options, without_futile_steps
-from dbt_contracts_gen.gate.published import refused_columns, taken_versions
+from dbt_contracts_gen.gate.published import moved_tables, refused_columns, taken_versions
 from dbt_contracts_gen.gate.queries import judge_queries
 from dbt_contracts_gen.gate.readers import Impacts, readers_hit_by, trace_readers
 from dbt_contracts_gen.gate.reading import Comparison, read_comparison
@@ -50,11 +50,12 @@ def check(request: CheckRequest) -> Checked:
     if compared.queries and compared.pair:
         told = [*of_contracts, *of_dbt]
         of_dbt += judge_queries(compared.queries, compared.pair, branches.head, told, context)
-    of_contracts, of_databases = judge_databases(branches, contracts, of_contracts, context)
+    of_contracts, of_databases, stored = judge_databases(branches, contracts, of_contracts, context)
+    of_contracts += moved_tables(compared, [*of_contracts, *of_dbt], context)
     of_dbt += of_databases
     impacts = trace_readers([*of_contracts, *of_dbt], compared)
     left_behind = list(still_read([*of_contracts, *of_dbt], impacts, context))
-    left_behind += refused_columns(of_contracts, compared)
+    left_behind += refused_columns([*of_contracts, *stored], compared)
     impacts = {**impacts, **{finding.fingerprint: felt for finding, felt in left_behind}}
     of_dbt += (finding for finding, _ in left_behind)
     of_dbt += judge(circumstances(compared), context)

@@ -1,19 +1,28 @@
-"""What the hub adds to a check: a version that is taken, and a column that a subscriber refuses."""
+"""What a hub adds to a check: taken versions, moved tables and columns that a reader refuses."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from dbt_contracts_gen.compare.changes import ColumnAdded
+from dbt_contracts_gen.compare.changes import ColumnAdded, Fact, FactChanged
 from dbt_contracts_gen.contracts.formats.refs import Documents
 from dbt_contracts_gen.gate.reading import Comparison
 from dbt_contracts_gen.gate.still_read import LeftBehind
-from dbt_contracts_gen.hub.edits import edits_of, publishable, release_of, self_contained
+from dbt_contracts_gen.hub.edits import (
+    edits_of,
+    publishable,
+    release_of,
+    self_contained,
+    stated_address,
+)
 from dbt_contracts_gen.model.finding import Finding, Severity
+from dbt_contracts_gen.model.interface import Role
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.wording import listed
-from dbt_contracts_gen.rules import rule_of
+from dbt_contracts_gen.rules import Context, judge, rule_of
 from dbt_contracts_gen.rules.hub.column_refused import COLUMN_REFUSED
 from dbt_contracts_gen.rules.hub.version_published import VERSION_PUBLISHED
+
+_PLACE = (Fact.DATABASE, Fact.SCHEMA)
 
 
 def taken_versions(compared: Comparison, told: Sequence[Finding], today: date) -> Iterator[Finding]:
@@ -39,16 +48,37 @@ def taken_versions(compared: Comparison, told: Sequence[Finding], today: date) -
             )
 
 
+def moved_tables(compared: Comparison, told: Sequence[Finding], context: Context) -> list[Finding]:
+    """Where only its contract says where a table is, subscribers read it at that address."""
+    branches, contracts = compared.branches, compared.contracts
+    if not (branches.subscribers and branches.subscribers.consumers):
+        return []
+    ties, changes = branches.tip.settings.databases, []
+    before = {t.label: stated_address(c, t) for c in contracts.before for t in c.interfaces}
+    for contract in (c for c in contracts.after if not any(tie.covers(c.file) for tie in ties)):
+        for table in contract.interfaces:
+            if table.label not in before or (branches.head.is_dbt and table.role is Role.MODEL):
+                continue
+            parts = zip(_PLACE, before[table.label], stated_address(contract, table), strict=False)
+            changes += [
+                FactChanged(model=table, at=table.location, fact=fact, before=was, after=now)
+                for fact, was, now in parts
+                if was and was != now
+            ]
+    known = {(finding.rule, finding.subject) for finding in told}
+    return [one for one in judge(changes, context) if (one.rule, one.subject) not in known]
+
+
 def refused_columns(findings: Sequence[Finding], compared: Comparison) -> Iterator[LeftBehind]:
     """A model of this project that refuses a column is found by reading its SQL."""
     branches = compared.branches
-    added = [f for f in findings if rule_of(f).on is ColumnAdded and f.model and f.column]
+    added = {f.subject.lower(): f for f in findings if rule_of(f).on is ColumnAdded and f.column}
     if not (added and branches.subscribers and branches.subscribers.consumers):
         return
     analysis = (branches.base or branches.head).analysis(
         None, contracts=compared.contracts.before, consumers=(), subscribers=branches.subscribers
     )
-    for about in added:
+    for about in added.values():
         if not (node := analysis.graph.nearest(about.model or "", about.version)):
             continue
         impact = analysis.impact(node, about.column)

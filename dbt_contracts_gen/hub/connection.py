@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timezone
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from dbt_contracts_gen.dbt_project.layout import PROJECT_FILE, read_project
@@ -84,13 +84,13 @@ class Hub:
 
     @cached_property
     def approvals(self) -> tuple[Approval, ...]:
-        return tuple(
-            Approval(
-                HUB + one.subscriber, one.subject, "", "", one.reason, one.author, one.file, ids
-            )
-            for one in self.contents.approvals(self.name)
-            for ids in [frozenset(reader_id(one.subscriber, name) for name in one.readers)]
-        )
+        readers_in, found = cache(self.contents.readers_in), []
+        for one in self.contents.approvals(self.name):
+            same = one.readers.items() & readers_in(one.subscriber).items()
+            ids = frozenset(reader_id(one.subscriber, name) for name, _ in same)
+            said = one.reason, one.author, one.file
+            found.append(Approval(HUB + one.subscriber, one.subject, "", "", *said, ids))
+        return tuple(found)
 
     @property
     def notes(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
+from dbt_contracts_gen.generation.merge.record import short_digest
 from dbt_contracts_gen.governance.consumers import read_of
 from dbt_contracts_gen.hub import layout
 from dbt_contracts_gen.hub.layout import HUB_FILE, HubFile, HubRead, ProjectFile, Table, TablesFile
@@ -48,7 +49,7 @@ class HubApproval(NamedTuple):
     reason: str
     author: str
     file: str
-    readers: tuple[str, ...]
+    readers: dict[str, str]
 
 
 class Contents:
@@ -166,12 +167,17 @@ class Contents:
             hits = {name: _HITS.decode(found.columns[name]) for name in names}
         return Usage(readers=found.readers, whole=found.whole, columns=hits)
 
-    def readers_in(self, subscriber: str) -> tuple[str, ...]:
-        """All of its own that read some other project."""
+    def readers_in(self, subscriber: str) -> dict[str, str]:
+        """Each of its own that reads another project, with a digest of which columns reach it."""
         files = self.tree.files_under(layout.usage_folder(subscriber))
         self.tree.load(files)
-        usages = filter(None, (self.decoded(file, Usage) for file in files))
-        return tuple(sorted({name for usage in usages for name in usage.readers}))
+        read: dict[str, list[str]] = {}
+        for file in files:
+            usage = self.decoded(file, Usage) or Usage()
+            for column, hits in (("", usage.whole), *sorted(usage.columns.items())):
+                for name in hits:
+                    read.setdefault(name, []).append(f"{file} {column}")
+        return {name: short_digest(read[name]) for name in sorted(read)}
 
     def approvals(self, producer: str | None = None) -> list[HubApproval]:
         """Who gave one is known from its folder alone, whatever the file says."""

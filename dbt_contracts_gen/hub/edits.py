@@ -13,8 +13,10 @@ from dbt_contracts_gen.hub.contents import Contents
 from dbt_contracts_gen.hub.layout import Table
 from dbt_contracts_gen.hub.releases import changes_between, read_release
 from dbt_contracts_gen.model.consumer import HUB
-from dbt_contracts_gen.model.contract import Contract, Standard
+from dbt_contracts_gen.model.contract import Contract, Server, Standard
+from dbt_contracts_gen.model.extension import SourceKeys
 from dbt_contracts_gen.model.interface import Interface, Role
+from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.system.files import FileTree, read_text
 
@@ -28,6 +30,24 @@ class Release(NamedTuple):
         """As a subscriber will."""
         table, path = self.table, HUB + layout.contract_file(project, self.table)
         return read_release(self.text, path, table.name, table.version, table)
+
+
+class Address(NamedTuple):
+    database: str | None
+    schema: str | None
+    table: str
+
+
+def stated_address(contract: Contract, table: Interface) -> Address:
+    """For a table that neither dbt nor a migration makes."""
+    stated: list[SourceKeys | Server] = list(contract.servers[:1])
+    if isinstance(table.keys.source, SourceKeys):
+        stated.insert(0, table.keys.source)
+    return Address(
+        next(filter(None, (one.database for one in stated)), None),
+        next(filter(None, (one.schema for one in stated)), None),
+        (table.alias or table.name).rpartition(".")[2],
+    )
 
 
 def publishable(
@@ -81,7 +101,7 @@ def edits_of(release: Release, contents: Contents, project: str, today: date) ->
     """Dates, status and addresses are listed apart, so they may change within a version."""
     if contents.tree.read(layout.contract_file(project, release.table)) in (None, release.text):
         return
-    published = contents.contract(project, release.table)
-    for finding in changes_between(published, release.read(project), today):
+    published, now = contents.contract(project, release.table), release.read(project)
+    for finding in changes_between(replace(published, servers=now.servers), now, today):
         if finding.bump is not Bump.NONE:
             yield finding.message

@@ -130,7 +130,7 @@ class ApprovalFile(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     reason: str
     author: str
-    readers: tuple[str, ...] = ()  # the project's own at the time, as its lineage names them
+    readers: dict[str, str] = {}  # the project's own at the time, with a digest of what each read
 
 
 class NoticesFile(Struct, frozen=True, kw_only=True):

@@ -24,6 +24,7 @@ def move_of(one: Subscription, to: Pin, stated: Mapping[str, str | None], *, spl
     """
     was, source = one.entry.pinned, f"{one.entry.source.name}.{one.name}"
     moved = [part for part in PARTS if getattr(was, part) != getattr(to, part)]
+    apart = f"give the table a new source with `dcg hub subscribe {one.label} --source NAME`"
 
     def is_at(pin: Pin, part: str) -> bool:
         return bool(own := stated[part]) and str(own).lower() == str(getattr(pin, part)).lower()
@@ -33,10 +34,12 @@ def move_of(one: Subscription, to: Pin, stated: Mapping[str, str | None], *, spl
         return Move(Severity.ERROR, f"{fix}, then pull again", replace(to, **kept))
 
     if splits and (parts := [part for part in moved if part != "table"]):
-        return held(parts, "a dbt source has one schema, so give this file another `source.name`")
+        return held(parts, f"a dbt source has one schema, so {apart}")
     if parts := [part for part in moved if is_at(was, part) and not is_at(to, part)]:
-        where = "your own YAML" if one.entry.source.is_own and parts != ["table"] else one.file
-        return held(parts, f"give the source {source} its new address in {where}")
+        if one.entry.source.is_own and parts != ["table"]:
+            whole = "if the whole source has moved, change its address in your own YAML"
+            return held(parts, f"{whole}; if not, {apart}")
+        return held(parts, f"give the source {source} its new address in {one.file}")
     if not all(stated[part] for part in moved):
         return Move(Severity.ERROR, "run `dcg generate`, and deploy that", to)
     if all(is_at(to, part) for part in moved):

@@ -40,7 +40,7 @@ def _inherited(node: Node, lineage: Lineage, carried: _Carried) -> Iterator[tupl
         passed = carried.get(star.node, {})
         yield from ((name, origin) for name, origin in passed.items() if name not in star.hidden)
     for name, origins in result.columns:
-        for parent, column, certain in sorted(origins):
+        for parent, column, certain, _ in sorted(origins):
             for source, origin in carried.get(parent, {}).items():
                 if name and certain and column in (source, EVERY):
                     yield name, origin

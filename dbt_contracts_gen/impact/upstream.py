@@ -59,7 +59,7 @@ class UpstreamTracer:
         seen.add(key)
         inputs = tuple(
             self._step(self._nodes[parent], None if name == EVERY else name, sure, seen, depth + 1)
-            for parent, name, sure in origins
+            for parent, name, sure, _ in origins
         )
         contracted = node.enforced or node.id in self._contracted
         return Upstream(node.label, column, node.kind.value, contracted, certain, note, inputs)

@@ -74,4 +74,4 @@ class Approval(Struct, frozen=True):
     reason: str
     author: str
     file: str
-    readers: frozenset[str] | None = None  # in the hub: the ids of those that its project had then
+    readers: frozenset[str] | None = None  # in the hub: those that read what they did then

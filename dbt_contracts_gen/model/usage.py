@@ -58,13 +58,17 @@ def joined(one: Hit, other: Hit) -> Hit:
 
 
 def both(old: Usage, new: Usage) -> Usage:
-    """What either says is read. The new one has the last word on a reader that is in both."""
+    """What either says is read."""
 
     def hits(usage: Usage, column: str) -> dict[str, Hit]:
         return usage.columns.get(column, usage.columns.get(ANY_COLUMN, {}))
 
+    def either(was: dict[str, Hit], now: dict[str, Hit]) -> dict[str, Hit]:
+        return was | now | {name: joined(now[name], was[name]) for name in was if name in now}
+
+    refusing = {name: who for name, who in old.readers.items() if who.only_columns}
     return Usage(
-        readers=old.readers | new.readers,
-        whole=old.whole | new.whole,
-        columns={name: hits(old, name) | hits(new, name) for name in old.columns | new.columns},
+        readers=old.readers | new.readers | refusing,
+        whole=either(old.whole, new.whole),
+        columns={c: either(hits(old, c), hits(new, c)) for c in old.columns | new.columns},
     )

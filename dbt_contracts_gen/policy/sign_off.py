@@ -35,7 +35,7 @@ def needs_sign_off(finding: Finding, kinds: Collection[str]) -> bool:
 
 
 def speaks_for(approval: Approval, hurt: Iterable[Reader]) -> bool:
-    """One in the hub outlives its pull request, and says nothing of a model that came later."""
+    """One in the hub outlives its pull request, and says nothing of a read that began later."""
     own = (one.id for one in hurt if one.project and one.party == approval.consumer)
     return approval.readers is None or approval.readers.issuperset(own)
 

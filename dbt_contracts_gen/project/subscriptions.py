@@ -108,6 +108,13 @@ class OwnReads:
         found = (self.analysis.impact(node, column) for node in self._nodes(one))
         return [replace(i, readers=(*filter(is_first_to_fail, i.readers), *tests)) for i in found]
 
+    def fails_without(self, column: str, reader: Reader) -> bool:
+        """Once the column is gone, its name may be free for an alias."""
+        node = self.analysis.graph.nodes.get(reader.id)
+        named = self.analysis.lineage.of(node).named if node and node.code else ()
+        uses = [origin.or_alias for origin in named if origin.column == column]
+        return reader.names_column and not (uses and all(uses))
+
     def stated(self, one: Subscription) -> dict[str, str | None]:
         """The parts of the table's address that the user has given."""
         source = one.entry.source
@@ -132,7 +139,7 @@ class OwnReads:
         origins = (
             origin for found in lineages if len(found.parents) == 1 for origin in found.named
         )
-        named = {origin.column for origin in origins if origin.certain and origin.node in nodes}
+        named = {o.column for o in origins if o.certain and not o.or_alias and o.node in nodes}
         promised = {column.name.lower() for column in table_of(one.release).columns}
         return sorted(named - promised - {EVERY})
 

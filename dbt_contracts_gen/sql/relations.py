@@ -20,6 +20,7 @@ class Origin(NamedTuple):
     node: str
     column: str
     certain: bool = True
+    or_alias: bool = False  # if the parent lacks it, the name means an alias of the query
 
 
 Origins = frozenset[Origin]

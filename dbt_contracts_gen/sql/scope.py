@@ -33,7 +33,9 @@ class Scope(Struct):
         relations = [relation for _, relation in self.sources]
         if listing := [relation for relation in relations if relation.lists(name)]:
             return merged(r.origins(name) for r in listing) | self.aliases.get(name, NOTHING)
-        found = merged(r.origins(name) for r in relations) | self.aliases.get(name, NOTHING)
+        found = merged(r.origins(name) for r in relations)
+        if name in self.aliases:
+            found = frozenset(one._replace(or_alias=True) for one in found) | self.aliases[name]
         outside = self.outer.column(name) if self.outer else NOTHING
         return found | (perhaps(outside) if any(r.stars for r in relations) else outside)
 

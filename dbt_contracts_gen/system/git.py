@@ -199,10 +199,10 @@ class Repository(Struct, frozen=True):
         return self.merge_base(ref).commit == self.commit_of("HEAD")
 
     def has_edited(self, paths: Iterable[str], since: str) -> bool:
-        """False if this clone lacks that commit."""
+        """True too if this clone lacks that commit."""
         named = (posixpath.normpath(self.prefix + path) for path in paths)
         start = self.commit_of(since)
-        return bool(start and self._answer("rev-list", "-1", f"{start}..HEAD", "--", *named))
+        return not start or bool(self._answer("rev-list", "-1", f"{start}..HEAD", "--", *named))
 
     def first_commit(self) -> str | None:
         """It tells one repository from another, wherever they are hosted."""

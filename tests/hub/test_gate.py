@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.hubs import (
+    MIGRATION,
     contract,
     edit_hub,
     make_app,
@@ -280,6 +281,10 @@ def test_a_new_column_blocks_if_a_subscribers_contract_would_refuse_it(tmp_path,
         if one["severity"] == "error"
     )
     assert found["message"].endswith("the enforced contract of mid.copy.v1")
+    write_files(mid, {"models/copy.sql": star.replace("*", "id, total, note")})
+    dcg(mid, "hub", "subscribe", "app/orders")
+    dcg(app, "check", expect=1)  # that edit is not merged
+    git(mid, "checkout", "--quiet", ".")
     dcg(mid, "approve", found["fingerprint"], "--reason", "We will add it")
     dcg(app, "check")
     git(app, "checkout", "--quiet", "main")
@@ -287,12 +292,14 @@ def test_a_new_column_blocks_if_a_subscribers_contract_would_refuse_it(tmp_path,
     assert rules(report(mid, "hub", "pull", expect=1)) == ["column-added"]
 
 
-def test_an_approval_says_nothing_of_a_model_that_came_after_it(tmp_path, app, mid):
+@pytest.mark.parametrize("model", ["later", "ids"])
+def test_an_approval_says_nothing_of_a_read_that_began_after_it(tmp_path, app, mid, model):
+    release(mid, {"models/ids.sql": "select id from {{ source('app', 'orders') }}"})
     release(app, {"dcg.yml": settings("app", SIGN_OFF)})
     (waiting,) = report(on_branch(app, DROPPED), "check", expect=1)["sign_offs"]
     dcg(mid, "approve", waiting["fingerprint"], "--reason", "Fine")
     dcg(app, "check")
-    release(mid, {"models/later.sql": "select note from {{ source('app', 'orders') }}"})
+    release(mid, {f"models/{model}.sql": "select note from {{ source('app', 'orders') }}"})
     assert "sign-off-missing" in rules(report(app, "check", expect=1))
     dcg(mid, "approve", waiting["fingerprint"], "--reason", "Fine")
     dcg(app, "check")
@@ -311,3 +318,27 @@ def test_a_version_that_the_hub_has_cannot_be_given_other_content(app):
 def test_a_branch_without_the_setting_still_has_the_base_branchs_subscribers(tmp_path, app):
     make_reader(tmp_path)
     assert "reader" in dcg(on_branch(app, {"dcg.yml": "{}"}), "impact", "orders").stdout
+
+
+def test_a_column_that_only_a_migration_adds_can_be_refused_too(tmp_path, hub):
+    tie = "databases: [{migrations: db, contracts: contracts}]"
+    app = make_app(tmp_path, more=tie, files={"db/1.sql": MIGRATION})
+    on_branch(app, {"db/2.sql": "alter table orders add column extra text;"})
+    assert report(app, "check", expect=0)["findings"] == []
+    files = {
+        "models/copy.sql": "select * from {{ source('app', 'orders') }}",
+        "contracts/c.yaml": contract("copy", keys=""),
+    }
+    dcg(make_dbt_reader(tmp_path, "mid", files), "hub", "subscribe", "app/orders")
+    (found,) = report(app, "check", expect=1)["findings"]
+    assert (found["rule"], found["file"]) == ("column-refused", "db/2.sql")
+
+
+def test_a_server_is_the_address_of_a_table_that_nothing_else_places(tmp_path, hub):
+    served = contract() + "servers: {prod: {type: postgres, database: app, schema: raw}}\n"
+    app = make_app(tmp_path, files={"contracts/orders.yaml": served})
+    on_branch(app, {"contracts/orders.yaml": served.replace("raw", "new")})
+    dcg(app, "check")
+    make_reader(tmp_path)
+    text = dcg(app, "check", expect=1).stdout
+    assert "error[table-moved]" in text and "affects: reader" in text and "migrate" not in text

@@ -148,11 +148,14 @@ def test_a_main_branch_of_any_name_can_publish(hub, app):
     assert published_version(hub) == "1.0.1"
 
 
-def test_the_job_of_a_reverted_commit_comes_too_late(hub, app):
-    commit_all(write_files(app, {"contracts/orders.yaml": contract(version="1.0.1")}))
-    release(app, {"contracts/orders.yaml": contract()})
-    git(app, "checkout", "--quiet", "HEAD~")
-    dcg(app, "hub", "publish")
+@pytest.mark.parametrize("depth", [[], ["--depth=1"]], ids=["whole", "shallow"])
+def test_the_job_of_a_reverted_commit_comes_too_late(tmp_path, hub, app, depth, monkeypatch):
+    for seconds, version in ((60, "1.0.1"), (120, "1.0.0")):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + seconds} +0000")
+        commit_all(write_files(app, {"contracts/orders.yaml": contract(version=version)}))
+        git(tmp_path, "clone", "--quiet", *depth, app.as_uri(), version)
+    for job in ("1.0.0", "1.0.1"):
+        dcg(tmp_path / job, "hub", "publish")
     assert published_version(hub) == "1.0.0"
 
 

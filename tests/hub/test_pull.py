@@ -129,8 +129,7 @@ def test_a_table_that_leaves_its_sources_schema_hides_no_other_break(tmp_path, h
     release(app, at("old", "2.0.0", note=None) | at("new", table="people"))
     assert rules(report(root, "hub", "pull", expect=1)) == ["column-removed", "table-moved"]
     dcg(root, "generate", "--no-proof")
-    pin = root / ".dcg/hub/app/people.yml"
-    pin.write_text(pin.read_text().replace("name: app", "name: crm"))
+    dcg(root, "hub", "subscribe", "app/people", "--source", "crm")
     dcg(root, "hub", "pull", expect=1)
     dcg(root, "generate", "--no-proof")
     assert "schema: new" in (root / "models/contracts/_crm__sources.yml").read_text()
@@ -144,3 +143,16 @@ def test_one_producers_fault_hides_no_break_of_another(tmp_path, hub, app, mid, 
     release(app, {"contracts/orders.yaml": contract(version="2.0.0", note=None)})
     assert rules(report(mid, "hub", "pull", expect=2)) == ["column-removed", "upstream-unread"]
     dcg(mid, "generate", "--no-proof")
+
+
+def test_an_alias_is_no_read_of_a_column_that_is_gone(app, mid):
+    release(app, {"contracts/orders.yaml": contract(version="2.0.0", total=None)})
+    dcg(mid, "hub", "pull")
+    dcg(mid, "generate")
+    sums = (
+        "select sum(id) as total, count(*) as n from {{ source('app', 'orders') }} having n > total"
+    )
+    write_files(mid, {"models/sums.sql": sums})
+    assert report(mid, "hub", "pull", expect=0)["findings"] == []
+    write_files(mid, {"models/sums.sql": sums.replace("sum(id)", "sum(total)")})
+    assert rules(report(mid, "hub", "pull", expect=1)) == ["upstream-removed"]

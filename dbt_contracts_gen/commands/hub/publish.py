@@ -82,6 +82,7 @@ def _publish(member: Member, request: PublishRequest, notes: list[str]) -> Edite
         else TablesFile(commit=commit, committed_at=repository.committed_at())
     )
     stranded: list[str] = []
+    is_direct = not (request.unmerged or member.branch)  # so a commit costs nobody a review
 
     def edit(contents: Contents) -> Files:
         was = contents.tables(member.name)
@@ -96,9 +97,7 @@ def _publish(member: Member, request: PublishRequest, notes: list[str]) -> Edite
             new.tables != was.tables
             or any(contents.tree.read(path) != data for path, data in files.items())
             # After a revert nothing differs, and the job of the reverted commit may yet run.
-            or (
-                was.commit and now.commit and repository.has_edited(_own_paths(project), was.commit)
-            )
+            or (is_direct and was.commit and repository.has_edited(_own_paths(project), was.commit))
         ):
             files[layout.tables_file(member.name)] = layout.encoded(new)
         stranded[:] = _stranded(contents, member.name, new)

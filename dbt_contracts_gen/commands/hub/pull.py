@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from dbt_contracts_gen.adapters import DEFAULT_ADAPTER
@@ -146,7 +146,8 @@ class _Judge:
         for column in (column for column in lost if column not in told):
             message, fix = f"{one.label} does not have {column}", "update what reads it"
             found = about(UPSTREAM_REMOVED, one, message, fix, column)
-            yield from filter(None, [self._if_any(found, one, lambda r: r.names_column)])
+            fails = partial(self._reads.fails_without, column)
+            yield from filter(None, [self._if_any(found, one, fails)])
         if any(self._reads.stated(one).values()):
             return  # it may be a copy, to which its loader adds columns
         for column in (c for c in self._reads.unpromised(one) if c not in (*told, *lost)):

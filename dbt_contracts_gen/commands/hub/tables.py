@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from datetime import date
 from functools import cache, partial
-from typing import NamedTuple
 
 from dbt_contracts_gen.commands.health import current_health
 from dbt_contracts_gen.compare.stored_tables import physical_name, stored_name
@@ -13,25 +12,25 @@ from dbt_contracts_gen.dbt_project.manifest import Manifest
 from dbt_contracts_gen.dbt_project.profiles import names_known_place
 from dbt_contracts_gen.gate.expected import node_of
 from dbt_contracts_gen.health.wiring import table_key
-from dbt_contracts_gen.hub.edits import Release, publishable, release_of, self_contained
+from dbt_contracts_gen.hub.edits import (
+    Address,
+    Release,
+    publishable,
+    release_of,
+    self_contained,
+    stated_address,
+)
 from dbt_contracts_gen.hub.layout import LastHealth
 from dbt_contracts_gen.lifecycle.work import Refusal
-from dbt_contracts_gen.model.contract import Contract, Server
+from dbt_contracts_gen.model.contract import Contract
 from dbt_contracts_gen.model.database import Database
 from dbt_contracts_gen.model.errors import DcgError
-from dbt_contracts_gen.model.extension import SourceKeys
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.wording import listed
 from dbt_contracts_gen.policy.needs import published_versions
 from dbt_contracts_gen.project.project import Project
 from dbt_contracts_gen.yamlio.data import as_mapping
-
-
-class _Address(NamedTuple):
-    database: str | None
-    schema: str | None
-    table: str
 
 
 def production_manifest(project: Project, notes: list[str]) -> Manifest | None:
@@ -87,28 +86,21 @@ class _Addresses:
         self._manifest, self._ties = manifest, project.settings.databases
         self._database = cache(partial(read_database, project.tree))
 
-    def of(self, contract: Contract, table: Interface) -> _Address:
+    def of(self, contract: Contract, table: Interface) -> Address:
         for tie in (tie for tie in self._ties if tie.covers(contract.file)):
             database = self._database(tie.migration_paths, tie.dialect)
             _refuse_dropped(contract, table, database)
             if name := stored_name(contract, table, database):
-                return _Address(None, name.schema or None, name.name)
+                return Address(None, name.schema or None, name.name)
         node = node_of(self._manifest, table) if self._manifest else None
         if node and node.enabled:
-            return _Address(node.database, node.schema, node.identifier or node.alias or node.name)
+            return Address(node.database, node.schema, node.identifier or node.alias or node.name)
         if self._manifest and table.role is Role.MODEL:
             cause = f"dbt does not build {table.label}, so it has no address"
             raise DcgError(
                 cause, "run `dcg generate`, or make its contract a draft", table.location
             )
-        stated: list[SourceKeys | Server] = list(contract.servers[:1])
-        if isinstance(table.keys.source, SourceKeys):
-            stated.insert(0, table.keys.source)
-        return _Address(
-            next(filter(None, (one.database for one in stated)), None),
-            next(filter(None, (one.schema for one in stated)), None),
-            (table.alias or table.name).rpartition(".")[2],
-        )
+        return stated_address(contract, table)
 
 
 def _refuse_dropped(contract: Contract, table: Interface, database: Database) -> None:

@@ -4,6 +4,8 @@ from dbt_contracts_gen.compare.changes import ModelRemoved
 from dbt_contracts_gen.model.semver import Bump
 from dbt_contracts_gen.rules import Context, Problem, rule
 
+_RECAST = "replaced by a table of that name in another source, or of another kind"
+
 
 @rule("model-removed", on=ModelRemoved, bump=Bump.MAJOR, sign_off="early-retirement")
 def model_removed(change: ModelRemoved, context: Context) -> Iterator[Problem]:
@@ -20,7 +22,7 @@ def model_removed(change: ModelRemoved, context: Context) -> Iterator[Problem]:
     what = change.name if from_dbt else f"the contracted model {change.name}"
     day = change.deprecation_date
     yield Problem(
-        f"{what} was {fate}",
+        f"{what} was {_RECAST if change.renamed_to == change.name else fate}",
         f"keep it until {day}"
         if day
         else "keep it, set a `deprecation_date`, and remove it once that date has come",

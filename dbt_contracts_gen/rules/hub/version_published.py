@@ -6,4 +6,4 @@ not part of it.
 
 from dbt_contracts_gen.rules import AnyRule, Rule
 
-VERSION_PUBLISHED: AnyRule = Rule("version-published", doc=__doc__)
+VERSION_PUBLISHED: AnyRule = Rule("version-published", doc=__doc__, waivable=False)
