@@ -27,7 +27,9 @@ def without_futile_steps(findings: Iterable[Finding], compared: Comparison) -> l
             finding.help if _can_migrate(finding, compared) else _OR_MIGRATE.sub("", finding.help)
         )
         if compared.pair is None and not compared.branches.head.is_dbt:
-            text = _MIGRATE.sub("keep the old one", _RETIRE.sub("remove it", text))
+            text = _MIGRATE.sub(
+                "keep the old contract beside the new one,", _RETIRE.sub("remove it", text)
+            )
         return replace(finding, help=text)
 
     return list(map(workable, findings))

@@ -59,7 +59,7 @@ class Contents:
             filter(layout.PROJECT_NAME.fullmatch, tree.folders_in(layout.PROJECTS))
         )
         self._decoded: dict[tuple[str, type], Struct | None] = {}
-        self._subscribers: dict[str, list[Consumer]] = {}
+        self._subscribers: dict[tuple[str, str | None], list[Consumer]] = {}
         self._entries: dict[Location | None, HubRead] = {}
 
     @cached_property
@@ -104,12 +104,16 @@ class Contents:
         named = (pair for pair in pairs if layout.PROJECT_NAME.fullmatch(pair[1]))
         return [pair for pair in named if layout.reads_file(*pair) in files and len(set(pair)) > 1]
 
-    def subscribers(self, project: str) -> Sequence[Consumer]:
-        if project not in self._subscribers:
+    def subscribers(self, project: str, model: str | None = None) -> Sequence[Consumer]:
+        """With `model`, only those of that table, and only their reads of it."""
+        if (project, model) not in self._subscribers:
             self.tree.load(self._about_subscribers(project))
-            names = (name for name in self._readers.get(project, ()) if self.reads(name, project))
-            self._subscribers[project] = [self.subscriber(name, project) for name in names]
-        return self._subscribers[project]
+            self._subscribers[project, model] = [
+                self.subscriber(name, project, model)
+                for name in self._readers.get(project, ())
+                if any(model in (None, read.model) for read in self.reads(name, project))
+            ]
+        return self._subscribers[project, model]
 
     def load(self, crossings: Iterable[Crossing]) -> None:
         """All that the next step of a trace reads, with one run of git."""
@@ -131,10 +135,12 @@ class Contents:
         for name in self._readers.get(project, ()):
             yield from (layout.reads_file(name, project), layout.project_file(name))
 
-    def subscriber(self, name: str, project: str) -> Consumer:
+    def subscriber(self, name: str, project: str, model: str | None = None) -> Consumer:
         file, profile = HUB + layout.reads_file(name, project), self.profile(name)
         reads = []
         for index, entry in enumerate(self.reads(name, project)):
+            if model not in (None, entry.model):
+                continue
             at = Location(file, ("reads", index))
             self._entries[at] = entry
             # A source names one table, so it stays on that version whichever becomes the latest.

@@ -13,7 +13,7 @@ from dbt_contracts_gen.model.versions import ModelVersion
 
 
 class Subscriptions(Protocol):
-    def subscribers(self, project: str) -> Sequence[Consumer]: ...
+    def subscribers(self, project: str, model: str | None = None) -> Sequence[Consumer]: ...
 
     def load(self, crossings: Iterable["Crossing"]) -> None: ...
 
@@ -152,9 +152,11 @@ def _onward(
 ) -> Iterator[Crossing]:
     if hit is None or who.kind != NodeKind.MODEL.value:
         return
+    if not (subscribers := hub.subscribers(project, who.name)):
+        return
     node = Node(reader.id, NodeKind.MODEL, f"{project}.{who.name}", version=who.version)
     reach = Reach(node, hit.columns, hit.rest, hit.why)
-    for subscriber in hub.subscribers(project) if reach else ():
+    for subscriber in subscribers if reach else ():
         for read in (read for read in subscriber.reads if read.model == who.name):
             if who.version in (None, read.version) or (who.is_latest and not read.version):
                 yield Crossing(project, subscriber, read, reach)

@@ -66,7 +66,7 @@ class Summaries:
     def __init__(self):
         self.reads, self.usages = defaultdict(lambda: defaultdict(list)), {}
 
-    def subscribers(self, project):
+    def subscribers(self, project, model=None):
         return [Consumer(n, n, reads=tuple(r), in_hub=True) for n, r in self.reads[project].items()]
 
     def load(self, crossings):
