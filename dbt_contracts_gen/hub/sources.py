@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 
+from dbt_contracts_gen.adapters import DEFAULT_ADAPTER
 from dbt_contracts_gen.generation.lower.columns import is_safe_name
 from dbt_contracts_gen.generation.lowered import Target
 from dbt_contracts_gen.generation.lowering import lower
@@ -53,9 +54,9 @@ def as_sources(subscriptions: Iterable[Subscription]) -> tuple[Contract, ...]:
     return tuple(found)
 
 
-def refuse_unusable(one: Subscription, adapter: str) -> None:
-    """Whatever `dcg generate` would stop at."""
-    lower(as_sources([one]), ProjectFacts(), Target(adapter), Settings().generate)
+def refuse_unusable(one: Subscription) -> None:
+    """What `dcg generate` would stop at, on any warehouse."""
+    lower(as_sources([one]), ProjectFacts(), Target(DEFAULT_ADAPTER), Settings().generate)
 
 
 def source_keys(one: Subscription) -> SourceKeys:

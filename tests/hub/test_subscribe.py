@@ -173,6 +173,8 @@ def test_subscribing_again_leaves_the_news_to_a_pull(app, mid):
     release(app, {"contracts/orders.yaml": contract(version="2.0.0", note="type: integer")})
     said = dcg(mid, "hub", "subscribe", "app/orders", "--freshness", "6h")
     assert "run `dcg hub pull`" in said.stderr
+    refused = dcg(mid, "hub", "subscribe", "app/orders", "--columns", "newer", expect=2)
+    assert "run `dcg hub pull`" in refused.stderr
     assert rules(report(mid, "hub", "pull", expect=1)) == ["column-retyped"]
 
 
@@ -207,3 +209,15 @@ def test_a_test_of_the_users_on_the_source_reads_its_column(tmp_path, app, own):
 def test_a_project_that_only_subscribes_can_be_linted_and_is_told_how_to_leave(mid):
     dcg(mid, "lint")
     assert "delete projects/mid in the hub" in dcg(mid, "eject", "--no-proof").stderr
+
+
+def test_a_type_that_the_subscribers_warehouse_lacks_is_left_unsaid(tmp_path, hub):
+    wide = contract(total="type: decimal, precision: 70, scale: 30, minimum: 0")
+    make_app(tmp_path, files={"contracts/orders.yaml": wide})
+    root = make_dbt_reader(tmp_path, "mid", {})
+    dcg(root, "hub", "subscribe", "app/orders", "--schema", "main", "--columns", "total")
+    dcg(root, "generate", "--no-proof")
+    (table,) = yaml.safe_load((root / SOURCES).read_text())["sources"][0]["tables"]
+    assert [column.get("data_type") for column in table["columns"]] == ["bigint", None, "varchar"]
+    query(root, "create table orders as select -1.5 as total")
+    assert "FAIL 1" in dbt(root, "test", expect=1).stdout

@@ -7,7 +7,6 @@ from datetime import date
 
 from msgspec import Struct
 
-from dbt_contracts_gen.adapters import DEFAULT_ADAPTER
 from dbt_contracts_gen.commands.edited import Edited
 from dbt_contracts_gen.commands.history import refuse_missing
 from dbt_contracts_gen.commands.hub.member import Member
@@ -202,7 +201,7 @@ def _refuse_unusable(release: Release, name: str) -> None:
         model=table.name, source=SourceEntry(name="any"), pinned=Pin(table="any")
     )
     try:
-        refuse_unusable(Subscription(name, table.name, entry, release.read(name)), DEFAULT_ADAPTER)
+        refuse_unusable(Subscription(name, table.name, entry, release.read(name)))
     except DcgError as error:
         error.at = replace(error.at or Location(""), file=release.source.file)
         raise

@@ -6,7 +6,6 @@ from datetime import date
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from dbt_contracts_gen.adapters import DEFAULT_ADAPTER
 from dbt_contracts_gen.commands.hub.member import hub_of
 from dbt_contracts_gen.compare.changes import ColumnAdded
 from dbt_contracts_gen.contracts.editing import editing, node_at
@@ -83,7 +82,7 @@ def _pulled(project: Project, one: Subscription, contents: Contents, today: date
         entry = replace(one.entry, version=table.version, pinned=table.pin)
         now = replace(one, entry=entry, release=contents.contract(one.producer, table))
         if project.is_dbt and now != one:
-            refuse_unusable(now, project.known_adapter(project.contracts) or DEFAULT_ADAPTER)
+            refuse_unusable(now)
         return _Pulled(one, now, contents.contract_text(one.producer, table), news)
     except DcgError as error:
         message = f"{one.label} was not pulled: {error.cause}"

@@ -68,7 +68,7 @@ def subscribe(member: Member, request: SubscribeRequest) -> Edited:
         if request.columns is None:
             keys["columns"] = None
             one = written(_columns(usage, one, place.earlier, notes))[1]
-        notes += _doubts(member.name, reads, one)
+        notes += _doubts(member.name, reads, one, is_behind=pin != table.pin)
         edit = partial(_widened, member.name, producer, reads.for_hub(one), usage)
         in_hub = member.write(edit, f"subscribe to {one.label}", introduce=True)
     summary = "\n".join(_summary(member, one, table, place.earlier))
@@ -133,7 +133,7 @@ def _columns(
     promised = {column.name.lower(): column.name for column in table_of(one.release).columns}
     before = earlier.entry.columns if earlier else None
     kept = [name for name in before or () if re.split(r"[.\[{]", name.lower())[0] in promised]
-    if not usage.readers and before is not None:
+    if not usage.readers and kept:
         return kept
     if (read := columns_read(usage)) is None:
         why = "lineage cannot tell which columns are read" if usage.readers else "no model reads it"
@@ -145,9 +145,11 @@ def _columns(
     return [*kept, *(name for key, name in promised.items() if key in new)]
 
 
-def _doubts(name: str, reads: OwnReads, one: Subscription) -> Iterator[str]:
+def _doubts(name: str, reads: OwnReads, one: Subscription, *, is_behind: bool) -> Iterator[str]:
     consumers, published = [Consumer(name, name, reads=(one.read,))], published_alone(one.release)
     for unknown in unknown_reads(consumers, published):
+        if is_behind:
+            raise DcgError(f"the pinned contract lacks {unknown.missing}", "run `dcg hub pull`")
         raise DcgError(f"{one.producer} has not published {unknown.missing}", unknown.hint)
     for gap in unmet_needs(consumers, published):
         yield f"{one.label} does not promise {gap.needed}"

@@ -123,7 +123,9 @@ class Body:
 
     def _column(self, typed: TypedColumn) -> Entry:
         column = typed.column
-        entry: Entry = {"name": column.name, "data_type": typed.data_type}
+        entry: Entry = {"name": column.name}
+        if typed.data_type:
+            entry["data_type"] = typed.data_type
         if typed.quoted:
             entry["quote"] = True
         if column.description:

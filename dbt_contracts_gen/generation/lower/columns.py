@@ -116,6 +116,8 @@ def _typed(
         sized = _with_default_sizes(type_, scope)
         data_type = adapter.render(sized, nullable=nullable)
     except Unwritable as error:
+        if subject.contract.is_pinned:  # a subscriber cannot choose another, and creates no table
+            return TypedColumn(column, identifier, "", type_)
         fix = "choose another type, or give the warehouse's own as `data_type` under `dbt`"
         raise DcgError(f"{column.name}: {error}", fix, column.location) from None
     if sized != type_:
