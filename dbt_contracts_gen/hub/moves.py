@@ -22,7 +22,7 @@ def move_of(one: Subscription, to: Pin, stated: Mapping[str, str | None], *, spl
 
     With `splits`, the table leaves the schema of the others in its dbt source.
     """
-    was, source = one.entry.pinned, f"{one.entry.source.name}.{one.name}"
+    was, source = one.entry.pinned, ".".join(one.source_key)
     moved = [part for part in PARTS if getattr(was, part) != getattr(to, part)]
     apart = f"give the table a new source with `dcg hub subscribe {one.label} --source NAME`"
 

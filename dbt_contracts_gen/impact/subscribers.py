@@ -99,7 +99,7 @@ def _hits(usage: Usage, reach: Reach) -> dict[str, Hit]:
         for name, hit in usage.whole.items():
             found[name] = Hit(reach.rest, reach.why, hit.via, rest=reach.rest, why=reach.why)
     for column, is_certain in reach.columns.items():
-        for name, hit in usage.columns.get(column, usage.columns.get(ANY_COLUMN, {})).items():
+        for name, hit in usage.hits(column).items():
             hit = _named(hit if is_certain else _doubted(hit), column)
             found[name] = joined(found[name], hit) if name in found else hit
     return found

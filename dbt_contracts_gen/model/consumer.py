@@ -15,6 +15,11 @@ from dbt_contracts_gen.model.versions import ModelVersion
 HUB = "hub:"
 
 
+def column_of(name: str) -> str:
+    """The column that holds a nested field, in lower case."""
+    return re.split(r"[.\[{]", name.lower())[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Read:
     """One model that a consumer reads."""
@@ -33,8 +38,7 @@ class Read:
 
     def includes(self, column: str) -> bool:
         """Whether it may read that column, or a field in it."""
-        tops = (re.split(r"[.\[{]", name.lower())[0] for name in (column, *(self.columns or ())))
-        return self.columns is None or next(tops) in tops
+        return self.columns is None or column_of(column) in map(column_of, self.columns)
 
     @property
     def has_needs(self) -> bool:

@@ -38,6 +38,9 @@ class Usage(Struct, frozen=True, kw_only=True):
     whole: dict[str, Hit] = {}  # of a change to all of the table
     columns: dict[str, dict[str, Hit]] = {}  # by the column, in lower case
 
+    def hits(self, column: str) -> dict[str, Hit]:
+        return self.columns.get(column, self.columns.get(ANY_COLUMN, {}))
+
 
 def joined(one: Hit, other: Hit) -> Hit:
     """Two changes that reach the same reader."""
@@ -60,9 +63,6 @@ def joined(one: Hit, other: Hit) -> Hit:
 def both(old: Usage, new: Usage) -> Usage:
     """What either says is read."""
 
-    def hits(usage: Usage, column: str) -> dict[str, Hit]:
-        return usage.columns.get(column, usage.columns.get(ANY_COLUMN, {}))
-
     def either(was: dict[str, Hit], now: dict[str, Hit]) -> dict[str, Hit]:
         return was | now | {name: joined(now[name], was[name]) for name in was if name in now}
 
@@ -70,5 +70,5 @@ def both(old: Usage, new: Usage) -> Usage:
     return Usage(
         readers=old.readers | new.readers | refusing,
         whole=either(old.whole, new.whole),
-        columns={c: either(hits(old, c), hits(new, c)) for c in old.columns | new.columns},
+        columns={c: either(old.hits(c), new.hits(c)) for c in old.columns | new.columns},
     )

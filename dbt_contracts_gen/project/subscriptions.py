@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 from dbt_contracts_gen.dbt_project.known_tests import unquoted
 from dbt_contracts_gen.dbt_project.manifest import Manifest
@@ -16,7 +16,6 @@ from dbt_contracts_gen.impact.usage import is_first_to_fail, usage_of
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.graph import Node, NodeKind, words
 from dbt_contracts_gen.model.impact import Effect, Impact, Reader
-from dbt_contracts_gen.model.location import Location
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.usage import TABLE, Hit, Usage, UsageReader
 from dbt_contracts_gen.project.project import Project
@@ -24,11 +23,16 @@ from dbt_contracts_gen.sql.relations import EVERY
 from dbt_contracts_gen.yamlio.data import as_mapping, texts_in
 
 
-class SourceTable(NamedTuple):
+@dataclass(frozen=True)
+class SourceTable:
     identifier: str | None  # the warehouse's name for it; None if Jinja decides that
     schema: str
-    at: Location
-    tested: frozenset[str]  # the words of the user's own tests on it that may be columns
+    found: Found
+
+    @cached_property
+    def tested(self) -> frozenset[str]:
+        """The words of the user's own tests on it that may be columns."""
+        return frozenset(_tested(self.found))
 
 
 def source_tables(project: Project) -> Mapping[tuple[str, str], SourceTable]:
@@ -44,8 +48,7 @@ def source_tables(project: Project) -> Mapping[tuple[str, str], SourceTable]:
             tables[key[1], key[2]] = SourceTable(
                 None if "{" in identifier else identifier,
                 str(source.get("schema") or key[1]),
-                found.at,
-                frozenset(_tested(found)),
+                found,
             )
     return tables
 
@@ -68,7 +71,7 @@ def refuse_stale_sources(project: Project, subscriptions: Iterable[Subscription]
             source = ".".join(one.source_key)
             cause = f"dbt's source {source} still reads {table.identifier}, not {one.identifier}"
             fix = f"run `dcg generate`; if `identifier` here is yours, match it in {one.file}"
-            raise DcgError(cause, fix, table.at)
+            raise DcgError(cause, fix, table.found.at)
 
 
 @dataclass(frozen=True)

@@ -200,9 +200,8 @@ class Repository(Struct, frozen=True):
 
     def has_edited(self, paths: Iterable[str], since: str) -> bool:
         """True too if this clone lacks that commit."""
-        named = (posixpath.normpath(self.prefix + path) for path in paths)
         start = self.commit_of(since)
-        return not start or bool(self._answer("rev-list", "-1", f"{start}..HEAD", "--", *named))
+        return not start or bool(self.log(paths, "HEAD", "-1", f"^{start}"))
 
     def first_commit(self) -> str | None:
         """It tells one repository from another, wherever they are hosted."""

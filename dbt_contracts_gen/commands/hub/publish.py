@@ -21,7 +21,7 @@ from dbt_contracts_gen.generation.lowering import refuse_clashes
 from dbt_contracts_gen.hub import layout
 from dbt_contracts_gen.hub.contents import Contents
 from dbt_contracts_gen.hub.edits import Release, edits_of
-from dbt_contracts_gen.hub.layout import HubRead, Pin, Table, TablesFile
+from dbt_contracts_gen.hub.layout import HubRead, LastHealth, Pin, Table, TablesFile
 from dbt_contracts_gen.hub.pins import PINS_FOLDER, SourceEntry, Subscription, SubscriptionFile
 from dbt_contracts_gen.hub.sources import refuse_unusable
 from dbt_contracts_gen.lifecycle.work import Refusal
@@ -90,7 +90,9 @@ def _publish(member: Member, request: PublishRequest, notes: list[str]) -> Edite
         folders = layout.reads_folder(member.name), layout.usage_folder(member.name)
         files = {**dict.fromkeys(contents.tree.files_under(*folders)), **subscriptions}
         files |= _contract_files(contents, member.name, releases, today)
-        new = replace(now, tables=tuple(_with_known_health(one.table, was) for one in releases))
+        earlier = {table.label: table.health for table in was.tables}
+        tables = (_with_known_health(one.table, earlier.get(one.table.label)) for one in releases)
+        new = replace(now, tables=tuple(tables))
         contents.tree.load(files)
         if (
             new.tables != was.tables
@@ -130,7 +132,9 @@ def _refuse_unmerged(project: Project, repository: Repository, base: str | None)
 
 def _stranded(contents: Contents, name: str, tables: TablesFile) -> Iterator[str]:
     """A subscriber's damaged file must not keep the producer from publishing."""
-    if any(not tables.find(one.name, one.version) for one in contents.tables(name).tables):
+    labels = {one.label for one in tables.tables}
+    others = (one for one in contents.tables(name).tables if one.label not in labels)
+    if any(not tables.find(one.name, one.version) for one in others):
         with suppress(DcgError):
             for subscriber in contents.subscribers(name):
                 reads = contents.reads(subscriber.name, name)
@@ -156,11 +160,8 @@ def _subscription_files(member: Member, reads: OwnReads) -> dict[str, bytes | No
     return files
 
 
-def _with_known_health(table: Table, was: TablesFile) -> Table:
+def _with_known_health(table: Table, earlier: LastHealth | None) -> Table:
     """The job that runs after a merge has no results, and must not erase those of the last load."""
-    earlier = next(
-        (one.health for one in was.versions(table.name) if one.label == table.label), None
-    )
     known = filter(None, (table.health, earlier))
     return replace(table, health=max(known, key=lambda health: health.last_run, default=None))
 

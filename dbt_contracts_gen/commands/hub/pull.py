@@ -111,7 +111,7 @@ class _Judge:
         splits = self.project.is_dbt and len(places) > 1
         return move_of(one.was, one.now.entry.pinned, self._reads.stated(one.was), splits=splits)
 
-    def weighed(self, one: Subscription, news: News, move: Move | None = None) -> Finding | None:
+    def weighed(self, one: Subscription, news: News, move: Move | None) -> Finding | None:
         """What touches nothing that is read here is only a note, or is left out."""
         finding = news.finding
         if move and rule_of(finding) is table_moved:
@@ -131,9 +131,7 @@ class _Judge:
             fix = finding.help if finding.severity is Severity.INFO else ""
             harmless = replace(finding, severity=Severity.INFO, help=fix, details=details)
             return None if news.is_standing else harmless
-        if hurt:
-            self.impacts[finding.fingerprint] = impacts
-        return replace(finding, details=(*finding.details, *reader_details(hurt)))
+        return self._with_readers(finding, impacts, hurt) if hurt else finding
 
     def unkept_reads(self, pulled: _Pulled, contents: Contents) -> Iterator[Finding]:
         """What the models read and the contract lacks, whatever the subscription lists."""
@@ -158,8 +156,10 @@ class _Judge:
     ) -> Finding | None:
         felt = self._reads.impacts(one, finding.column)
         impacts = [replace(i, readers=tuple(filter(fails, i.hurt))) for i in felt]
-        if not (hurt := worst_of_each(impacts)):
-            return None
+        hurt = worst_of_each(impacts)
+        return self._with_readers(finding, impacts, hurt) if hurt else None
+
+    def _with_readers(self, finding: Finding, impacts: list[Impact], hurt: list[Reader]) -> Finding:
         self.impacts[finding.fingerprint] = impacts
         return replace(finding, details=(*finding.details, *reader_details(hurt)))
 

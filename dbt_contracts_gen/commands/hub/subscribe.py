@@ -1,6 +1,5 @@
 """`dcg hub subscribe`: pin another project's contract here, and tell the hub what we read."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
@@ -19,7 +18,7 @@ from dbt_contracts_gen.hub.pins import (
 from dbt_contracts_gen.hub.releases import table_of
 from dbt_contracts_gen.impact.usage import columns_read
 from dbt_contracts_gen.lifecycle.family import split_label
-from dbt_contracts_gen.model.consumer import Consumer
+from dbt_contracts_gen.model.consumer import Consumer, column_of
 from dbt_contracts_gen.model.errors import DcgError, suggest
 from dbt_contracts_gen.model.records import replace
 from dbt_contracts_gen.model.usage import Usage, both
@@ -132,7 +131,7 @@ def _columns(
     """As the contract spells them. One that was listed may be read outside dbt, so it stays."""
     promised = {column.name.lower(): column.name for column in table_of(one.release).columns}
     before = earlier.entry.columns if earlier else None
-    kept = [name for name in before or () if re.split(r"[.\[{]", name.lower())[0] in promised]
+    kept = [name for name in before or () if column_of(name) in promised]
     if not usage.readers and kept:
         return kept
     if (read := columns_read(usage)) is None:

@@ -23,7 +23,7 @@ from dbt_contracts_gen.hub.edits import (
 from dbt_contracts_gen.hub.layout import LastHealth
 from dbt_contracts_gen.lifecycle.work import Refusal
 from dbt_contracts_gen.model.contract import Contract
-from dbt_contracts_gen.model.database import Database
+from dbt_contracts_gen.model.database import Database, TableName
 from dbt_contracts_gen.model.errors import DcgError
 from dbt_contracts_gen.model.interface import Interface, Role
 from dbt_contracts_gen.model.records import replace
@@ -89,8 +89,9 @@ class _Addresses:
     def of(self, contract: Contract, table: Interface) -> Address:
         for tie in (tie for tie in self._ties if tie.covers(contract.file)):
             database = self._database(tie.migration_paths, tie.dialect)
-            _refuse_dropped(contract, table, database)
-            if name := stored_name(contract, table, database):
+            name = stored_name(contract, table, database)
+            _refuse_dropped(contract, table, name, database)
+            if name:
                 return Address(None, name.schema or None, name.name)
         node = node_of(self._manifest, table) if self._manifest else None
         if node and node.enabled:
@@ -103,9 +104,11 @@ class _Addresses:
         return stated_address(contract, table)
 
 
-def _refuse_dropped(contract: Contract, table: Interface, database: Database) -> None:
+def _refuse_dropped(
+    contract: Contract, table: Interface, name: TableName | None, database: Database
+) -> None:
     """A waiver or a sign-off can let a migration through that leaves its contract behind."""
-    if name := stored_name(contract, table, database):
+    if name:
         stored = database.tables[name]
         gone = {*map(str.lower, stored.removed_columns)} - {c.name.lower() for c in stored.columns}
         lost = [f"{table.name}.{c.name}" for c in table.columns if c.name.lower() in gone]
